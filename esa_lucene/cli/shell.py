@@ -15,7 +15,8 @@ from esa_lucene.progress import log
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Gold = Annotated[
-    Path | None, typer.Option(help="A folder of benchmarks, one folder each; else they are fetched.")
+    Path | None,
+    typer.Option(help="A folder of benchmarks, one folder each; else they are fetched."),
 ]
 
 
@@ -56,6 +57,15 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         print("  ".join(cells).rstrip())
 
 
+def printable(text: str) -> str:
+    """Control characters in a user's text must not drive the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def shortened(text: str, width: int) -> str:
+    return printable(text if len(text) <= width else text[: width - 1] + "…")
+
+
 def parse_ks(text: str | None) -> list[int] | None:
     """Read a `--k` option such as "200,500"."""
     if text is None:
@@ -73,5 +83,4 @@ def _cell(value: Any) -> str:
         return f"{value:.3f}"
     if isinstance(value, int):
         return f"{value:,}"
-    # Control characters in a title must not drive the terminal.
-    return "".join(char if char.isprintable() else " " for char in str(value))
+    return printable(str(value))

@@ -1,0 +1,138 @@
+"""Titles, redirects and short abstracts, stored once for all articles in SQLite."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from esa_lucene.errors import StoreError
+
+if TYPE_CHECKING:
+    from esa_lucene.sources import Page
+
+_SCHEMA = """
+CREATE TABLE articles (
+    ordinal INTEGER PRIMARY KEY, id TEXT, title TEXT, folded TEXT, disambiguation INTEGER,
+    abstract TEXT
+);
+CREATE TABLE redirects (title TEXT, folded TEXT, target TEXT);
+"""
+_LONGEST_REDIRECT_CHAIN = 5
+
+
+def wikipedia_title(text: str) -> str:
+    """A title as Wikipedia reads it: underscores are spaces, and the first letter is a capital."""
+    title = " ".join(storable(text).replace("_", " ").split())
+    return title[:1].upper() + title[1:]
+
+
+def storable(text: str) -> str:
+    """SQLite refuses a lone surrogate."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+@contextmanager
+def new_database(path: Path) -> Iterator[sqlite3.Connection]:
+    """A database with no journal, as an unfinished one is never opened again."""
+    path.unlink(missing_ok=True)
+    try:
+        connection = sqlite3.connect(path)
+        try:
+            connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
+            yield connection
+            connection.commit()
+        finally:
+            connection.close()
+    except sqlite3.OperationalError as error:
+        raise OSError(str(error)) from error
+
+
+class CatalogWriter:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._articles = 0
+        connection.executescript(_SCHEMA)
+
+    def add_article(self, page: "Page") -> int:
+        """Store an article, and return its ordinal: its place among the articles of the input."""
+        names = storable(page.id), storable(page.title), wikipedia_title(page.title).casefold()
+        self._connection.execute(
+            "INSERT INTO articles VALUES (?, ?, ?, ?, ?, ?)",
+            (self._articles, *names, page.disambiguation, storable(page.abstract)),
+        )
+        self._articles += 1
+        return self._articles - 1
+
+    def add_redirect(self, title: str, target: str) -> None:
+        title = wikipedia_title(title)
+        self._connection.execute(
+            "INSERT INTO redirects VALUES (?, ?, ?)", (title, title.casefold(), storable(target))
+        )
+
+    def finish(self) -> dict[str, int]:
+        """Index the titles, and count the articles that repeat an earlier title or id."""
+        self._connection.execute("CREATE INDEX article_titles ON articles (folded)")
+        self._connection.execute("CREATE INDEX redirect_titles ON redirects (folded)")
+        titles, ids = self._connection.execute(
+            "SELECT count(*) - count(DISTINCT title), count(*) - count(DISTINCT id) FROM articles"
+        ).fetchone()
+        return {"titles": titles, "ids": ids}
+
+
+class Catalog:
+    """Read-only, and safe to share between threads."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._connection = sqlite3.connect(
+            f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False
+        )
+
+    def titles(self, ordinals: Iterable[int]) -> list[str]:
+        return self._column("title", ordinals)
+
+    def abstracts(self, ordinals: Iterable[int]) -> list[str]:
+        return self._column("abstract", ordinals)
+
+    def definition(self, word: str) -> str | None:
+        """The abstract of the article with this title. A disambiguation page defines nothing."""
+        for _ in range(_LONGEST_REDIRECT_CHAIN):
+            title = wikipedia_title(word)
+            pages = self._query(
+                "SELECT title, iif(disambiguation, '', abstract), NULL FROM articles "
+                "WHERE folded = ?1 UNION ALL "
+                "SELECT title, '', target FROM redirects WHERE folded = ?1",
+                title.casefold(),
+            )
+            if not pages:
+                break
+            exact = (page for page in pages if wikipedia_title(page[0]) == title)
+            _, abstract, target = next(exact, pages[0])
+            if not target:
+                return abstract or None
+            word = target.partition("#")[0]
+        return None
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def _column(self, name: str, ordinals: Iterable[int]) -> list[str]:
+        rows = self._query(
+            f"SELECT {name} FROM json_each(?) CROSS JOIN articles ON ordinal = value",
+            str([int(ordinal) for ordinal in ordinals]),
+        )
+        return [value for (value,) in rows]
+
+    def _query(self, statement: str, argument: str) -> list[Any]:
+        try:
+            with self._lock:
+                return self._connection.execute(statement, (argument,)).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise StoreError(
+                f"{self._path} cannot be read: {error}. Check the index with `esa info --check`, "
+                "and run `esa build` again if it is damaged."
+            ) from error

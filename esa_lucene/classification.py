@@ -1,0 +1,61 @@
+"""Classification with no training: each label is known only by its description."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from esa_lucene.analysis import text_batches
+from esa_lucene.errors import InputError
+from esa_lucene.model import ESA
+
+_BATCH_TEXTS = 1000
+
+
+@dataclass(frozen=True)
+class Classification:
+    text: str
+    label: str | None
+    """None when the text shares no concept with any label."""
+    scores: dict[str, float]
+    reasons: list[str]
+    """The concepts that add most to the winning score."""
+
+
+def classify(
+    esa: ESA,
+    texts: Iterable[str],
+    labels: Mapping[str, str],
+    enrichment: str | None = None,
+    context: str | None = None,
+    reasons: int = 3,
+) -> Iterator[Classification]:
+    """Give each text the label whose description is most related to it; the first, in a tie."""
+    if len(labels) < 2:
+        raise InputError("Give at least two labels.")
+    names = list(labels)
+    targets = _unit_rows(esa.transform(labels.values(), enrichment, context))
+    for name, size in zip(names, targets.getnnz(axis=1), strict=True):
+        if not size:
+            raise InputError(
+                f"The label {name!r} could never be chosen: its description "
+                f"{esa.why_empty(labels[name])}. Describe it in other words."
+            )
+    for batch in text_batches(texts, _BATCH_TEXTS):
+        vectors = _unit_rows(esa.transform(batch, enrichment, context))
+        scores = np.minimum((vectors @ targets.T).toarray(), 1)
+        winners = scores.argmax(axis=1)
+        shares = vectors.multiply(targets[winners]).tocsr()
+        for text, row, winner, own in zip(batch, scores, winners, shares, strict=True):
+            best = own.indices[np.argsort(-own.data, kind="stable")[:reasons]]
+            label = names[winner] if own.nnz else None
+            by_label = dict(zip(names, row.tolist(), strict=True))
+            yield Classification(text, label, by_label, esa.titles(best))
+
+
+def _unit_rows(vectors: csr_matrix) -> csr_matrix:
+    vectors = vectors.astype(float)
+    lengths = np.sqrt(np.asarray(vectors.power(2).sum(axis=1)).ravel())
+    vectors.data /= np.repeat(lengths, vectors.getnnz(axis=1))
+    return vectors

@@ -1,0 +1,98 @@
+"""The commands that make and describe an index: build and info."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from esa_lucene.cli.options import IndexFolder
+from esa_lucene.cli.shell import AsJson, parse_ks, print_json, print_table, printable
+from esa_lucene.progress import log
+
+if TYPE_CHECKING:
+    from esa_lucene.index import Index
+
+
+def build(
+    sources: Annotated[list[Path], typer.Argument(help="Files or folders, plain or compressed.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(help="The index's folder. Default: indexes/ and the source's name."),
+    ] = None,
+    k: Annotated[
+        str | None,
+        typer.Option(
+            help="Fewest unique words in an article, such as 200,500: one index each. "
+            "Default: 100, 200 ... 2000 for Wikipedia, else 0."
+        ),
+    ] = None,
+    recipe: Annotated[str, typer.Option(help="paper, gabrilovich, tuned, or a file.")] = "paper",
+    wikipedia: Annotated[
+        bool,
+        typer.Option("--wikipedia", help="Treat the source as Wikipedia, whatever its format."),
+    ] = False,
+    language: Annotated[str, typer.Option(help="A code such as en, de or zh.")] = "en",
+    stemming: Annotated[
+        bool | None,
+        typer.Option("--stemming/--no-stemming", help="Overrides the recipe: Porter stemming."),
+    ] = None,
+    skip_bad: Annotated[
+        bool, typer.Option("--skip-bad", help="Count unreadable records and go on.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Build Lucene indices from Wikipedia or from your own documents."""
+    from esa_lucene.indexing import build_index
+
+    index = build_index(
+        sources,
+        out or Path("indexes", sources[0].resolve().name.lstrip(".").partition(".")[0]),
+        ks=parse_ks(k),
+        recipe=recipe,
+        wikipedia=wikipedia,
+        language=language,
+        stemming=stemming,
+        skip_bad=skip_bad,
+        # Only a folder that the user named may have its index replaced.
+        reuse=out is None,
+        replace=out is not None,
+    )
+    print_index(index, as_json)
+
+
+def info(
+    index: IndexFolder,
+    check: Annotated[bool, typer.Option("--check", help="Verify every file's checksum.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Describe an index."""
+    from esa_lucene.index import Index
+
+    opened = Index.open(index)
+    if check:
+        opened.check()
+        log.info("Every file matches its checksum.")
+    print_index(opened, as_json)
+
+
+def print_index(index: "Index", as_json: bool) -> None:
+    details = index.info()
+    if as_json:
+        print_json(details)
+        return
+    pages = index.pages
+    names = ", ".join(source["name"] for source in index.sources)
+    print(
+        f"Index:   {index.folder} (format {details['format_version']}, {details['bytes']:,} bytes)"
+    )
+    print(f"Corpus:  {printable(names)}{' (as Wikipedia)' if index.wikipedia else ''}")
+    print(f"Recipe:  {printable(index.recipe.name)}, language {index.language}")
+    print(f"Lucene:  {index.data}, a folder for each K")
+    dropped = pages["read"] - pages["kept"]
+    print(f"Pages:   {pages['read']:,} read, {pages['kept']:,} kept, {dropped:,} dropped")
+    for reason, count in pages["dropped"].items():
+        print(f"         {count:,} dropped: {reason}")
+    for kind, count in pages["repeated"].items():
+        if count:
+            print(f"         {count:,} repeated {kind}; each such article is a concept of its own")
+    print_table(["K", "N"], [(str(k).rjust(4), count) for k, count in index.articles.items()])

@@ -1,0 +1,83 @@
+package esalucene;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.analysis.AnalyzerWrapper;
+import org.apache.lucene.analysis.CharArraySet;
+import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.analysis.en.PorterStemFilter;
+import org.apache.lucene.analysis.standard.StandardAnalyzer;
+import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
+
+/** Turns text into terms, in the same way for articles and for queries. */
+final class Analysis implements AutoCloseable {
+  static final String FIELD = "contents";
+
+  final Analyzer analyzer;
+
+  Analysis(Request request) throws ReflectiveOperationException {
+    String className = request.string();
+    String[] stopWords = request.strings();
+    boolean stemming = request.flag();
+    Analyzer base =
+        className.isEmpty()
+            ? new StandardAnalyzer(new CharArraySet(Arrays.asList(stopWords), false))
+            : (Analyzer) Class.forName(className).getConstructor().newInstance();
+    analyzer = stemming ? stemmed(base) : base;
+  }
+
+  /** Each of the five markup characters becomes a space. */
+  static String clean(String text) {
+    return cleanButApostrophes(text).replace('\'', ' ');
+  }
+
+  static String cleanButApostrophes(String text) {
+    return text.replace('=', ' ').replace('[', ' ').replace(']', ' ').replace('|', ' ');
+  }
+
+  List<String> terms(String text) throws IOException {
+    List<String> terms = new ArrayList<>();
+    try (TokenStream stream = analyzer.tokenStream(FIELD, clean(text))) {
+      CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
+      for (stream.reset(); stream.incrementToken(); ) terms.add(term.toString());
+      stream.end();
+    }
+    return terms;
+  }
+
+  /** Counts distinct terms, but no further than `enough`. */
+  int distinctTerms(String text, int enough) throws IOException {
+    CharArraySet seen = new CharArraySet(64, false);
+    try (TokenStream stream = analyzer.tokenStream(FIELD, clean(text))) {
+      CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
+      for (stream.reset(); seen.size() < enough && stream.incrementToken(); ) {
+        seen.add(Arrays.copyOf(term.buffer(), term.length()));
+      }
+      stream.end();
+    }
+    return seen.size();
+  }
+
+  @Override
+  public void close() {
+    analyzer.close();
+  }
+
+  private static Analyzer stemmed(Analyzer base) {
+    return new AnalyzerWrapper(Analyzer.GLOBAL_REUSE_STRATEGY) {
+      @Override
+      protected Analyzer getWrappedAnalyzer(String field) {
+        return base;
+      }
+
+      @Override
+      protected TokenStreamComponents wrapComponents(String field, TokenStreamComponents parts) {
+        return new TokenStreamComponents(
+            parts.getSource(), new PorterStemFilter(parts.getTokenStream()));
+      }
+    };
+  }
+}

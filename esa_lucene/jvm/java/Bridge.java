@@ -1,0 +1,106 @@
+package esalucene;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** The one method that Python calls. Objects stay on this side, and Python holds their numbers. */
+public final class Bridge {
+  private static final Map<Integer, AutoCloseable> OBJECTS = new ConcurrentHashMap<>();
+  private static final AtomicInteger LAST_HANDLE = new AtomicInteger();
+  // A logger keeps its level only while something refers to it.
+  private static final Logger LUCENE_LOG = Logger.getLogger("org.apache.lucene");
+
+  static {
+    LUCENE_LOG.setLevel(Level.OFF);
+  }
+
+  private Bridge() {}
+
+  public static byte[] call(ByteBuffer packed) {
+    try {
+      return dispatch(new Request(packed));
+    } catch (Throwable error) {
+      return failure(error);
+    }
+  }
+
+  private static byte[] dispatch(Request request) throws Exception {
+    String operation = request.string();
+    switch (operation) {
+      case "analysis":
+        return keep(new Analysis(request));
+      case "terms":
+        return terms(held(request), request.strings());
+      case "indexer":
+        return keep(new Indexer(held(request), request));
+      case "analyze":
+        return Bridge.<Indexer>held(request).analyze(request);
+      case "derive":
+        return Bridge.<Indexer>held(request).derive(request);
+      case "postings":
+        return keep(new Postings(request.string()));
+      case "frequencies":
+        return Bridge.<Postings>held(request).frequencies(held(request), request.strings());
+      case "projector":
+        return keep(new Projector(held(request), held(request), request));
+      case "vectors":
+        return Bridge.<Projector>held(request).vectors(request);
+      case "cosines":
+        return Bridge.<Projector>held(request).cosines(request);
+      case "term_weights":
+        return Bridge.<Projector>held(request).termWeights(request);
+      case "article_lengths":
+        return Bridge.<Projector>held(request).articleLengths();
+      case "gram":
+        return keep(Bridge.<Projector>held(request).newGram());
+      case "gram_add":
+        Bridge.<Gram>held(request).add(Bridge.<Projector>held(request).project(request));
+        return Reply.of();
+      case "gram_rows":
+        return Bridge.<Gram>held(request).lowerRows(request.integer(), request.integer());
+      case "close":
+        AutoCloseable object = OBJECTS.remove(request.integer());
+        if (object != null) object.close();
+        return Reply.of();
+      default:
+        throw new IllegalArgumentException(operation);
+    }
+  }
+
+  /** A line for each text. No analyzer lets a tab or a line break into a term. */
+  private static byte[] terms(Analysis analysis, String[] texts) throws IOException {
+    StringBuilder lines = new StringBuilder();
+    for (String text : texts) lines.append(String.join("\t", analysis.terms(text))).append('\n');
+    return Reply.of(lines.toString());
+  }
+
+  private static byte[] keep(AutoCloseable object) {
+    int handle = LAST_HANDLE.incrementAndGet();
+    OBJECTS.put(handle, object);
+    return Reply.of(new int[] {handle});
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <T> T held(Request request) {
+    Object object = OBJECTS.get(request.integer());
+    if (object == null) throw new IllegalStateException("the object is closed");
+    return (T) object;
+  }
+
+  private static byte[] failure(Throwable error) {
+    for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+      if (cause instanceof OutOfMemoryError) return Reply.failure("memory", cause.getMessage());
+      if (cause instanceof IOException) return Reply.failure("io", cause.getMessage());
+    }
+    StringWriter trace = new StringWriter();
+    error.printStackTrace(new PrintWriter(trace));
+    return Reply.failure("other", trace.toString());
+  }
+}

@@ -1,0 +1,180 @@
+package esalucene;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * Projects texts onto the concepts of one index.
+ *
+ * <p>A vector comes from one or more queries. One query gives its own scores; several give the
+ * weighted sum of their unit vectors.
+ */
+final class Projector implements AutoCloseable {
+  private final Postings postings;
+  private final Analysis analysis;
+  private final Weighting weighting;
+  private final String queryTf;
+  private final int limit;
+  private final int threads;
+  private final ConcurrentLinkedQueue<Workspace> idle = new ConcurrentLinkedQueue<>();
+
+  Projector(Postings postings, Analysis analysis, Request request) {
+    this.postings = postings;
+    this.analysis = analysis;
+    weighting = new Weighting(postings.articles, request);
+    queryTf = request.string();
+    limit = request.integer();
+    threads = request.integer();
+  }
+
+  /** The queries of a batch; those of vector `i` run from `starts[i]` to `starts[i + 1]`. */
+  private static final class Queries {
+    final int[] starts;
+    final String[] texts;
+    final float[] weights;
+    final int[] coord;
+
+    Queries(Request request) {
+      starts = request.integers();
+      texts = request.strings();
+      weights = request.floats();
+      coord = request.integers();
+    }
+  }
+
+  SparseVector[] project(Request request) throws Exception {
+    Queries queries = new Queries(request);
+    SparseVector[] vectors = new SparseVector[queries.starts.length - 1];
+    Workers.run(
+        threads,
+        vectors.length,
+        i -> {
+          Workspace workspace = idle.poll();
+          if (workspace == null) workspace = new Workspace();
+          vectors[i] = workspace.blend(queries, queries.starts[i], queries.starts[i + 1]);
+          idle.add(workspace);
+        });
+    return vectors;
+  }
+
+  byte[] vectors(Request request) throws Exception {
+    SparseVector[] vectors = project(request);
+    return Reply.of(sizes(vectors), Arrays.asList(vectors));
+  }
+
+  byte[] cosines(Request request) throws Exception {
+    SparseVector[] vectors = project(request);
+    int[] left = request.integers();
+    int[] right = request.integers();
+    double[] cosines = new double[left.length];
+    Workers.run(threads, left.length, i -> cosines[i] = vectors[left[i]].cosine(vectors[right[i]]));
+    return Reply.of(sizes(vectors), cosines);
+  }
+
+  /** For each of some concepts, the weight that each term of a query gives it. */
+  byte[] termWeights(Request request) throws IOException {
+    String[] terms = request.strings();
+    int[] counts = request.integers();
+    int[] concepts = request.integers();
+    Workspace workspace = new Workspace();
+    float[] weights = new float[terms.length * concepts.length];
+    for (int i = 0; i < terms.length; i++) {
+      TermVector term = workspace.termVector(terms[i]);
+      float scale = Weighting.damp(queryTf, counts[i]) * term.rarity;
+      for (int j = 0; j < concepts.length; j++) {
+        int at = Arrays.binarySearch(term.sparse.concepts, concepts[j]);
+        if (at >= 0) weights[j * terms.length + i] = scale * term.sparse.weights[at];
+      }
+    }
+    return Reply.of(weights);
+  }
+
+  byte[] articleLengths() throws IOException {
+    return Reply.of(weighting.articleLengths(postings.new Cursor()));
+  }
+
+  Gram newGram() {
+    return new Gram(postings.articles, threads);
+  }
+
+  @Override
+  public void close() {
+    TermCache.forget(weighting);
+  }
+
+  private static int[] sizes(SparseVector[] vectors) {
+    int[] sizes = new int[vectors.length];
+    for (int i = 0; i < sizes.length; i++) sizes[i] = vectors[i].size();
+    return sizes;
+  }
+
+  /** What one thread needs. One that meets an error is dropped, with its half-made sum. */
+  private final class Workspace {
+    private final Postings.Cursor cursor = postings.new Cursor();
+    private Accumulator accumulator;
+
+    Workspace() throws IOException {}
+
+    SparseVector blend(Queries queries, int first, int end) throws IOException {
+      SparseVector[] parts = new SparseVector[end - first];
+      long entries = 0;
+      for (int i = 0; i < parts.length; i++) {
+        parts[i] = query(queries.texts[first + i], queries.coord[first + i] != 0);
+        entries += parts[i].size();
+      }
+      if (parts.length == 1) return parts[0];
+      Accumulator sum = begin(entries, false);
+      for (int i = 0; i < parts.length; i++) {
+        sum.add(parts[i], (float) (queries.weights[first + i] / parts[i].length()), 0);
+      }
+      return sum.finish(0, 1);
+    }
+
+    private SparseVector query(String text, boolean coord) throws IOException {
+      List<String> tokens = analysis.terms(text);
+      if (tokens.size() == 1) return alone(termVector(tokens.get(0)));
+      // Sorted, so that the order of the words cannot change a rounding.
+      TreeMap<String, int[]> counts = new TreeMap<>();
+      for (String token : tokens) counts.computeIfAbsent(token, unseen -> new int[1])[0]++;
+      long entries = 0;
+      for (String token : counts.keySet()) {
+        entries += termVector(token).sparse.size();
+        if (entries >= postings.articles) break;
+      }
+      if (entries == 0) return SparseVector.EMPTY;
+      Accumulator sum = begin(entries, coord);
+      for (Map.Entry<String, int[]> entry : counts.entrySet()) {
+        TermVector term = termVector(entry.getKey());
+        int count = entry.getValue()[0];
+        sum.add(term, Weighting.damp(queryTf, count) * term.rarity, count);
+      }
+      return sum.finish(limit, coord ? 1f / tokens.size() : 1);
+    }
+
+    private SparseVector alone(TermVector term) {
+      SparseVector all = term.sparse;
+      SparseVector best = Selection.best(all.concepts, all.weights, all.size(), limit);
+      for (int i = 0; i < best.size(); i++) best.weights[i] *= term.rarity;
+      return new SparseVector(best.concepts, best.weights);
+    }
+
+    TermVector termVector(String term) throws IOException {
+      TermVector vector = TermCache.get(weighting, term);
+      if (vector == null) {
+        vector = weighting.vector(cursor, cursor.seek(term));
+        TermCache.put(weighting, term, vector);
+      }
+      return vector;
+    }
+
+    private Accumulator begin(long entries, boolean coord) {
+      if (accumulator == null) accumulator = new Accumulator(postings.articles);
+      accumulator.begin(entries, coord);
+      return accumulator;
+    }
+  }
+}

@@ -1,0 +1,59 @@
+"""The bytes that cross the bridge. `Request.java` and `Reply.java` are the other side."""
+
+import struct
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from esa_lucene.errors import JavaError
+
+_TYPES = {"i": "<i4", "f": "<f4", "d": "<f8", "s": "u1", "!": "u1"}
+
+
+def pack(arguments: Iterable[Any]) -> bytes:
+    """Pack ints, floats, strings, lists of strings, and arrays as 32-bit ints or floats."""
+    return b"".join(piece for argument in arguments for piece in _pieces(argument))
+
+
+def unpack(reply: bytes) -> list[Any]:
+    """Read arrays and strings, or raise the failure that Java reports."""
+    values: list[Any] = []
+    offset = 0
+    while offset < len(reply):
+        code, count = struct.unpack_from("<ii", reply, offset)
+        array = np.frombuffer(reply, _TYPES[chr(code)], count, offset + 8)
+        offset += 8 + array.nbytes
+        if chr(code) == "!":
+            raise _failure(*array.tobytes().decode().split(":", 1))
+        values.append(array.tobytes().decode() if chr(code) == "s" else array)
+    return values
+
+
+def _pieces(argument: Any) -> Iterator[bytes]:
+    if isinstance(argument, int):
+        yield struct.pack("<i", argument)
+    elif isinstance(argument, float):
+        yield struct.pack("<d", argument)
+    elif isinstance(argument, str):
+        encoded = argument.encode(errors="replace")
+        yield struct.pack("<i", len(encoded)) + encoded
+    elif isinstance(argument, np.ndarray):
+        yield struct.pack("<i", len(argument))
+        yield argument.astype("<f4" if argument.dtype.kind == "f" else "<i4").tobytes()
+    else:
+        # A lone surrogate becomes "?", which no analyzer keeps.
+        texts = [text.encode("utf-8", "replace") for text in argument]
+        yield from _pieces(np.fromiter(map(len, texts), np.int32, len(texts)))
+        yield from texts
+
+
+def _failure(kind: str, message: str) -> Exception:
+    if kind == "io":
+        return OSError(message)
+    if kind == "memory":
+        return JavaError(
+            f"Java ran out of memory ({message}). Give it more, for example with ESA_JAVA_HEAP=8g, "
+            "or use fewer threads with ESA_THREADS."
+        )
+    return JavaError(f"Lucene failed: {message}")
