@@ -1,0 +1,187 @@
+"""Correlations with ratings, and their seeded bootstrap intervals.
+
+A correlation is None where it is undefined: when either side is constant.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from esa_lucene.errors import InputError
+
+SEED = 2014
+RESAMPLES = 2000
+_BLOCK_CELLS = 250_000
+# Rounding error must not count as a difference.
+_NEGLIGIBLE = 1e-12
+
+Measure = Literal["spearman", "pearson"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% percentile interval."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+    def __str__(self) -> str:
+        return self._format(".3f")
+
+    def _format(self, style: str) -> str:
+        if self.value is None:
+            return "-"
+        if self.low is None or self.high is None:
+            return f"{self.value:{style}}"
+        return f"{self.value:{style}} [{self.low:{style}}, {self.high:{style}}]"
+
+
+@dataclass(frozen=True)
+class Difference(Estimate):
+    """One correlation minus another, over the same resamples."""
+
+    def __str__(self) -> str:
+        return self._format("+.3f")
+
+    @property
+    def verdict(self) -> str:
+        """Whether the first is better: "holds", "does not hold", "within noise", "not measured"."""
+        if self.low is None or self.high is None:
+            return "not measured"
+        if self.low > _NEGLIGIBLE:
+            return "holds"
+        return "does not hold" if self.high < -_NEGLIGIBLE else "within noise"
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """A statistic on the data and on each resample, NaN where undefined. Subtraction pairs them."""
+
+    value: float
+    resampled: np.ndarray
+
+    def __sub__(self, other: "Draws") -> "Draws":
+        return Draws(self.value - other.value, self.resampled - other.resampled)
+
+    def estimate(self) -> Estimate:
+        return Estimate(*self._summary())
+
+    def difference(self) -> Difference:
+        return Difference(*self._summary())
+
+    def _summary(self) -> tuple[float | None, ...]:
+        defined = self.resampled[~np.isnan(self.resampled)]
+        if np.isnan(self.value) or not len(defined):
+            return (_defined(self.value),)
+        return self.value, *np.percentile(defined, [2.5, 97.5]).tolist()
+
+
+def spearman(scores: ArrayLike, ratings: ArrayLike) -> float | None:
+    """Rank correlation; ties share their mean rank."""
+    return _defined(bootstrap(scores, ratings, "spearman", resamples=0).value)
+
+
+def pearson(scores: ArrayLike, ratings: ArrayLike) -> float | None:
+    return _defined(bootstrap(scores, ratings, "pearson", resamples=0).value)
+
+
+def bootstrap_interval(
+    scores: ArrayLike, ratings: ArrayLike, measure: Measure = "spearman", seed: int = SEED
+) -> Estimate:
+    """A correlation with its 95% interval."""
+    return bootstrap(scores, ratings, measure, seed=seed).estimate()
+
+
+def paired_bootstrap(
+    scores: ArrayLike,
+    baseline: ArrayLike,
+    ratings: ArrayLike,
+    measure: Measure = "spearman",
+    seed: int = SEED,
+) -> Difference:
+    """How much better `scores` correlates with the ratings than `baseline` does."""
+    ours, theirs = (bootstrap(own, ratings, measure, seed=seed) for own in (scores, baseline))
+    return (ours - theirs).difference()
+
+
+def bootstrap(
+    scores: ArrayLike,
+    ratings: ArrayLike,
+    measure: Measure = "spearman",
+    *,
+    documents: np.ndarray | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = SEED,
+) -> Draws:
+    """A correlation on each resample. Calls with one seed and length draw the same resamples.
+
+    Where the pairs are all pairs of a few documents, they are not independent: `documents` then
+    numbers the two sides of each pair, and the documents are resampled.
+    """
+    x, y = np.asarray(scores, float), np.asarray(ratings, float)
+    if measure not in ("spearman", "pearson"):
+        raise InputError(f"There is no measure {measure!r}. Choose spearman or pearson.")
+    if x.ndim != 1 or x.shape != y.shape or not (np.isfinite(x).all() and np.isfinite(y).all()):
+        raise InputError("A correlation needs two equally long lists of finite numbers.")
+    if len(x) < 2:
+        return Draws(np.nan, np.full(resamples, np.nan))
+    first, second = _Side(x, measure), _Side(y, measure)
+    blocks = [
+        _correlations(first.centred(counts), second.centred(counts), counts)
+        for counts in _counts(len(x), documents, resamples, seed)
+    ]
+    values = np.concatenate(blocks)
+    return Draws(float(values[0]), values[1:])
+
+
+def _counts(size: int, documents: np.ndarray | None, total: int, seed: int) -> Iterator[np.ndarray]:
+    """Blocks of rows that say how often each pair is drawn. The first row is the data itself."""
+    yield np.ones((1, size))
+    random = np.random.default_rng(seed)
+    units = size if documents is None else int(documents.max()) + 1
+    step = max(1, _BLOCK_CELLS // size)
+    for start in range(0, total, step):
+        rows = min(step, total - start)
+        drawn = random.integers(units, size=(rows, units)) + units * np.arange(rows)[:, None]
+        counts = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
+        if documents is not None:
+            counts = counts[:, documents[:, 0]] * counts[:, documents[:, 1]]
+        yield counts
+
+
+class _Side:
+    """One list, sorted once: its ranks in any resample then follow from running totals."""
+
+    def __init__(self, values: np.ndarray, measure: Measure) -> None:
+        self._ranked = measure == "spearman"
+        self._values = values / (np.abs(values).max() or 1)
+        self._order = np.argsort(values, kind="stable")
+        ordered = values[self._order]
+        self._tie_start = np.searchsorted(ordered, values, "left")
+        self._tie_end = np.searchsorted(ordered, values, "right")
+
+    def centred(self, counts: np.ndarray) -> np.ndarray:
+        if self._ranked:
+            below = np.zeros((len(counts), counts.shape[1] + 1))
+            np.cumsum(counts.take(self._order, axis=1), axis=1, out=below[:, 1:])
+            twice_rank = below.take(self._tie_start, axis=1) + below.take(self._tie_end, axis=1)
+            return twice_rank - below[:, -1:]
+        # Measured from a drawn value, a constant resample comes out as exact zeros.
+        values = self._values - self._values[counts.argmax(axis=1), None]
+        mean = np.einsum("ij,ij->i", values, counts) / np.maximum(counts.sum(axis=1), 1)
+        return values - mean[:, None]
+
+
+def _correlations(x: np.ndarray, y: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    # einsum uses no BLAS, whose sums may depend on the number of threads.
+    xy, xx, yy = (np.einsum("ij,ij,ij->i", a, b, counts) for a, b in ((x, y), (x, x), (y, y)))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.clip(xy / np.sqrt(xx * yy), -1, 1)
+
+
+def _defined(value: float) -> float | None:
+    return None if np.isnan(value) else value

@@ -1,0 +1,100 @@
+"""What a report is made of. All text is plain text; each format escapes it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from esa_lucene.evaluation.statistics import Estimate
+
+
+@dataclass(frozen=True)
+class Table:
+    """Written as NAME.csv and NAME.tex. A cell is text, a number, an `Estimate` or None."""
+
+    name: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    folded: bool = False
+    """Closed on the page until the reader opens it."""
+    data_only: bool = False
+    """Only a CSV file, with every digit: for the score of each pair."""
+
+    @property
+    def files(self) -> list[str]:
+        return [f"{self.name}.csv"] if self.data_only else [f"{self.name}.csv", f"{self.name}.tex"]
+
+    def holds(self, *kinds: type) -> list[bool]:
+        """For each column, whether it has a cell of one of these kinds."""
+        columns = range(len(self.header))
+        return [any(isinstance(row[column], kinds) for row in self.rows) for column in columns]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [not text for text in self.holds(str)]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Written as NAME.png and NAME.pdf. `draw` is given an empty matplotlib figure."""
+
+    name: str
+    caption: str
+    draw: Callable[[Any], None]
+    size: tuple[float, float] = (8, 4.5)
+    """In inches."""
+
+    @property
+    def files(self) -> list[str]:
+        return [f"{self.name}.png", f"{self.name}.pdf"]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[str | Table | Figure]
+    """Paragraphs, tables and figures, in order."""
+
+
+def cell_text(cell: Any) -> str:
+    if cell is None or cell != cell:
+        return "-"
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if isinstance(cell, Integral):
+        return f"{cell:,}" if abs(int(cell)) >= 10_000 else str(cell)
+    if isinstance(cell, Real):
+        return f"{cell:.3f}"
+    return str(cell)
+
+
+def plain_columns(table: Table) -> tuple[list[str], list[list[Any]]]:
+    """The table as a spreadsheet wants it: each estimate as its value, low and high."""
+    split = table.holds(Estimate)
+    header = [
+        name + suffix
+        for name, wide in zip(table.header, split, strict=True)
+        for suffix in (("", " low", " high") if wide else ("",))
+    ]
+    rows = [
+        [
+            _plain(value, exact=table.data_only)
+            for cell, wide in zip(row, split, strict=True)
+            for value in (_bounds(cell) if wide else (cell,))
+        ]
+        for row in table.rows
+    ]
+    return header, rows
+
+
+def _bounds(cell: Any) -> tuple[Any, Any, Any]:
+    return (cell.value, cell.low, cell.high) if isinstance(cell, Estimate) else (cell, None, None)
+
+
+def _plain(value: Any, exact: bool) -> Any:
+    if value is None or value != value:
+        return ""
+    if isinstance(value, Real) and not isinstance(value, Integral):
+        return float(value) if exact else round(float(value), 6)
+    return value
