@@ -3,7 +3,7 @@
 A correlation is None where it is undefined: when either side is constant.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -64,6 +64,10 @@ class Draws:
     value: float
     resampled: np.ndarray
 
+    @classmethod
+    def undefined(cls, resamples: int = RESAMPLES) -> "Draws":
+        return cls(np.nan, np.full(resamples, np.nan))
+
     def __sub__(self, other: "Draws") -> "Draws":
         return Draws(self.value - other.value, self.resampled - other.resampled)
 
@@ -78,6 +82,11 @@ class Draws:
         if np.isnan(self.value) or not len(defined):
             return (_defined(self.value),)
         return self.value, *np.percentile(defined, [2.5, 97.5]).tolist()
+
+
+def mean_draws(draws: Sequence[Draws]) -> Draws:
+    values, resampled = [own.value for own in draws], [own.resampled for own in draws]
+    return Draws(float(np.mean(values)), np.mean(resampled, axis=0))
 
 
 def spearman(scores: ArrayLike, ratings: ArrayLike) -> float | None:
@@ -128,7 +137,7 @@ def bootstrap(
     if x.ndim != 1 or x.shape != y.shape or not (np.isfinite(x).all() and np.isfinite(y).all()):
         raise InputError("A correlation needs two equally long lists of finite numbers.")
     if len(x) < 2:
-        return Draws(np.nan, np.full(resamples, np.nan))
+        return Draws.undefined(resamples)
     first, second = _Side(x, measure), _Side(y, measure)
     blocks = [
         _correlations(first.centred(counts), second.centred(counts), counts)

@@ -1,0 +1,139 @@
+"""Each claim of the paper as a difference of correlations that is positive when it is true."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from esa_lucene.evaluation.statistics import Difference, Draws, mean_draws
+from esa_lucene.report import Section, Table
+from esa_lucene.reproduce.lab import WORDS, Lab
+from esa_lucene.reproduce.paper import ENRICHED, METHODS, READINGS, paper
+
+_MOST_ARTICLES, _BEST, _KNEE, _FEWEST_ARTICLES = 100, 200, 1000, 2000
+
+Correlation = Callable[[str, int, str], Draws]
+"""Spearman for a data set, a K and a method; NaN where that cannot be measured."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    claim: str
+    test: str
+    difference: Difference
+
+
+def size_claims(spearman: Correlation, ks: list[int]) -> Iterator[Claim]:
+    """What section 3 and the end of section 5.2 say of plain ESA and the number of articles."""
+
+    def change(dataset: str, start: int, end: int) -> Draws:
+        return spearman(dataset, end, "ESA") - spearman(dataset, start, "ESA")
+
+    most, fewest = _MOST_ARTICLES, _FEWEST_ARTICLES
+    tests = {
+        "Word scores fall with N": (
+            f"WordSim-353: K={most} minus K={fewest}",
+            change(WORDS, fewest, most),
+        ),
+        "Phrase scores hold as N falls": (
+            f"OnWN 2012: K={fewest} minus K={most}",
+            change("sts2012", most, fewest),
+        ),
+        "Phrase scores fall less than word scores": (
+            f"The fall from K={most} to K={fewest}: WordSim-353's minus OnWN 2012's",
+            change(WORDS, fewest, most) - change("sts2012", fewest, most),
+        ),
+        f"Document scores hold until K={_KNEE}": (
+            f"Lee50: K={_KNEE} minus K={most}",
+            change("lee50", most, _KNEE),
+        ),
+        f"Document scores fall beyond K={_KNEE}": (
+            f"Lee50: K={_KNEE} minus K={fewest}",
+            change("lee50", fewest, _KNEE),
+        ),
+        f"K={_BEST} is best for ESA": (
+            f"WordSim-353: K={_BEST} minus the best other K",
+            _lead_of_best_k(spearman, ks, "ESA"),
+        ),
+    }
+    return (Claim(claim, test, draws.difference()) for claim, (test, draws) in tests.items())
+
+
+def enrichment_claims(spearman: Correlation, ks: list[int]) -> Iterator[Claim]:
+    """What section 5.2 says of the enrichments, on WordSim-353."""
+    rows = [k for k in paper().table2 if k in ks] or list(paper().table2)
+    mean = {name: mean_draws([spearman(WORDS, k, name) for k in rows]) for name in METHODS}
+    averaged = f"mean of K={', '.join(map(str, rows))}"
+    for name in ENRICHED:
+        lead = mean[name] - mean["ESA"]
+        yield Claim(f"{name} beats ESA", f"The gain, {averaged}", lead.difference())
+    for name in ("ESA_CEWiki", "ESA_CEWikiDef"):
+        lead = mean[name] - mean["ESA_CEWN"]
+        yield Claim(f"{name} beats ESA_CEWN", f"The gain, {averaged}", lead.difference())
+    lead = _lead(mean.pop("ESA_CEWikiDef"), list(mean.values()))
+    yield Claim("ESA_CEWikiDef is best", f"Its lead over the next, {averaged}", lead.difference())
+    for name in ENRICHED:
+        few, many = (
+            spearman(WORDS, k, name) - spearman(WORDS, k, "ESA") for k in (_KNEE, _MOST_ARTICLES)
+        )
+        test = f"The gain at K={_KNEE} minus that at K={_MOST_ARTICLES}"
+        yield Claim(f"{name}'s gain grows as N falls", test, (few - many).difference())
+    for name in ENRICHED:
+        lead = _lead_of_best_k(spearman, ks, name)
+        test = f"K={_BEST} minus the best other K"
+        yield Claim(f"K={_BEST} is best for {name}", test, lead.difference())
+
+
+def claims_section(lab: Lab) -> Section:
+    size = [
+        [claim.claim, claim.test, claim.difference, claim.difference.verdict]
+        for claim in size_claims(_correlations(lab, "literal"), lab.ks)
+    ]
+    readings = (enrichment_claims(_correlations(lab, reading), lab.ks) for reading in READINGS)
+    enrichment = [
+        [a.claim, a.test, a.difference, a.difference.verdict, b.difference, b.difference.verdict]
+        for a, b in zip(*readings, strict=True)
+    ]
+    published = paper().table2.values()
+    losses = sum(row["ESA_CEWN"] < row["ESA"] for row in published)
+    return Section(
+        "The paper's claims",
+        [
+            "Each claim is tested as a difference in Spearman correlation that is positive when "
+            'the claim is true. It "holds" or "does not hold" when the paired 95% interval '
+            'excludes zero, and is otherwise "within noise". For a claim that scores hold, "within '
+            'noise" is what the paper predicts. No interval is corrected for the number of tests.',
+            Table(
+                "claims_size",
+                "Claims about the number of articles.",
+                ["claim", "test", "difference", "verdict"],
+                size,
+            ),
+            Table(
+                "claims_enrichment",
+                "Claims about enrichment, on WordSim-353, under both readings.",
+                ["claim", "test", "literal", "literal verdict", "balanced", "balanced verdict"],
+                enrichment,
+            ),
+            "A gain that grows may be a loss that shrinks: the gains at each K are listed with "
+            "Table 2. The paper says that every enrichment improves on ESA, but its own ESA_CEWN "
+            f"column loses to ESA in {losses} rows of {len(published)}.",
+        ],
+    )
+
+
+def _correlations(lab: Lab, reading: str) -> Correlation:
+    def spearman(dataset: str, k: int, method: str) -> Draws:
+        if dataset not in lab.datasets or k not in lab.ks:
+            return Draws.undefined()
+        return lab.evaluate(dataset, k, method, reading).draws()
+
+    return spearman
+
+
+def _lead_of_best_k(spearman: Correlation, ks: list[int], method: str) -> Draws:
+    rivals = [spearman(WORDS, k, method) for k in ks if k != _BEST]
+    return _lead(spearman(WORDS, _BEST, method), rivals)
+
+
+def _lead(favourite: Draws, rivals: list[Draws]) -> Draws:
+    measured = [rival for rival in rivals if rival.estimate().value is not None]
+    return favourite - max(measured, key=lambda rival: rival.value, default=Draws.undefined())

@@ -1,0 +1,85 @@
+"""Finds the rated pairs, and opens or builds the indices, that a reproduction needs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from esa_lucene.errors import InputError
+from esa_lucene.evaluation import REPORT_SETS, Dataset, MissingDataset, load_dataset, load_tune_set
+from esa_lucene.evaluation.datasets import PathName
+from esa_lucene.index import ALL_ARTICLES, Index
+from esa_lucene.indexing import build_index
+from esa_lucene.progress import log
+from esa_lucene.reproduce.lab import WORDS, main_k
+from esa_lucene.reproduce.search import SEARCH_SETS
+
+
+def load_datasets(gold: PathName | None, search: bool) -> tuple[dict[str, Dataset], list[str]]:
+    """The sets at hand, and the names of those that are not. Only WordSim-353 is required."""
+    datasets, missing = {}, []
+    for name in (*REPORT_SETS, *(SEARCH_SETS if search else ())):
+        try:
+            datasets[name] = (load_tune_set if name in SEARCH_SETS else load_dataset)(name, gold)
+        except MissingDataset as error:
+            if name == WORDS:
+                raise
+            log.warning("Going on without %s. %s", name, error)
+            missing.append(name)
+    if search and not datasets.keys() & SEARCH_SETS:
+        raise InputError(
+            "--search needs MEN or SimLex-999. Get one as said above, or leave it out."
+        )
+    return datasets, missing
+
+
+def open_faithful(folder: PathName) -> Index:
+    index = Index.open(folder)
+    if not index.is_faithful:
+        raise InputError(
+            f"The index in {folder} was not built as English Wikipedia with the unchanged `paper` "
+            "recipe, so its figures would not be the paper's method. Pass --corpus alone to build "
+            "one, or measure this one with `esa eval`."
+        )
+    return index
+
+
+def build_faithful(
+    corpus: Sequence[PathName], folder: PathName, ks: list[int] | None, own_folder: bool
+) -> Index:
+    """Reuse or build. A different index is replaced only in the report's own folder."""
+
+    def build(wanted: list[int] | None) -> Index:
+        return build_index(
+            corpus, folder, ks=wanted, wikipedia=True, reuse=True, replace=own_folder
+        )
+
+    try:
+        return build(ks)
+    except InputError as error:
+        if ks is not None or not str(error).startswith("No article reaches"):
+            raise
+    log.warning("No article reaches the paper's smallest K, so only K=0, all articles, is built.")
+    return build([ALL_ARTICLES])
+
+
+def build_stemmed(
+    corpus: Sequence[PathName], folder: PathName, index: Index, own_folder: bool
+) -> Index:
+    log.info("The ablation needs a second index, with stemming; --no-stemming leaves it out.")
+    ks = [main_k(index)]
+    return build_index(
+        corpus, folder, ks=ks, wikipedia=True, stemming=True, reuse=True, replace=own_folder
+    )
+
+
+def open_stemmed(folder: Path, index: Index) -> Index:
+    """An index that differs from `index` by stemming alone."""
+    stemmed = Index.open(folder)
+    recipe = replace(index.recipe, indexing=index.recipe.indexing.changed({"stemming": True}))
+    same_corpus = stemmed.wikipedia and stemmed.fingerprint == index.fingerprint
+    if not same_corpus or stemmed.recipe != recipe or main_k(index) not in stemmed.articles:
+        raise InputError(
+            f"The index in {folder} is not the stemmed twin of {index.folder}. Build one from the "
+            f"same corpus with `esa build --wikipedia --stemming --k {main_k(index)}`."
+        )
+    return stemmed

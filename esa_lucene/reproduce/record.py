@@ -1,0 +1,110 @@
+"""What a run was made from, for the page and for results.json."""
+
+from dataclasses import asdict
+from typing import Any
+
+from esa_lucene.evaluation import REPORT_SETS
+from esa_lucene.evaluation.statistics import RESAMPLES, SEED
+from esa_lucene.index import Index
+from esa_lucene.report import Section, Table, versions
+from esa_lucene.reproduce.lab import Lab
+from esa_lucene.reproduce.paper import paper
+from esa_lucene.reproduce.results import check_table, pair_tables
+from esa_lucene.wordnet import reader
+
+
+def describe_corpus(index: Index, name: str | None) -> str:
+    files = [source["name"] for source in index.sources]
+    listed = ", ".join(files) if len(files) <= 3 else f"{files[0]} to {files[-1]}"
+    details = f"{index.pages['read']:,} pages, fingerprint {index.fingerprint[:12]}"
+    return f"{name} ({listed}; {details})" if name else f"{listed} ({details})"
+
+
+def standing(index: Index) -> str:
+    if paper().is_its_corpus(index):
+        return (
+            "By its file name and format this is the paper's dump of November 2005; no checksum "
+            "of that dump is known, so its contents are taken on trust."
+        )
+    return (
+        "By its file name and format this is not the paper's dump of November 2005. These figures "
+        "are a replication on other data, so they are not checked against the paper's cell by cell."
+    )
+
+
+def opening_section(lab: Lab, corpus: str, notes: list[str]) -> Section:
+    parts: list[Any] = [
+        f"The experiments of {paper().citation}, run by esa-lucene.",
+        f"Corpus: {corpus}. {standing(lab.index)}",
+        f"Brackets hold 95% percentile intervals from {RESAMPLES:,} bootstrap resamples of the "
+        "pairs; for Lee50, whose pairs share 50 documents, of the documents. They cover the choice "
+        "of pairs, not that of the corpus or the raters.",
+        *notes,
+    ]
+    if paper().is_its_corpus(lab.index):
+        parts.append(check_table(lab))
+    return Section("This run", parts)
+
+
+def provenance(lab: Lab, corpus: str) -> dict[str, Any]:
+    index = lab.index
+    return {
+        "corpus": {
+            "name": corpus,
+            "fingerprint": index.fingerprint,
+            "sources": index.sources,
+            "pages": index.pages,
+            "is_the_papers": paper().is_its_corpus(index),
+        },
+        "recipe": index.recipe.to_dict(),
+        "articles": index.articles,
+        "datasets": {
+            name: {"pairs": len(dataset.pairs), "fingerprint": dataset.fingerprint()}
+            for name, dataset in lab.datasets.items()
+        },
+        "bootstrap": {"resamples": RESAMPLES, "seed": SEED},
+        "versions": versions() | {"wordnet": reader().get_version()},
+    }
+
+
+def record_section(lab: Lab, record: dict[str, Any]) -> Section:
+    recipe = record["recipe"]
+    rows = [
+        ["Corpus SHA-256", record["corpus"]["fingerprint"]],
+        ["Indexing", _listed(recipe["indexing"])],
+        ["Scoring", _listed(recipe["scoring"])],
+        ["Bootstrap", _listed(record["bootstrap"])],
+        ["Versions", _listed(record["versions"])],
+        *(
+            [dataset.title, f"{len(dataset.pairs):,} pairs, rated by {dataset.benchmark.credit}"]
+            for dataset in lab.datasets.values()
+            if dataset.benchmark
+        ),
+    ]
+    table = Table("record", "What these figures were made from.", ["item", "value"], rows)
+    return Section(
+        "Record",
+        [table, "results.json holds this record, every table and every run.", *pair_tables(lab)],
+    )
+
+
+def measurements(lab: Lab, sections: list[Section]) -> dict[str, Any]:
+    tables = [part for section in sections for part in section.parts if isinstance(part, Table)]
+    runs = [
+        {**run._asdict(), "changes": dict(run.changes), **result.to_dict()}
+        for run, result in lab.runs.items()
+        if run.dataset in REPORT_SETS
+    ]
+    return {
+        "paper": asdict(paper()),
+        "tables": {table.name: _records(table) for table in tables if not table.data_only},
+        "runs": runs,
+    }
+
+
+def _records(table: Table) -> list[dict[str, Any]]:
+    return [dict(zip(table.header, row, strict=True)) for row in table.rows]
+
+
+def _listed(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in values.items())

@@ -1,0 +1,111 @@
+"""The whole reproduction, from a corpus or an index to the report."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from esa_lucene.errors import InputError
+from esa_lucene.evaluation import BENCHMARKS, REPORT_SETS
+from esa_lucene.evaluation.datasets import PathName
+from esa_lucene.fetch import PAPER_DUMP, fetch
+from esa_lucene.index import Index
+from esa_lucene.report import check_out, write_report
+from esa_lucene.report.write import jsonable
+from esa_lucene.reproduce import inputs, record, results
+from esa_lucene.reproduce.choices import choices_section
+from esa_lucene.reproduce.claims import claims_section
+from esa_lucene.reproduce.figures import KINDS
+from esa_lucene.reproduce.lab import WORDS, Lab
+from esa_lucene.reproduce.paper import ENRICHED, READINGS
+from esa_lucene.reproduce.search import search_section
+from esa_lucene.wordnet import install_wordnet
+
+TITLE = "Explicit Semantic Analysis: the experiments of Aggarwal et al. (2014)"
+_OWNER = "esa-reproduce"
+_TABLES = (
+    *("table1", "table2", "table2_balanced", "table2_beside_paper", "table2_pearson"),
+    *("table2_norms", "gains", "figure1", "figure2", "claims_size", "claims_enrichment"),
+    *("coverage", "ablation", "ablation_contexts", "literal_readings", "search_literal"),
+    *("search_weight", "paper_check", "record"),
+)
+FILES = (
+    *(f"{name}.{suffix}" for name in _TABLES for suffix in ("csv", "tex")),
+    *(f"figure{number}.{suffix}" for number in (1, 2) for suffix in ("png", "pdf")),
+    *(f"pairs_{name}.csv" for name in REPORT_SETS),
+)
+"""What a run may write, so that a clash with a user's file shows before the long build."""
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    page: Path
+    results: dict[str, Any]
+    """The contents of results.json."""
+
+
+def reproduce(
+    out: PathName,
+    *,
+    corpus: Sequence[PathName] = (),
+    index: PathName | None = None,
+    gold: PathName | None = None,
+    ks: list[int] | None = None,
+    stemming: bool = True,
+    stemmed_index: PathName | None = None,
+    search: bool = False,
+    corpus_name: str | None = None,
+) -> Reproduction:
+    """Run every experiment and write the report into `out`. The options are `esa reproduce`'s."""
+    out = Path(out).expanduser()
+    check_out(out, FILES, _OWNER)
+    built = inputs.open_faithful(index) if index is not None and not corpus else None
+    if built and ks is not None:
+        raise InputError("--k says what to build, so it needs --corpus. An index keeps its own K.")
+    datasets, missing = inputs.load_datasets(gold, search)
+    install_wordnet()
+    if built is None:
+        corpus = corpus or [fetch(PAPER_DUMP)]
+        built = inputs.build_faithful(corpus, index or out / "index", ks, own_folder=index is None)
+    stemmed: Index | None = None
+    if stemming and corpus:
+        folder = stemmed_index or out / "index-stemmed"
+        stemmed = inputs.build_stemmed(corpus, folder, built, own_folder=stemmed_index is None)
+    elif stemming and stemmed_index:
+        stemmed = inputs.open_stemmed(Path(stemmed_index), built)
+    notes = [f"{BENCHMARKS[name].title} was not at hand, so it is left out." for name in missing]
+    with closing(Lab(built, stemmed, datasets)) as lab:
+        return _report(lab, out, record.describe_corpus(built, corpus_name), notes, search)
+
+
+def _report(lab: Lab, out: Path, corpus: str, notes: list[str], search: bool) -> Reproduction:
+    _sweep(lab)
+    sections = [
+        record.opening_section(lab, corpus, notes),
+        results.table2_section(lab),
+        claims_section(lab),
+        results.size_section(lab),
+        results.coverage_section(lab),
+        choices_section(lab),
+        search_section(lab, search),
+    ]
+    made_from = record.provenance(lab, corpus)
+    document = {
+        **made_from,
+        "notes": [record.standing(lab.index), *notes],
+        **record.measurements(lab, sections),
+    }
+    sections.append(record.record_section(lab, made_from))
+    return Reproduction(write_report(out, TITLE, sections, document, _OWNER), jsonable(document))
+
+
+def _sweep(lab: Lab) -> None:
+    """Score one K at a time, so that each index is opened and warmed once."""
+    for k in lab.ks:
+        for name in KINDS:
+            if name in lab.datasets:
+                lab.evaluate(name, k)
+        for reading in READINGS:
+            for method in ENRICHED:
+                lab.evaluate(WORDS, k, method, reading)

@@ -1,0 +1,295 @@
+"""Downloads, from a server on loopback, and whole reproductions on small corpora."""
+
+import bz2
+import csv
+import hashlib
+import io
+import json
+import os
+import random
+import subprocess
+import sys
+import tarfile
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+from esa_lucene import ESA, Index, InputError, StoreError, build_index
+from esa_lucene import fetch as fetching
+from esa_lucene.evaluation import load_dataset
+from esa_lucene.fetch import DownloadError, fetch
+from esa_lucene.reproduce import reproduce
+from esa_lucene.reproduce.run import FILES
+from esa_lucene.wordnet import reader
+
+DUMP = "wikipedia-051105-preprocessed.tar.bz2"
+TOPICS = {
+    "Car": "car road engine wheel train fuel",
+    "Train": "train rail engine station road",
+    "Tiger": "tiger cat jungle stripe animal",
+    "Cat": "cat pet animal dog tiger",
+    "Bank": "bank money credit station",
+    "War": "war army peace fuel money",
+}
+RATED = (
+    b"car,train,8\ntiger,cat,9\nbank,money,8.5\ncar,cat,1\nwar,dog,2\nfuel,engines,6\nwar,rail,3\n"
+)
+
+
+def articles(seed=0):
+    """Of about 130 and 260 unique words, so that K=100 and K=200 exist and differ."""
+    choose = random.Random(seed)
+    for number, (title, words) in enumerate(TOPICS.items()):
+        filler = [f"w{n}" for n in choose.sample(range(900), 260 if number % 3 else 130)]
+        lead = (
+            f"The {title} is about {words}. It is {' '.join(choose.choices(words.split(), k=9))}."
+        )
+        yield title, f"{lead} More is {' '.join(filler)}."
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture(scope="module")
+def gold(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gold")
+    files = {
+        "wordsim353/combined.csv": b"Word 1,Word 2,Human\n" + RATED,
+        "mturk287/Mtruk.csv": b"road,wheel,4\npet,army,1\nrail,station,5\n",
+        "men/MEN_dataset_natural_form_full": b"car road 40\ncat pet 45\ncar pet 3\nwar bank 9\n",
+        "sts2012/STS.input.surprise.OnWN.txt": b"road car\tengine\na cat\tmoney\nwar\tan army\n",
+        "sts2012/STS.gs.surprise.OnWN.txt": b"4\n0\n3\n",
+    }
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "small.jsonl"
+    path.write_text("".join(json.dumps({"title": t, "text": x}) + "\n" for t, x in articles()))
+    return path
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory, corpus, gold, run_esa):
+    out = tmp_path_factory.mktemp("report")
+    (out / "notes.txt").write_text("mine")
+    options = ["--corpus", corpus, "--gold", gold, "--out", out]
+    done = run_esa("reproduce", *options, env={**os.environ, "ESA_THREADS": "3"})
+    assert done.returncode == 0, done.stderr
+    return out, done
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """Stands in for every address of the manifest. `files` maps names to what is served."""
+    reader()  # Found before the cache moves.
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            http.requests += 1
+            body = http.files.get(self.path[1:])
+            if body is None:
+                self.send_error(404)
+                return
+            self.send_response(200)
+            if http.promised is not None:
+                self.send_header("Content-Length", str(len(body) + http.promised))
+            self.end_headers()
+            self.wfile.write(body)
+
+    http = HTTPServer(("127.0.0.1", 0), Handler)
+    http.files, http.requests, http.promised = {}, 0, 0
+    manifest = fetching.downloads()
+    for file in (file for entry in manifest.values() for file in entry["files"]):
+        file["url"] = f"http://127.0.0.1:{http.server_port}/{file['name']}"
+        if "sha256" in file:
+            file["sha256"] = hashlib.sha256(RATED).hexdigest()
+    monkeypatch.setattr(fetching, "downloads", lambda: manifest)
+    monkeypatch.setenv("ESA_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    http.cached = lambda: [path.name for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
+    yield http
+    http.shutdown()
+    http.server_close()
+
+
+def test_a_set_is_fetched_once_and_again_when_damaged(server):
+    server.files["Mtruk.csv"] = RATED
+    assert load_dataset("mturk287").pairs[0] == ("car", "train")
+    file = fetch("mturk287") / "Mtruk.csv"
+    assert server.requests == 1
+    file.write_bytes(RATED[:20])
+    fetch("mturk287")
+    assert file.read_bytes() == RATED
+
+
+def test_the_mirrors_added_header_is_dropped(server):
+    server.files["MEN_dataset_natural_form_full"] = b"a header\n" + RATED
+    assert (fetch("men") / "MEN_dataset_natural_form_full").read_bytes() == RATED
+
+
+def test_wordnet_arrives_as_a_zip_file(server):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("wordnet/data.noun", "nouns")
+    server.files["wordnet.zip"] = buffer.getvalue()
+    assert fetch("wordnet").read_bytes() == buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "body", "promised", "cause"),
+    [
+        ("mturk287", "Mtruk.csv", None, 0, "answered 404"),
+        ("mturk287", "Mtruk.csv", b"other", 0, "does not match"),
+        ("wikipedia-2005", DUMP, bz2.compress(RATED), 9, "broke before the end"),
+        ("wikipedia-2005", DUMP, bz2.compress(RATED)[:-9], None, "not a whole"),
+        ("wikipedia-2005", DUMP, b"", 0, "not a whole"),
+        ("wordnet", "wordnet.zip", b"<html>Sign in</html>", 0, "not a whole"),
+    ],
+    ids=["absent", "checksum", "broken", "cut silently", "empty", "error page"],
+)
+def test_a_failed_download_keeps_nothing(server, name, file, body, promised, cause):
+    server.files[file], server.promised = body, promised
+    with pytest.raises(DownloadError, match=f"{cause}.*Get {file} from http://127.0.0.1.*then"):
+        fetch(name)
+    assert server.cached() == []
+
+
+def test_names_without_an_address(server):
+    with pytest.raises(DownloadError, match="gensim"):
+        fetch("lee50")
+    with pytest.raises(InputError, match="Choose: wikipedia-2005"):
+        fetch("everything")
+
+
+def test_with_no_corpus_the_papers_dump_is_fetched_and_checked(server, gold, tmp_path):
+    with pytest.raises(DownloadError, match="--corpus FILE"):
+        reproduce(tmp_path / "out", gold=gold)
+    pages = "".join(
+        f'<page id="{number}" orglength="1" newlength="1" stub="0"><title>{title}</title>'
+        f"<text>{text}</text></page>\n"
+        for number, (title, text) in enumerate(articles(), 1)
+    )
+    xml = f"<mediawiki>\n{pages}</mediawiki>".encode()
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:bz2") as archive:
+        member = tarfile.TarInfo("20051105_pages_articles.hgw.xml")
+        member.size = len(xml)
+        archive.addfile(member, io.BytesIO(xml))
+    server.files[DUMP] = buffer.getvalue()
+    results = reproduce(tmp_path / "out", gold=gold, ks=[100], stemming=False).results
+    assert results["corpus"]["is_the_papers"]
+    assert list(results["tables"]["paper_check"][0].values()) == [100, "N", 6, 438379, "differs"]
+
+
+@pytest.mark.parametrize(
+    ("name", "context"), [("table2", "literal"), ("table2_balanced", "balanced")]
+)
+def test_table2_holds_the_librarys_correlations(first_run, gold, name, context):
+    out, _ = first_run
+    rows, rated = read_csv(out / f"{name}.csv"), load_dataset("wordsim353", gold)
+    assert list(rows[0]) == ["K", "N", "ESA", "ESA_CEWN", "ESA_CEWiki", "ESA_CEWikiDef"]
+    assert [(row["K"], row["N"]) for row in rows] == [("100", "6"), ("200", "4")]
+    for row in rows:
+        with ESA.open(out / "index", int(row["K"])) as esa:
+            scores = [
+                esa.score_pairs(rated.pairs, enrichment, context)
+                for enrichment in ("none", "wordnet", "wiki", "wikidef")
+            ]
+        expected = [stats.spearmanr(own, rated.ratings)[0] for own in scores]
+        assert list(map(float, list(row.values())[2:])) == pytest.approx(expected, abs=1e-6)
+    exported = [
+        row[f"K=200 ESA_CEWikiDef {context}"] for row in read_csv(out / "pairs_wordsim353.csv")
+    ]
+    assert list(map(float, exported)) == scores[-1].tolist()
+
+
+def test_the_report_says_what_it_is_and_what_it_lacks(first_run):
+    out, done = first_run
+    assert "small.jsonl" in done.stdout and "(0.743)" in done.stdout
+    page = (out / "report.html").read_text()
+    for text in ("replication on other data", "Lee50 was not at hand", "in 3 rows of 4"):
+        assert text in page
+    assert read_csv(out / "claims_size.csv")[0]["verdict"] == "not measured"
+    assert float(read_csv(out / "ablation.csv")[-1]["WordSim-353 Spearman"]) != 0
+    assert (out / "notes.txt").read_text() == "mine"
+    others = {path.name for path in out.glob("[!.]*")} - set(FILES)
+    assert others == {"index", "index-stemmed", "notes.txt", "report.html", "results.json"}
+    assert not (out / "paper_check.csv").exists()
+
+
+def test_the_script_on_one_thread_writes_the_same_files(first_run, gold, tmp_path):
+    out, _ = first_run
+    script = Path(__file__).parents[2] / "eval" / "reproduce_paper.py"
+    options = ["--index", out / "index", "--stemmed-index", out / "index-stemmed", "--gold", gold]
+    done = subprocess.run(
+        [sys.executable, script, *options, "--out", tmp_path, "--json"],
+        env={**os.environ, "ESA_THREADS": "1"},
+        capture_output=True,
+        check=True,
+    )
+    assert json.loads(done.stdout) == json.loads((out / "results.json").read_bytes())
+    for path in tmp_path.iterdir():
+        assert path.read_bytes() == (out / path.name).read_bytes(), path.name
+
+
+def test_an_index_is_reused_only_for_the_same_corpus(corpus_of, gold, tmp_path):
+    def run(seed, **options):
+        source = corpus_of(articles(seed))
+        reproduce(tmp_path / "out", corpus=[source], gold=gold, ks=[200], stemming=False, **options)
+        return Index.open(tmp_path / "out" / "index")
+
+    first = run(0)
+    assert run(0).data == first.data
+    other = run(1)
+    assert other.fingerprint != first.fingerprint
+    with pytest.raises(StoreError, match="left alone"):
+        run(0, index=other.folder)
+    assert Index.open(other.folder).data == other.data
+
+
+def test_the_search_chooses_by_the_tune_sets(first_run, gold, tmp_path):
+    results = reproduce(tmp_path, index=first_run[0] / "index", gold=gold, search=True).results
+    trials = results["tables"]["search_literal"]
+    chosen = next(row for row in results["tables"]["literal_readings"])
+    once = {
+        row["settings"]: -1 if row["mean"] is None else row["mean"]
+        for row in trials
+        if row["method"] == chosen["method"] and "word_repeats" not in row["settings"]
+    }
+    assert len(once) > 6 and once[chosen["settings"]] == max(once.values())
+    assert "Stemming is not measured" in (tmp_path / "report.html").read_text()
+
+
+def test_a_corpus_too_small_for_any_figure_still_gives_a_report(corpus_of, gold, tmp_path, run_esa):
+    source = corpus_of({"Quark": "A quark is small."})
+    done = run_esa("reproduce", "--corpus", source, "--gold", gold, "--out", tmp_path / "out")
+    assert done.returncode == 0 and "Not measured" in done.stdout
+    results = json.loads((tmp_path / "out/results.json").read_bytes(), parse_constant=pytest.fail)
+    assert results["tables"]["table2"] == []
+    assert {row["verdict"] for row in results["tables"]["claims_size"]} == {"not measured"}
+
+
+def test_mistakes_are_found_before_the_build(corpus, gold, first_run, tmp_path):
+    out = tmp_path / "out"
+    with pytest.raises(InputError, match="WordSim-353 needs"):
+        reproduce(out, corpus=[corpus], gold=tmp_path)
+    plain = build_index([corpus], tmp_path / "plain").folder
+    with pytest.raises(InputError, match="not built as English Wikipedia"):
+        reproduce(out, index=plain, gold=gold)
+    with pytest.raises(InputError, match="not the stemmed twin"):
+        reproduce(out, index=first_run[0] / "index", stemmed_index=plain, gold=gold)
+    out.mkdir()
+    (out / "table2.csv").write_text("mine")
+    with pytest.raises(InputError, match="left alone"):
+        reproduce(out, corpus=[corpus], gold=gold)
+    assert [path.name for path in out.iterdir()] == ["table2.csv"]
