@@ -1,10 +1,16 @@
 """The `esa` command."""
 
-from esa_lucene.cli import indexing, scoring
+from esa_lucene.cli import classifying, demo, evaluating, indexing, scoring
 from esa_lucene.cli.shell import new_app, run
 
 app = new_app("Explicit Semantic Analysis: how related two texts are, and why.")
-for command in (indexing.build, indexing.info, scoring.score, scoring.concepts, scoring.explain):
+for command in (
+    *(demo.demo, indexing.build, indexing.info),
+    *(scoring.score, scoring.concepts, scoring.explain, classifying.classify),
+):
+    app.command()(command)
+app.command("eval")(evaluating.evaluate)
+for command in (evaluating.reproduce, evaluating.fetch):
     app.command()(command)
 
 

@@ -46,6 +46,14 @@ def language_code(language: str) -> str:
     return code
 
 
+def stated_language(stated: str | None) -> str:
+    """The code for what a source says of itself; English where it says nothing."""
+    try:
+        return language_code(stated or "en")
+    except InputError:
+        return OTHER_LANGUAGE
+
+
 @cache
 def stop_list(name: str) -> frozenset[str]:
     """The English stop list "lucene", "smart" or "none"."""

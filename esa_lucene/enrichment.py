@@ -96,9 +96,12 @@ class Enricher:
         if undefined := [text for text in texts if text not in abstracts]:
             abstracts.update(zip(undefined, self._retrieve(undefined), strict=True))
         if self._scoring.context_sentences == 1:
-            from esa_lucene.sources import first_sentence
+            from esa_lucene.abstracts import short_abstract
 
-            abstracts = {text: list(map(first_sentence, own)) for text, own in abstracts.items()}
+            abstracts = {
+                text: [short_abstract(abstract, 1) for abstract in own]
+                for text, own in abstracts.items()
+            }
         contexts = [" ".join(own).strip() for own in abstracts.values()]
         if self._scoring.context_stop_words:
             common = stop_list("smart")

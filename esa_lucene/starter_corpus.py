@@ -1,12 +1,17 @@
 """A corpus that needs no download: one article for each WordNet synset. It is not Wikipedia."""
 
 import json
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from esa_lucene.index import Index
+from esa_lucene.indexing import build_index
+from esa_lucene.progress import log
 from esa_lucene.wordnet import lemma_names, reader
 
+STARTER_KS = (50, 100, 200)
 _RELATIONS = (
     "hypernyms instance_hypernyms hyponyms instance_hyponyms member_holonyms part_holonyms "
     "substance_holonyms member_meronyms part_meronyms substance_meronyms topic_domains "
@@ -23,9 +28,14 @@ def synset_articles() -> Iterator[dict[str, str]]:
         yield {"id": synset.name(), "title": title(synset), "text": text}
 
 
-def write_starter_corpus(path: Path) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps(article) + "\n" for article in synset_articles())
+def build_starter_index(out: Path) -> Index:
+    """Build the demo's index, or reuse it. Any other index in `out` is left alone."""
+    log.info("Writing the starter corpus from WordNet.")
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = Path(folder, "wordnet-starter-corpus.jsonl")
+        with corpus.open("w", encoding="utf-8") as file:
+            file.writelines(json.dumps(article) + "\n" for article in synset_articles())
+        return build_index(corpus, out, ks=STARTER_KS, reuse=True, replace=False)
 
 
 def neighbours(synset: Any) -> list[Any]:

@@ -116,7 +116,9 @@ class Store:
                     f"The {self.noun} in {folder} is unfinished. Wait for its build to end or, if "
                     f"that was interrupted, run the same `{self.command}` again."
                 )
-            raise StoreError(f"There is no {self.noun} in {folder}. Make one with `{self.command}`.")
+            raise StoreError(
+                f"There is no {self.noun} in {folder}. Make one with `{self.command}`."
+            )
         try:
             manifest = json.loads((folder / self.manifest).read_bytes())
             if manifest["format_version"] > self.version:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from esa_lucene.cli import options
-from esa_lucene.cli.shell import AsJson, Gold, parse_ks, print_json, print_table, printable
+from esa_lucene.cli.shell import AsJson, Gold, SkipBad, parse_ks, print_json, print_table, printable
 
 
 def evaluate(
@@ -82,6 +82,7 @@ def reproduce(
             "--search", help="Choose the literal readings afresh on the tune sets (slow)."
         ),
     ] = False,
+    skip_bad: SkipBad = False,
     corpus_name: Annotated[
         str | None, typer.Option(help="The corpus's name in the report.")
     ] = None,
@@ -100,6 +101,7 @@ def reproduce(
         stemming=stemming,
         stemmed_index=stemmed_index,
         search=search,
+        skip_bad=skip_bad,
         corpus_name=corpus_name,
     )
     if as_json:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from esa_lucene.cli.options import IndexFolder
-from esa_lucene.cli.shell import AsJson, parse_ks, print_json, print_table, printable
+from esa_lucene.cli.shell import AsJson, SkipBad, parse_ks, print_json, print_table, printable
 from esa_lucene.progress import log
 
 if TYPE_CHECKING:
@@ -31,14 +31,15 @@ def build(
         bool,
         typer.Option("--wikipedia", help="Treat the source as Wikipedia, whatever its format."),
     ] = False,
-    language: Annotated[str, typer.Option(help="A code such as en, de or zh.")] = "en",
+    language: Annotated[
+        str | None,
+        typer.Option(help="A code such as de or zh. Default: a MediaWiki dump's own, else en."),
+    ] = None,
     stemming: Annotated[
         bool | None,
         typer.Option("--stemming/--no-stemming", help="Overrides the recipe: Porter stemming."),
     ] = None,
-    skip_bad: Annotated[
-        bool, typer.Option("--skip-bad", help="Count unreadable records and go on.")
-    ] = False,
+    skip_bad: SkipBad = False,
     as_json: AsJson = False,
 ) -> None:
     """Build Lucene indices from Wikipedia or from your own documents."""
@@ -81,7 +82,8 @@ def print_index(index: "Index", as_json: bool) -> None:
         print_json(details)
         return
     pages = index.pages
-    names = ", ".join(source["name"] for source in index.sources)
+    files = [source["name"] for source in index.sources]
+    names = ", ".join(files) if len(files) <= 3 else f"{len(files):,} files, from {files[0]}"
     print(
         f"Index:   {index.folder} (format {details['format_version']}, {details['bytes']:,} bytes)"
     )

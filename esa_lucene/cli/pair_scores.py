@@ -11,6 +11,7 @@ import typer
 
 from esa_lucene.cli.shell import shortened
 from esa_lucene.errors import InputError
+from esa_lucene.files.writing import write_rows
 from esa_lucene.progress import log, progress_bar
 
 Pair = tuple[str, str]
@@ -26,7 +27,7 @@ def pairs_from_arguments(a: str | None, b: str | None, pairs_file: Path | None) 
     if pairs_file is None and a is not None and b is not None:
         return [(a, b)]
     if pairs_file is not None and a is None:
-        from esa_lucene.tables import read_pairs
+        from esa_lucene.files.pairs import read_pairs
 
         return read_pairs(pairs_file)
     raise InputError("Give either two texts, each in quotes, or --pairs FILE.")
@@ -54,7 +55,7 @@ def print_scores(
                 sys.stdout.write(opening + json.dumps(objects)[1:-1])
                 opening = ",\n"
             elif from_file:
-                _print_rows((a, b, round(score, 8)) for (a, b), score in rows)
+                write_rows(sys.stdout, ((a, b, round(score, 8)) for (a, b), score in rows))
             else:
                 print(f"{scores[0]:.8f}")
             for text in empty_texts:
@@ -73,11 +74,3 @@ def print_scores(
 
 def warn_empty(text: str, reason: str) -> None:
     log.warning("%r %s, so it scores 0.", shortened(text, 60), reason)
-
-
-def _print_rows(rows: Iterable[tuple[str, str, float]]) -> None:
-    from esa_lucene.tables import RowWriter
-
-    writer = RowWriter(sys.stdout, "\t")
-    for row in rows:
-        writer.write(row)

@@ -14,6 +14,7 @@ from esa_lucene.errors import ESAError, InputError
 from esa_lucene.progress import log
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+SkipBad = Annotated[bool, typer.Option("--skip-bad", help="Count unreadable records and go on.")]
 Gold = Annotated[
     Path | None,
     typer.Option(help="A folder of benchmarks, one folder each; else they are fetched."),

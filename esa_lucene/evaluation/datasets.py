@@ -15,8 +15,8 @@ import numpy as np
 from esa_lucene.errors import InputError
 from esa_lucene.evaluation.layouts import RatedPair, read_lee, read_simlex, read_sts
 from esa_lucene.fetch import DownloadError, fetch
+from esa_lucene.files.pairs import read_rated_pairs
 from esa_lucene.progress import log
-from esa_lucene.tables import read_rated_pairs
 
 REPORT_SETS = ("wordsim353", "mturk287", "lee50", "sts2012")
 """These give the published figures, and choose nothing."""

@@ -14,7 +14,6 @@ from esa_lucene.index import ARTICLE_TABLE, CATALOG
 from esa_lucene.indexing.links import Inlinks, LinkGraph, outlink_count
 from esa_lucene.indexing.page_filter import reason_to_drop
 from esa_lucene.jvm import JavaObject, thread_count
-from esa_lucene.progress import progress_bar
 from esa_lucene.recipe import Indexing
 from esa_lucene.sources import Corpus, Page
 from esa_lucene.store import sync
@@ -47,10 +46,10 @@ def analyze_corpus(
         graph = None
         if corpus.is_wikipedia and (indexing.anchors or indexing.minimum_links):
             links = stack.enter_context(new_database(segments_folder(data) / "links.sqlite"))
-            graph = LinkGraph(links, stack.enter_context(closing(_pages(corpus, "Links"))))
+            graph = LinkGraph(links, stack.enter_context(closing(corpus.pages(True, "Links"))))
         graph = graph if graph and graph.has_links else None
         catalog = CatalogWriter(stack.enter_context(new_database(data / CATALOG)))
-        pages = stack.enter_context(closing(_pages(corpus, "Reading")))
+        pages = stack.enter_context(closing(corpus.pages(links=graph is not None)))
         articles = _articles(pages, corpus.is_wikipedia, indexing, catalog, graph, dropped)
         jobs: list[Future[np.ndarray]] = []
         running: deque[Future[np.ndarray]] = deque()
@@ -75,15 +74,6 @@ def analyze_corpus(
         "repeated": repeated,
     }
     return {"segments": len(jobs), "has_links": graph is not None, "pages": counts}
-
-
-def _pages(corpus: Corpus, description: str) -> Any:
-    with progress_bar(description, corpus.total_bytes, unit="B") as bar:
-        for number, page in enumerate(corpus.pages()):
-            if number % 100 == 0:
-                bar.update(corpus.bytes_read - bar.n)
-            yield page
-        bar.update(corpus.total_bytes - bar.n)
 
 
 def _articles(
@@ -111,7 +101,7 @@ def _articles(
         if graph and min(inlinks.pages, outlink_count(page)) < indexing.minimum_links:
             dropped["too few links"] += 1
             continue
-        ending = " ".join([page.title] * indexing.title_repeats)
+        ending = " ".join([page.title] * indexing.title_repeats) if page.titled else ""
         if indexing.anchors:
             ending += " " + inlinks.anchors
         short_id = page.id[:_LONGEST_ID]

@@ -14,8 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from esa_lucene.analysis import WRITTEN_WITHOUT_SPACES, Analyzer, language_code
+from esa_lucene.analysis import WRITTEN_WITHOUT_SPACES, Analyzer, language_code, stated_language
 from esa_lucene.errors import InputError, StoreError
+from esa_lucene.files.collection import refuse_output_among_sources
 from esa_lucene.index import (
     ALL_ARTICLES,
     ARTICLE_TABLE,
@@ -46,7 +47,7 @@ def build_index(
     ks: Iterable[int] | None = None,
     recipe: PathName | Recipe = "paper",
     wikipedia: bool = False,
-    language: str = "en",
+    language: str | None = None,
     stemming: bool | None = None,
     skip_bad: bool = False,
     reuse: bool = False,
@@ -57,13 +58,13 @@ def build_index(
     With `reuse`, an index there that has the same corpus and settings is returned as it is. Any
     other is replaced once the new one is finished or, without `replace`, refused.
     """
-    language = language_code(language)
-    recipe = _for_language(load_recipe(recipe), language, stemming)
+    recipe = load_recipe(recipe)
     names = [sources] if isinstance(sources, str | os.PathLike) else sources
     paths = [Path(name).expanduser() for name in names]
-    _refuse_output_among_sources(paths, Path(out).expanduser())
-    links = recipe.indexing.anchors or recipe.indexing.minimum_links > 0
-    corpus = Corpus(paths, wikipedia=wikipedia, language=language, skip_bad=skip_bad, links=links)
+    refuse_output_among_sources(paths, Path(out).expanduser())
+    corpus = Corpus(paths, wikipedia, skip_bad)
+    language = language_code(language) if language else stated_language(corpus.language)
+    recipe = _for_language(recipe, language, stemming)
     wanted = _choose_ks(ks, corpus.is_wikipedia, recipe)
     settings = {
         "recipe": recipe.to_dict(),
@@ -168,12 +169,3 @@ def _finished_index(out: PathName, key: str) -> Index | None:
     except StoreError:
         return None
     return index
-
-
-def _refuse_output_among_sources(sources: list[Path], out: Path) -> None:
-    for source in sources:
-        if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
-            raise InputError(
-                f"{out} is inside the source {source}, so the index would be read as documents. "
-                "Give --out a folder outside it."
-            )

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from esa_lucene.errors import InputError
 from esa_lucene.evaluation import REPORT_SETS, Dataset, MissingDataset, load_dataset, load_tune_set
 from esa_lucene.evaluation.datasets import PathName
-from esa_lucene.index import ALL_ARTICLES, Index
+from esa_lucene.index import Index
 from esa_lucene.indexing import build_index
 from esa_lucene.progress import log
 from esa_lucene.reproduce.lab import WORDS, main_k
 from esa_lucene.reproduce.search import SEARCH_SETS
+
+_build = partial(build_index, wikipedia=True, language="en", reuse=True)
 
 
 def load_datasets(gold: PathName | None, search: bool) -> tuple[dict[str, Dataset], list[str]]:
@@ -44,32 +47,17 @@ def open_faithful(folder: PathName) -> Index:
 
 
 def build_faithful(
-    corpus: Sequence[PathName], folder: PathName, ks: list[int] | None, own_folder: bool
+    corpus: Sequence[PathName], folder: PathName, ks: list[int] | None, own: bool, skip_bad: bool
 ) -> Index:
-    """Reuse or build. A different index is replaced only in the report's own folder."""
-
-    def build(wanted: list[int] | None) -> Index:
-        return build_index(
-            corpus, folder, ks=wanted, wikipedia=True, reuse=True, replace=own_folder
-        )
-
-    try:
-        return build(ks)
-    except InputError as error:
-        if ks is not None or not str(error).startswith("No article reaches"):
-            raise
-    log.warning("No article reaches the paper's smallest K, so only K=0, all articles, is built.")
-    return build([ALL_ARTICLES])
+    """Reuse or build. A different index is replaced only in the report's `own` folder."""
+    return _build(corpus, folder, ks=ks, replace=own, skip_bad=skip_bad)
 
 
 def build_stemmed(
-    corpus: Sequence[PathName], folder: PathName, index: Index, own_folder: bool
+    corpus: Sequence[PathName], folder: PathName, index: Index, own: bool, skip_bad: bool
 ) -> Index:
     log.info("The ablation needs a second index, with stemming; --no-stemming leaves it out.")
-    ks = [main_k(index)]
-    return build_index(
-        corpus, folder, ks=ks, wikipedia=True, stemming=True, reuse=True, replace=own_folder
-    )
+    return _build(corpus, folder, ks=[main_k(index)], stemming=True, replace=own, skip_bad=skip_bad)
 
 
 def open_stemmed(folder: Path, index: Index) -> Index:

@@ -55,6 +55,7 @@ def reproduce(
     stemming: bool = True,
     stemmed_index: PathName | None = None,
     search: bool = False,
+    skip_bad: bool = False,
     corpus_name: str | None = None,
 ) -> Reproduction:
     """Run every experiment and write the report into `out`. The options are `esa reproduce`'s."""
@@ -67,11 +68,11 @@ def reproduce(
     install_wordnet()
     if built is None:
         corpus = corpus or [fetch(PAPER_DUMP)]
-        built = inputs.build_faithful(corpus, index or out / "index", ks, own_folder=index is None)
+        built = inputs.build_faithful(corpus, index or out / "index", ks, index is None, skip_bad)
     stemmed: Index | None = None
     if stemming and corpus:
         folder = stemmed_index or out / "index-stemmed"
-        stemmed = inputs.build_stemmed(corpus, folder, built, own_folder=stemmed_index is None)
+        stemmed = inputs.build_stemmed(corpus, folder, built, stemmed_index is None, skip_bad)
     elif stemming and stemmed_index:
         stemmed = inputs.open_stemmed(Path(stemmed_index), built)
     notes = [f"{BENCHMARKS[name].title} was not at hand, so it is left out." for name in missing]

@@ -272,7 +272,9 @@ def test_the_search_chooses_by_the_tune_sets(first_run, gold, tmp_path):
 
 def test_a_corpus_too_small_for_any_figure_still_gives_a_report(corpus_of, gold, tmp_path, run_esa):
     source = corpus_of({"Quark": "A quark is small."})
-    done = run_esa("reproduce", "--corpus", source, "--gold", gold, "--out", tmp_path / "out")
+    done = run_esa(
+        "reproduce", "--corpus", source, "--k", 0, "--gold", gold, "--out", tmp_path / "out"
+    )
     assert done.returncode == 0 and "Not measured" in done.stdout
     results = json.loads((tmp_path / "out/results.json").read_bytes(), parse_constant=pytest.fail)
     assert results["tables"]["table2"] == []

@@ -1,0 +1,1 @@
+"""Users' files as streams, lines, tables and records, however they were saved."""

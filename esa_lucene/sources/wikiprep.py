@@ -1,0 +1,51 @@
+"""Wikiprep's hgw.xml, the paper's input, and Zemanta's hgw.xml and gum.xml."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from esa_lucene.abstracts import lead, short_abstract
+from esa_lucene.files.streams import BadRecords, Entry
+from esa_lucene.sources.page import Link, Page
+from esa_lucene.sources.xml_pages import page_elements, site_namespaces
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_DEBRIS = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|\{\{[^{}]*\}\}")
+
+
+def read_wikiprep(entry: Entry, bad: BadRecords, links: bool) -> Iterator[Page]:
+    namespaces = site_namespaces(entry)
+    for place, element in page_elements(entry, bad):
+        title, body = (element.findtext("title") or "").strip(), element.find("text")
+        if not title:
+            bad.report(place, "the page has no title")
+            continue
+        text = "" if body is None else _text(body)
+        marked = "1" in (element.get("category"), element.get("image"))
+        yield Page(
+            id=element.get("id") or title,
+            title=title,
+            text=text,
+            abstract=short_abstract(lead(text, title, captions=True)),
+            other_namespace=marked or namespaces.of(title) != 0,
+            disambiguation=element.get("disambig") == "1",
+            apostrophe_joins=True,
+            links=_links(element) if links else None,
+        )
+
+
+def _text(body: Any) -> str:
+    for heading in body.iter(*_HEADINGS):
+        heading.text = " " + (heading.text or "")
+        heading.tail = " " + (heading.tail or "")
+    text = "".join(body.itertext())
+    return _DEBRIS.sub(" ", text) if "<" in text or "{{" in text else text
+
+
+def _links(page: Any) -> tuple[Link, ...]:
+    """Only Zemanta's fork keeps the anchor text in this file."""
+    anchored = [
+        Link(a.get("id"), "".join(a.itertext()), True) for a in page.iter("a") if a.get("id")
+    ]
+    listed = [Link(target, "", True) for target in (page.findtext("links") or "").split()]
+    return (*anchored, *listed)
