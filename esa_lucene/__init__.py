@@ -1,7 +1,8 @@
 """Explicit Semantic Analysis on Lucene: how related two texts are, and why."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from esa_lucene.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from esa_lucene.errors import ESAError as ESAError
@@ -15,27 +16,12 @@ if TYPE_CHECKING:
     from esa_lucene.model import ESA as ESA
     from esa_lucene.model import Concept as Concept
 
-# Imported on first use, so that a command pays only for what it needs.
-_MODULES = {
-    "ESA": "model",
-    "Concept": "model",
-    "ESAError": "errors",
-    "Explanation": "explanation",
-    "Index": "index",
-    "InputError": "errors",
-    "JavaError": "errors",
-    "StoreError": "errors",
-    "build_index": "indexing",
-    "start_java": "jvm",
-}
-__all__ = list(_MODULES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *_MODULES})
+__all__, __getattr__ = lazy_exports(
+    __name__,
+    errors=["ESAError", "InputError", "JavaError", "StoreError"],
+    explanation=["Explanation"],
+    index=["Index"],
+    indexing=["build_index"],
+    jvm=["start_java"],
+    model=["ESA", "Concept"],
+)

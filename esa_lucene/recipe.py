@@ -14,7 +14,9 @@ RECIPES = Path(__file__).with_name("recipes")
 
 
 @dataclass(frozen=True)
-class _Settings:
+class Settings:
+    """Values that are checked against their annotations."""
+
     def __post_init__(self) -> None:
         for setting in fields(self):
             value = getattr(self, setting.name)
@@ -34,7 +36,7 @@ class _Settings:
 
 
 @dataclass(frozen=True)
-class Indexing(_Settings):
+class Indexing(Settings):
     """Choices that are built into an index."""
 
     stemming: bool = False
@@ -53,7 +55,7 @@ class Indexing(_Settings):
 
 
 @dataclass(frozen=True)
-class Scoring(_Settings):
+class Scoring(Settings):
     """Choices that can change without a rebuild."""
 
     concepts: int = 1000

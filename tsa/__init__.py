@@ -1,0 +1,19 @@
+"""Temporal Semantic Analysis (Radinsky et al. 2011): relatedness from concepts' time series."""
+
+from typing import TYPE_CHECKING
+
+from esa_lucene.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from tsa.build import build_model as build_model
+    from tsa.model import TSA as TSA
+    from tsa.repositories import ConceptRepository as ConceptRepository
+    from tsa.repositories import ESAConcepts as ESAConcepts
+    from tsa.repositories import TagConcepts as TagConcepts
+
+__all__, __getattr__ = lazy_exports(
+    __name__,
+    build=["build_model"],
+    model=["TSA"],
+    repositories=["ConceptRepository", "ESAConcepts", "TagConcepts"],
+)

@@ -15,7 +15,7 @@ _NOTICE = (
     "This is not Wikipedia: the starter corpus has one article for each WordNet synset.\n"
     "Its figures show that the pipeline runs. They do not compare with the paper's."
 )
-_PAIRS = (("car", "train"), ("tiger", "jaguar"), ("money", "bank"))
+_PAIRS = (("car", "train"), ("doctor", "nurse"), ("money", "bank"))
 
 
 def demo(
@@ -38,7 +38,7 @@ def demo(
                 for name, enrichment in METHODS.items()
             }
         table.append({"K": k, "N": count, **cells})
-    with ESA.open(out) as esa:
+    with ESA.open(out, min(index.articles)) as esa:
         explanations = [esa.explain(a, b, top=3) for a, b in _PAIRS]
     if as_json:
         examples = [why.to_dict() for why in explanations]
@@ -49,7 +49,7 @@ def demo(
     for why in explanations:
         print()
         print_explanation(why, abstracts=False)
-    print(f"\nThe index is in {out}. Try: esa explain coffee tea --index {out}")
+    print(f"\nThe index is in {out}. Try: esa explain coffee tea --index {out} --k 50")
 
 
 def require_demo_data(*packages: str) -> None:

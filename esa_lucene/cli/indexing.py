@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from esa_lucene.cli.options import IndexFolder
-from esa_lucene.cli.shell import AsJson, SkipBad, parse_ks, print_json, print_table, printable
+from esa_lucene.cli.shell import (
+    AsJson,
+    SkipBad,
+    default_out,
+    parse_ks,
+    print_json,
+    print_table,
+    printable,
+)
 from esa_lucene.progress import log
 
 if TYPE_CHECKING:
@@ -47,7 +55,7 @@ def build(
 
     index = build_index(
         sources,
-        out or Path("indexes", sources[0].resolve().name.lstrip(".").partition(".")[0]),
+        out or default_out(sources[0]),
         ks=parse_ks(k),
         recipe=recipe,
         wikipedia=wikipedia,

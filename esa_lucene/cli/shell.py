@@ -67,6 +67,10 @@ def shortened(text: str, width: int) -> str:
     return printable(text if len(text) <= width else text[: width - 1] + "…")
 
 
+def default_out(source: Path, ending: str = "") -> Path:
+    return Path("indexes", source.resolve().name.lstrip(".").partition(".")[0] + ending)
+
+
 def parse_ks(text: str | None) -> list[int] | None:
     """Read a `--k` option such as "200,500"."""
     if text is None:

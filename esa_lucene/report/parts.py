@@ -1,11 +1,11 @@
 """What a report is made of. All text is plain text; each format escapes it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from esa_lucene.evaluation.statistics import Estimate
+from esa_lucene.evaluation import Dataset, Estimate
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class Table:
     @property
     def files(self) -> list[str]:
         return [f"{self.name}.csv"] if self.data_only else [f"{self.name}.csv", f"{self.name}.tex"]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.header, row, strict=True)) for row in self.rows]
 
     def holds(self, *kinds: type) -> list[bool]:
         """For each column, whether it has a cell of one of these kinds."""
@@ -55,6 +58,16 @@ class Section:
     title: str
     parts: Sequence[str | Table | Figure]
     """Paragraphs, tables and figures, in order."""
+
+
+def scores_table(dataset: Dataset, runs: Mapping[str, Any]) -> Table:
+    """Every score that a figure rests on. `runs` maps labels to arrays."""
+    columns = (values.tolist() for values in (dataset.ratings, *runs.values()))
+    rows = [[*pair, *values] for pair, *values in zip(dataset.pairs, *columns, strict=True)]
+    caption = f"Each pair of {dataset.title}, with its rating and its score in every run:"
+    return Table(
+        f"pairs_{dataset.name}", caption, ["a", "b", "rating", *runs], rows, data_only=True
+    )
 
 
 def cell_text(cell: Any) -> str:

@@ -97,13 +97,9 @@ def measurements(lab: Lab, sections: list[Section]) -> dict[str, Any]:
     ]
     return {
         "paper": asdict(paper()),
-        "tables": {table.name: _records(table) for table in tables if not table.data_only},
+        "tables": {table.name: table.records() for table in tables if not table.data_only},
         "runs": runs,
     }
-
-
-def _records(table: Table) -> list[dict[str, Any]]:
-    return [dict(zip(table.header, row, strict=True)) for row in table.rows]
 
 
 def _listed(values: dict[str, Any]) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 from esa_lucene.evaluation import REPORT_SETS, coverage
 from esa_lucene.report import Section, Table
+from esa_lucene.report.parts import scores_table
 from esa_lucene.reproduce.figures import enrichment_figure, size_figure
 from esa_lucene.reproduce.lab import WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, METHODS, READINGS, paper
@@ -144,14 +145,11 @@ def check_table(lab: Lab) -> Table:
 
 
 def pair_tables(lab: Lab) -> list[Table]:
-    """Every score that a figure of a report set rests on."""
-    tables = []
-    for name in (name for name in REPORT_SETS if name in lab.datasets):
-        dataset = lab.datasets[name]
-        runs = {run.label: own.scores for run, own in lab.runs.items() if run.dataset == name}
-        columns = (values.tolist() for values in (dataset.ratings, *runs.values()))
-        rows = [[*pair, *values] for pair, *values in zip(dataset.pairs, *columns, strict=True)]
-        caption = f"Each pair of {dataset.title}, with its rating and its score in every run:"
-        header = ["a", "b", "rating", *runs]
-        tables.append(Table(f"pairs_{name}", caption, header, rows, data_only=True))
-    return tables
+    return [
+        scores_table(
+            lab.datasets[name],
+            {run.label: own.scores for run, own in lab.runs.items() if run.dataset == name},
+        )
+        for name in REPORT_SETS
+        if name in lab.datasets
+    ]

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from esa_lucene.errors import InputError
 from esa_lucene.evaluation import BENCHMARKS, REPORT_SETS
@@ -12,7 +10,7 @@ from esa_lucene.evaluation.datasets import PathName
 from esa_lucene.fetch import PAPER_DUMP, fetch
 from esa_lucene.index import Index
 from esa_lucene.report import check_out, write_report
-from esa_lucene.report.write import jsonable
+from esa_lucene.report.write import Reproduction, jsonable
 from esa_lucene.reproduce import inputs, record, results
 from esa_lucene.reproduce.choices import choices_section
 from esa_lucene.reproduce.claims import claims_section
@@ -36,13 +34,6 @@ FILES = (
     *(f"pairs_{name}.csv" for name in REPORT_SETS),
 )
 """What a run may write, so that a clash with a user's file shows before the long build."""
-
-
-@dataclass(frozen=True)
-class Reproduction:
-    page: Path
-    results: dict[str, Any]
-    """The contents of results.json."""
 
 
 def reproduce(

@@ -1,0 +1,1 @@
+"""The command line. It parses and prints, and nothing else."""

@@ -1,0 +1,120 @@
+"""The commands that read dated text, or describe what was read: build, info and sample-pairs."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from esa_lucene.cli.options import K
+from esa_lucene.cli.shell import AsJson, SkipBad, default_out, print_json, printable
+from esa_lucene.errors import InputError
+from esa_lucene.files.writing import write_rows
+from tsa.cli.options import DateOrder, Model
+
+if TYPE_CHECKING:
+    from tsa.stored import StoredModel
+
+Sources = Annotated[list[Path], typer.Argument(help="Files or folders of dated text.")]
+Language = Annotated[
+    str | None, typer.Option(help="A code such as de. Default: the index's, or en.")
+]
+
+
+def build(
+    sources: Sources,
+    index: Annotated[Path | None, typer.Option(help="The ESA index that gives concepts.")] = None,
+    tags: Annotated[Path | None, typer.Option(help="Or a file of tagged items.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The model's folder. Default: in indexes/.")
+    ] = None,
+    k: K = None,
+    bin: Annotated[
+        str | None,
+        typer.Option(
+            metavar="day|week|month|year", help="Default: the finest that the dates name."
+        ),
+    ] = None,
+    date_order: DateOrder = None,
+    language: Language = None,
+    skip_bad: SkipBad = False,
+    as_json: AsJson = False,
+) -> None:
+    """Build a time series for every concept."""
+    from tsa.build import build_model
+    from tsa.repositories import ConceptRepository, ESAConcepts, TagConcepts
+
+    repository: ConceptRepository
+    if index and not tags:
+        repository = ESAConcepts(index, k)
+    elif tags and not index:
+        repository = TagConcepts.read(tags)
+    else:
+        raise InputError("Say where the concepts come from: either --index DIR or --tags FILE.")
+    model = build_model(
+        sources,
+        repository,
+        out or default_out(sources[0], "-tsa"),
+        bin=bin,
+        date_order=date_order,
+        language=language,
+        skip_bad=skip_bad,
+        replace=out is not None,
+    )
+    print_model(model, as_json)
+
+
+def info(model: Model, as_json: AsJson = False) -> None:
+    """Describe a model, and verify its files and its concepts."""
+    from tsa.stored import StoredModel
+
+    stored = StoredModel(model)
+    stored.open_repository(None)
+    print_model(stored, as_json)
+
+
+def sample_pairs(
+    sources: Sources,
+    count: Annotated[int, typer.Option(min=1, help="How many pairs to draw.")] = 300,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    date_order: DateOrder = None,
+    language: Language = None,
+    skip_bad: SkipBad = False,
+    as_json: AsJson = False,
+) -> None:
+    """Draw co-occurring word pairs across strengths of association, for people to rate.
+
+    The slides mention such a method in one line. This design is ours.
+    """
+    from esa_lucene.files.collection import Collection
+    from esa_lucene.files.streams import BadRecords
+    from tsa.sampling import sample_pairs
+    from tsa.sources.documents import DatedDocuments
+
+    corpus = DatedDocuments(Collection(sources), date_order, BadRecords(skip_bad))
+    pairs = sample_pairs(corpus, count, seed, language or "en")
+    if as_json:
+        print_json([pair._asdict() for pair in pairs])
+    else:
+        # No association is shown, as it would lead the raters.
+        write_rows(
+            sys.stdout, [("word1", "word2", "rating"), *((a, b, "") for a, b, *_ in pairs)], ","
+        )
+
+
+def print_model(model: "StoredModel", as_json: bool) -> None:
+    from tsa.stored import MODEL_STORE
+
+    details = model.details
+    if as_json:
+        print_json({"format_version": MODEL_STORE.version, **details})
+        return
+    concepts = details["concepts"]
+    records = ", ".join(f"{count:,} {kind}" for kind, count in details["records"].items())
+    print(f"Model:     {printable(str(model.folder))} (format {MODEL_STORE.version})")
+    print(f"Records:   {records}")
+    print(
+        f"Bins:      {details['bins']:,} {details['bin']}s from {details['first']} to "
+        f"{details['last']}, and {details['missing_bins']:,} missing"
+    )
+    print(f"Concepts:  {concepts['count']:,}, of which {concepts['usable']:,} appear often enough")

@@ -1,0 +1,55 @@
+"""The slides' greedy matching, and the scores that are made from it."""
+
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+
+class Support(NamedTuple):
+    """The concepts that stand for a text, strongest first."""
+
+    concepts: np.ndarray
+    weights: np.ndarray
+
+
+class Matching(NamedTuple):
+    """Matched concepts, best first, as places in the two supports."""
+
+    a: np.ndarray
+    b: np.ndarray
+    q: np.ndarray
+
+
+def greedy_matching(q: np.ndarray) -> Matching:
+    """Take the best pair of a row and a column, remove both, and go on while both sides last.
+
+    Ties go to the earlier row, then the earlier column. As that follows the order within each row
+    and each column, the transposed matrix gives the same pairs.
+    """
+    a, b = _take_in_order(np.argsort(-q, axis=None, kind="stable"), *q.shape)
+    return Matching(a, b, q[a, b])
+
+
+def match_shares(matching: Matching, a: Support, b: Support, match: str) -> np.ndarray:
+    """Each match's part of the score."""
+    if match == "sum" or not len(matching.q):
+        return matching.q
+    if match == "mean":
+        return matching.q / len(matching.q)
+    lengths = np.sqrt((a.weights**2).sum() * (b.weights**2).sum())
+    return matching.q * (a.weights[matching.a] * b.weights[matching.b]) / lengths
+
+
+@numba.njit(cache=True, nogil=True)
+def _take_in_order(cells: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    row_taken, column_taken = np.zeros(rows, np.bool_), np.zeros(columns, np.bool_)
+    taken = np.empty((2, min(rows, columns)), np.int64)
+    count = 0
+    for cell in cells:
+        row, column = cell // columns, cell % columns
+        if not row_taken[row] and not column_taken[column]:
+            row_taken[row] = column_taken[column] = True
+            taken[0, count], taken[1, count] = row, column
+            count += 1
+    return taken

@@ -1,0 +1,97 @@
+"""Concepts' names, and the documents in which they appear."""
+
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+
+import numba
+import numpy as np
+
+from esa_lucene.analysis import tokenize
+
+WINDOW = 20
+"""The first and the last word of a name may be this many places apart."""
+_QUALIFIER = re.compile(r"(?<=\S)\s+\([^()]*\)\s*$")
+
+
+def unqualified(title: str) -> str:
+    return _QUALIFIER.sub("", title[:1000])
+
+
+def names_of(titles: Iterable[str], language: str) -> list[str]:
+    """Each title's distinct words in sorted order, without stop words or a bracketed qualifier."""
+    return [" ".join(sorted(set(words))) for words in tokenize(map(unqualified, titles), language)]
+
+
+class NameFinder:
+    def __init__(self, names: Sequence[str], language: str) -> None:
+        self._language = language
+        self._numbers: dict[str, int] = {}
+        spelled = [
+            [self._numbers.setdefault(word, len(self._numbers)) for word in name.split(" ")]
+            for name in names
+        ]
+        self._starts = np.cumsum([0, *map(len, spelled)])
+        self._words = np.fromiter(itertools.chain.from_iterable(spelled), np.int64)
+        # A name is tried only where its least common word stands.
+        uses = np.bincount(self._words).tolist()
+        keys = np.array([min(words, key=uses.__getitem__) for words in spelled], np.int64)
+        self._by_key = np.argsort(keys, kind="stable")
+        self._key_starts = np.searchsorted(keys[self._by_key], np.arange(len(uses) + 1))
+
+    def find(self, texts: list[str]) -> np.ndarray:
+        """A row (text, name) for each name that appears in each text."""
+        documents = tokenize(texts, self._language, stop_words=False)
+        everything = itertools.chain.from_iterable(documents)
+        tokens = np.fromiter(map(self._numbers.get, everything, itertools.repeat(-1)), np.int64)
+        ends = np.cumsum([len(words) for words in documents])
+        found = _find(tokens, ends, self._starts, self._words, self._key_starts, self._by_key)
+        return found.reshape(-1, 2)
+
+
+@numba.njit(cache=True, nogil=True)
+def _find(
+    tokens: np.ndarray,
+    ends: np.ndarray,
+    starts: np.ndarray,
+    words: np.ndarray,
+    key_starts: np.ndarray,
+    by_key: np.ndarray,
+) -> np.ndarray:
+    found = [np.int32(0) for _ in range(0)]
+    word_seen_in = np.full(len(key_starts), -1)
+    name_seen_in = np.full(len(by_key), -1)
+    first = 0
+    for document, end in enumerate(ends):
+        for at in range(first, end):
+            word_seen_in[tokens[at]] = document  # An unknown word, -1, marks the spare last cell.
+        for at in range(first, end):
+            if tokens[at] < 0:
+                continue
+            for name in by_key[key_starts[tokens[at]] : key_starts[tokens[at] + 1]]:
+                possible = name_seen_in[name] != document
+                for place in range(starts[name], starts[name + 1]):
+                    possible = possible and word_seen_in[words[place]] == document
+                if possible and _fits_a_window(
+                    words[starts[name] : starts[name + 1]],
+                    tokens[max(first, at - WINDOW) : min(end, at + WINDOW + 1)],
+                ):
+                    name_seen_in[name] = document
+                    found.append(np.int32(document))
+                    found.append(np.int32(name))
+        first = end
+    return np.array(found, np.int32)
+
+
+@numba.njit(cache=True, nogil=True)
+def _fits_a_window(name: np.ndarray, tokens: np.ndarray) -> bool:
+    if len(name) == 1:
+        return True
+    last_seen = np.full(len(name), -WINDOW - 1)
+    for at, token in enumerate(tokens):
+        for place, word in enumerate(name):
+            if word == token:
+                last_seen[place] = at
+                if at - last_seen.min() <= WINDOW:
+                    return True
+    return False

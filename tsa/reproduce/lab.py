@@ -1,0 +1,48 @@
+"""Evaluates each setting on each data set once, and remembers it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from esa_lucene.evaluation import Dataset, Evaluation
+from tsa.model import TSA, Aligned
+from tsa.repositories import ESAConcepts, static_relatedness
+
+CONTROLS = (None, "shuffled", "shared")
+
+
+class Lab:
+    def __init__(self, tsa: TSA, datasets: dict[str, Dataset]) -> None:
+        self.tsa, self.datasets = tsa, datasets
+        self.esa = tsa.repository.esa if isinstance(tsa.repository, ESAConcepts) else None
+        self.static_name = "ESA" if self.esa else "Static cosine"
+        self.runs: dict[tuple[str, str], Evaluation] = {}
+        self._aligned: dict[Any, list[Aligned]] = {}
+
+    def static(self, name: str, enrichment: str = "none") -> Evaluation:
+        label = self.static_name + ("" if enrichment == "none" else f" {enrichment}")
+        if (name, label) not in self.runs:
+            pairs = self.datasets[name].pairs
+            if self.esa:
+                scores = self.esa.score_pairs(pairs, enrichment)
+            else:
+                scores = static_relatedness(self.tsa.repository, pairs)
+            self.runs[name, label] = Evaluation(self.datasets[name], scores)
+        return self.runs[name, label]
+
+    def temporal(self, name: str, **settings: Any) -> Evaluation:
+        tsa, defaults = self.tsa.variant(**settings), asdict(self.tsa.scoring)
+        changes = {
+            key: value for key, value in asdict(tsa.scoring).items() if value != defaults[key]
+        }
+        label = " ".join(["TSA", *(f"{key}={value}" for key, value in changes.items())])
+        if (name, label) not in self.runs:
+            pairs = self.datasets[name].pairs
+            key = (name, tsa.scoring.changed({"match": "mean"}))
+            if key not in self._aligned:
+                self._aligned[key] = tsa.align(pairs)
+            scores = tsa.scores(pairs, self._aligned[key])
+            self.runs[name, label] = Evaluation(self.datasets[name], scores)
+        return self.runs[name, label]
+
+    def with_controls(self, name: str, **settings: Any) -> list[Evaluation]:
+        return [self.temporal(name, control=control, **settings) for control in CONTROLS]

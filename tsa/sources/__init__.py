@@ -1,0 +1,1 @@
+"""Dated text, and Google Books Ngrams."""

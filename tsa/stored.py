@@ -1,0 +1,106 @@
+"""A TSA model on disk, and its tie to the concepts that it was built for."""
+
+import json
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from esa_lucene.errors import StoreError
+from esa_lucene.store import Store
+from tsa.repositories import ConceptRepository, ESAConcepts, TagConcepts, fingerprint
+from tsa.series import Series
+
+MODEL_STORE = Store(noun="TSA model", manifest="tsa-model.json", version=1, command="tsa build")
+DATED, SHUFFLED = "series", "shuffled"
+NAMES, ROWS, DOCUMENTS = "names.json", "rows.npy", "documents.npy"
+PathName = str | os.PathLike[str]
+
+
+def describe_repository(repository: ConceptRepository, model: Path) -> dict[str, Any]:
+    record: dict[str, Any] = {"kind": "custom", "fingerprint": fingerprint(repository)}
+    if isinstance(repository, ESAConcepts):
+        record |= {"kind": "esa", "k": repository.esa.k}
+    elif isinstance(repository, TagConcepts) and repository.path:
+        record["kind"] = "tags"
+    if record["kind"] != "custom":
+        path = repository.path  # type: ignore[attr-defined]
+        nearby = os.path.relpath(path, model) if path.anchor == model.anchor else str(path)
+        record |= {"path": str(path), "relative_path": nearby}
+    return record
+
+
+class StoredModel:
+    def __init__(self, folder: PathName) -> None:
+        build = MODEL_STORE.open(folder)
+        # A model is small and is read whole, so its checksums are always worth their time.
+        MODEL_STORE.verify(build)
+        self.folder, self.key, self.details = build.folder, build.key, build.details
+        self._data = build.data
+        try:
+            self.unit: str = self.details["bin"]
+            self.language: str = self.details["language"]
+            self._concepts = self.details["concepts"]
+            self.rows = np.load(build.data / ROWS)
+            self.documents = np.load(build.data / DOCUMENTS)
+            self._series = {(False, self.unit): Series.load(build.data / DATED, self.unit)}
+        except (KeyError, TypeError, ValueError) as error:
+            raise MODEL_STORE.damaged(self.folder, f"its manifest is wrong ({error})") from error
+
+    def series(self, unit: str | None = None, shuffled: bool = False) -> Series:
+        unit = unit or self.unit
+        if (shuffled, self.unit) not in self._series:
+            self._series[True, self.unit] = Series.load(self._data / SHUFFLED, self.unit)
+        if (shuffled, unit) not in self._series:
+            self._series[shuffled, unit] = self._series[shuffled, self.unit].merged(unit)
+        return self._series[shuffled, unit]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return json.loads((self._data / NAMES).read_bytes())
+
+    def open_repository(self, given: ConceptRepository | PathName | None) -> ConceptRepository:
+        """The model's concepts: those given, else those at the place that it recorded."""
+        if given is not None and not isinstance(given, str | os.PathLike):
+            return self._checked(given, "given")
+        if self._concepts["kind"] == "custom":
+            raise StoreError(
+                f"The model in {self.folder} was built with a repository made in Python. Pass the "
+                "same one to TSA.open as `repository`."
+            )
+        # The two may have been moved together, or the model alone.
+        nearby = Path(os.path.normpath(self.folder / self._concepts["relative_path"]))
+        places = [Path(given)] if given else dict.fromkeys([nearby, Path(self._concepts["path"])])
+        failure = StoreError(
+            f"The concepts of the model in {self.folder} are no longer in "
+            f"{given or self._concepts['path']}. Give their place with --index, or run `tsa build`."
+        )
+        for place in (place for place in places if place.expanduser().exists()):
+            try:
+                return self._checked(self._read_repository(place), f"in {place}")
+            except StoreError as error:
+                failure = error
+        raise failure
+
+    def _read_repository(self, place: Path) -> ConceptRepository:
+        from esa_lucene.index import Index
+
+        if self._concepts["kind"] == "tags":
+            return TagConcepts.read(place)
+        if self._concepts["k"] not in Index.open(place).articles:
+            raise self._changed(f"in {place}")
+        return ESAConcepts(place, self._concepts["k"])
+
+    def _checked(self, repository: ConceptRepository, where: str) -> ConceptRepository:
+        if fingerprint(repository) != self._concepts["fingerprint"]:
+            raise self._changed(where)
+        return repository
+
+    def _changed(self, where: str) -> StoreError:
+        noun = "ESA index" if self._concepts["kind"] == "esa" else "concept repository"
+        return StoreError(
+            f"The {noun} {where} has changed since the model in {self.folder} was built. "
+            "Run `tsa build` again."
+        )
