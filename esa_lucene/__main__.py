@@ -1,6 +1,6 @@
 """The `esa` command."""
 
-from esa_lucene.cli import classifying, demo, evaluating, indexing, scoring
+from esa_lucene.cli import classifying, demo, evaluating, indexing, scoring, tuning
 from esa_lucene.cli.shell import new_app, run
 
 app = new_app("Explicit Semantic Analysis: how related two texts are, and why.")
@@ -10,7 +10,7 @@ for command in (
 ):
     app.command()(command)
 app.command("eval")(evaluating.evaluate)
-for command in (evaluating.reproduce, evaluating.fetch):
+for command in (tuning.tune, evaluating.reproduce, evaluating.fetch):
     app.command()(command)
 
 

@@ -1,6 +1,7 @@
 """Lucene's analyzers: the terms that a text is indexed and searched by."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
@@ -67,6 +68,7 @@ class Analyzer:
     """`stop_words` and `stemming` are for English; other languages' analyzers bring their own."""
 
     def __init__(self, language: str, stop_words: str, stemming: bool) -> None:
+        self.language = language
         english = language == "en"
         name = _ANALYZERS.get(language)
         self.java = JavaObject(
@@ -82,6 +84,16 @@ class Analyzer:
             (lines,) = self.java.call("terms", batch)
             terms += [line.split("\t") if line else [] for line in lines.split("\n")[:-1]]
         return terms
+
+    def spellings(self, texts: Iterable[str]) -> dict[str, str]:
+        """The commonest word of the texts that gives each term, as stems are hard to read."""
+        counts = Counter(word for own in tokenize(texts, self.language) for word in own)
+        words = [word for word, _ in counts.most_common()]
+        spelling: dict[str, str] = {}
+        for word, terms in zip(words, self.terms(words), strict=True):
+            for term in terms:
+                spelling.setdefault(term, word)
+        return spelling
 
 
 @cache

@@ -1,5 +1,6 @@
 """Titles, redirects and short abstracts, stored once for all articles in SQLite."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
@@ -20,6 +21,7 @@ CREATE TABLE articles (
 CREATE TABLE redirects (title TEXT, folded TEXT, target TEXT);
 """
 _LONGEST_REDIRECT_CHAIN = 5
+_LONGEST_TITLE = 1000
 
 
 def wikipedia_title(text: str) -> str:
@@ -65,6 +67,13 @@ class CatalogWriter:
         self._articles += 1
         return self._articles - 1
 
+    def add_concept(self, name: str, title: str, abstract: str) -> int:
+        """As `add_article`, for a concept that no title look-up finds."""
+        row = (self._articles, name, title, abstract)
+        self._connection.execute("INSERT INTO articles VALUES (?, ?, ?, NULL, 0, ?)", row)
+        self._articles += 1
+        return self._articles - 1
+
     def add_redirect(self, title: str, target: str) -> None:
         title = wikipedia_title(title)
         self._connection.execute(
@@ -99,26 +108,40 @@ class Catalog:
 
     def definition(self, word: str) -> str | None:
         """The abstract of the article with this title. A disambiguation page defines nothing."""
+        return self.definitions([word]).get(word)
+
+    def definitions(self, words: Iterable[str]) -> dict[str, str]:
+        found: dict[str, str] = {}
+        wanted = {word: wikipedia_title(word) for word in words if len(word) <= _LONGEST_TITLE}
         for _ in range(_LONGEST_REDIRECT_CHAIN):
-            title = wikipedia_title(word)
-            pages = self._query(
-                "SELECT title, iif(disambiguation, '', abstract), NULL FROM articles "
-                "WHERE folded = ?1 UNION ALL "
-                "SELECT title, '', target FROM redirects WHERE folded = ?1",
-                title.casefold(),
-            )
-            if not pages:
+            pages = self._pages_titled({title.casefold() for title in wanted.values()})
+            redirected = {}
+            for word, title in wanted.items():
+                if own := pages.get(title.casefold()):
+                    exact = (page for page in own if wikipedia_title(page[0]) == title)
+                    _, abstract, target = next(exact, own[0]) if own[1:] else own[0]
+                    if target:
+                        redirected[word] = wikipedia_title(target.partition("#")[0])
+                    elif abstract:
+                        found[word] = abstract
+            if not (wanted := redirected):
                 break
-            exact = (page for page in pages if wikipedia_title(page[0]) == title)
-            _, abstract, target = next(exact, pages[0])
-            if not target:
-                return abstract or None
-            word = target.partition("#")[0]
-        return None
+        return found
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+    def _pages_titled(self, folded_titles: set[str]) -> dict[str, list[Any]]:
+        pages: dict[str, list[Any]] = {}
+        for folded, *page in self._query(
+            "SELECT folded, title, iif(disambiguation, '', abstract), NULL FROM json_each(?1) "
+            "CROSS JOIN articles ON folded = value UNION ALL SELECT folded, title, '', target "
+            "FROM json_each(?1) CROSS JOIN redirects ON folded = value",
+            json.dumps(sorted(folded_titles)),
+        ):
+            pages.setdefault(folded, []).append(page)
+        return pages
 
     def _column(self, name: str, ordinals: Iterable[int]) -> list[str]:
         rows = self._query(

@@ -10,7 +10,7 @@ from esa_lucene.analysis import Analyzer, stop_list, tokenize
 from esa_lucene.catalog import Catalog
 from esa_lucene.errors import InputError
 from esa_lucene.index import ALL_ARTICLES
-from esa_lucene.recipe import Scoring
+from esa_lucene.recipe import Contexts, Scoring
 from esa_lucene.space import Blend, Concepts, ConceptSpace, Query
 
 ENRICHMENTS = ("none", "wordnet", "wiki", "wikidef")
@@ -48,7 +48,7 @@ def choose_method(enrichment: str | None, context: str | None, language: str) ->
 class Enricher:
     def __init__(
         self,
-        scoring: Scoring,
+        scoring: Contexts,
         analyzer: Analyzer,
         catalog: Catalog,
         open_concepts: Callable[[int], Concepts],
@@ -92,7 +92,7 @@ class Enricher:
     def _abstracts(self, texts: list[str], definitions: bool) -> dict[str, str]:
         abstracts = {}
         if definitions:
-            abstracts = {text: [own] for text in texts if (own := self._catalog.definition(text))}
+            abstracts = {text: [own] for text, own in self._catalog.definitions(texts).items()}
         if undefined := [text for text in texts if text not in abstracts]:
             abstracts.update(zip(undefined, self._retrieve(undefined), strict=True))
         if self._scoring.context_sentences == 1:
@@ -125,4 +125,5 @@ class Enricher:
     def _retriever(self) -> tuple[Concepts, ConceptSpace]:
         concepts = self._open_concepts(self._scoring.wiki_k or ALL_ARTICLES)
         top = {"concepts": self._scoring.wiki_articles, "text_vector": "query"}
-        return concepts, ConceptSpace(concepts, self._analyzer, self._scoring.changed(top))
+        scoring = self._scoring if isinstance(self._scoring, Scoring) else Scoring()
+        return concepts, ConceptSpace(concepts, self._analyzer, scoring.changed(top))

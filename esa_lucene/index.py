@@ -18,10 +18,14 @@ ARTICLE_COLUMNS = ("ordinal", "words", "length", "inlinks")
 ALL_ARTICLES = 0
 """The K of the index of all articles, which is always built."""
 DEFAULT_K = 200
+SYNSETS = -1
+"""Stands for K where WordNet's synsets are meant."""
+SYNSET_TABLE = "synsets.npy"
+LEXICON = "lexicon"
 
 
 def lucene_folder(data: Path, k: int) -> Path:
-    return data / f"k{k}"
+    return data / ("synsets" if k == SYNSETS else f"k{k}")
 
 
 def cosine_lengths_file(data: Path, k: int) -> Path:

@@ -13,12 +13,12 @@ import numpy as np
 from esa_lucene.analysis import check_text, text_batches
 from esa_lucene.enrichment import Enricher, Method, Reading, choose_method
 from esa_lucene.errors import InputError, StoreError
-from esa_lucene.explanation import Explanation, SharedConcept, leading_words, shares
+from esa_lucene.explanation import Explanation, SharedConcept, shares
 from esa_lucene.index import Index
 from esa_lucene.open_index import OpenIndex
 from esa_lucene.pairs import ScoredBatch, pair_batches, score_batch
-from esa_lucene.recipe import Scoring
-from esa_lucene.space import Blend, ConceptSpace
+from esa_lucene.recipe import Recipe, Scoring, TunedScoring, load_recipe
+from esa_lucene.space import Blend
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -45,25 +45,41 @@ class ESA:
     is "literal" (the default for "wordnet") or "balanced" (the default for the others).
     """
 
-    def __init__(self, files: OpenIndex, k: int, scoring: Scoring) -> None:
+    def __init__(self, files: OpenIndex, k: int, scoring: Scoring | TunedScoring) -> None:
         self.index = files.index
         self.k = k
         self.scoring = scoring
         self._files = files
         with files.in_use():
             self._concepts = files.concepts(k)
-            self._space = ConceptSpace(self._concepts, files.analyzer, scoring)
+            self._space = files.space(k, scoring)
         self._enricher = Enricher(scoring, files.analyzer, files.catalog, files.concepts)
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str], k: int | None = None, **scoring: Any) -> Self:
+    def open(
+        cls,
+        folder: str | os.PathLike[str],
+        k: int | None = None,
+        *,
+        recipe: str | os.PathLike[str] | Recipe | None = None,
+        **scoring: Any,
+    ) -> Self:
         """Open an index at `k`: by default 200, or the only K built.
 
-        Other keywords change the recipe's scoring, such as `concepts=500` or `coord=False`.
+        `recipe` replaces the stored scoring with that of a recipe that indexes alike, as from
+        `esa tune`. Other keywords change the scoring, such as `concepts=500` or `coord=False`.
         """
         index = Index.open(folder)
         k = index.choose_k(k)
-        settings = index.recipe.scoring.changed(scoring)
+        chosen = index.recipe if recipe is None else load_recipe(recipe)
+        if chosen.indexing.changed({"default_k": None}) != index.recipe.indexing.changed(
+            {"default_k": None}
+        ):
+            raise InputError(
+                f"The recipe {chosen.name} indexes differently from the index in {index.folder}. "
+                "Build an index with it: `esa build --recipe`."
+            )
+        settings = chosen.scoring.changed(scoring)
         return cls(OpenIndex(index), k, settings)
 
     def variant(self, **scoring: Any) -> Self:
@@ -72,12 +88,12 @@ class ESA:
 
     @property
     def concept_count(self) -> int:
-        return len(self._concepts.ordinals)
+        return len(self._space.ordinals)
 
     @property
     def uses_wordnet(self) -> bool:
         """Whether the recipe itself, with no enrichment, draws on WordNet."""
-        return False
+        return self.index.recipe.indexing.wordnet
 
     def relatedness(
         self, a: str, b: str, enrichment: str | None = None, context: str | None = None
@@ -163,10 +179,10 @@ class ESA:
             score, first, second = self._best_readings(*readings)
             columns, parts = shares(self._space.vectors([first.blend, second.blend]))
             shown = columns[:top]
-            ordinals = self._concepts.ordinals[shown]
-            words = [
-                leading_words(blend, shown, self._space, self._files.analyzer, self.index.language)
-                for blend in (first.blend, second.blend)
+            ordinals = self._space.ordinals[shown]
+            words = [self._space.leading_words(own.blend, shown) for own in (first, second)]
+            contexts = [
+                own.context or self._space.added_words(own.blend) for own in (first, second)
             ]
             catalog = self._files.catalog
             titles, abstracts = catalog.titles(ordinals), catalog.abstracts(ordinals)
@@ -177,15 +193,15 @@ class ESA:
             concepts=list(map(SharedConcept, titles, parts.tolist(), *words, abstracts)),
             other_concepts=len(columns) - len(shown),
             other_share=float(parts[len(shown) :].sum()),
-            context_a=first.context,
-            context_b=second.context,
+            context_a=contexts[0],
+            context_b=contexts[1],
             sense_a=first.sense,
             sense_b=second.sense,
         )
 
     def titles(self, columns: Iterable[int] | None = None) -> list[str]:
         """The titles of some columns of `transform`, or of all."""
-        ordinals = self._concepts.ordinals
+        ordinals = self._space.ordinals
         with self._files.in_use():
             return self._files.catalog.titles(
                 ordinals if columns is None else ordinals[np.fromiter(columns, int)]
@@ -210,10 +226,9 @@ class ESA:
 
     def document_frequencies(self, words: Iterable[str]) -> np.ndarray:
         """For each word or phrase, the number of this K's articles that hold its rarest term."""
-        postings, analyzer = self._concepts.postings, self._files.analyzer.java
         with self._files.in_use():
-            parts = [postings.call("frequencies", analyzer, own)[0] for own in text_batches(words)]
-        return np.concatenate([np.empty(0, int), *parts])
+            counts = [self._concepts.frequencies(terms) for terms in self.analyze(words)]
+        return np.array([own.min() if len(own) else 0 for own in counts], int)
 
     def why_empty(self, text: str) -> str:
         """What keeps a text that has no concepts from having any."""
@@ -243,10 +258,8 @@ class ESA:
         return choose_method(enrichment, context, self.index.language)
 
     def _batch_size(self, method: Method) -> int:
-        scoring = self.scoring
-        entries = self.concept_count
-        if scoring.concepts and scoring.text_vector == "query":
-            entries = min(entries, scoring.concepts * (1 if method.enrichment == "none" else 2))
+        queries = 1 if method.enrichment == "none" else 2
+        entries = min(self.concept_count, self._space.most_entries * queries)
         senses = _SENSES_A_WORD if method.enrichment == "wordnet" else 1
         return max(16, _BATCH_ENTRIES // (max(entries, 1000) * senses))
 

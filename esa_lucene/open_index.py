@@ -3,13 +3,15 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from esa_lucene.analysis import Analyzer
 from esa_lucene.catalog import Catalog
 from esa_lucene.errors import ESAError
-from esa_lucene.index import CATALOG, Index
+from esa_lucene.index import CATALOG, LEXICON, SYNSETS, Index
 from esa_lucene.jvm import start_java
-from esa_lucene.space import Concepts
+from esa_lucene.recipe import Scoring, TunedScoring
+from esa_lucene.space import Concepts, ConceptSpace, Space
 
 
 class OpenIndex:
@@ -20,6 +22,7 @@ class OpenIndex:
         self.catalog = Catalog(index.data / CATALOG)
         self._concepts: dict[int, Concepts] = {}
         self._state = threading.Condition()
+        self._lexicon: Any = None
         self._users = 0
         self._closed = False
 
@@ -28,6 +31,19 @@ class OpenIndex:
             if k not in self._concepts:
                 self._concepts[k] = Concepts(self.index, k)
             return self._concepts[k]
+
+    def space(self, k: int, scoring: Scoring | TunedScoring) -> Space:
+        if isinstance(scoring, Scoring):
+            return ConceptSpace(self.concepts(k), self.analyzer, scoring)
+        from esa_lucene.tuned.expansion import Expander
+        from esa_lucene.tuned.lexicon import Lexicon
+        from esa_lucene.tuned.space import TunedSpace
+
+        blocks = [self.concepts(k), self.concepts(SYNSETS)]
+        with self._state:
+            self._lexicon = self._lexicon or Lexicon(self.index.data / LEXICON)
+        expander = Expander(self._lexicon, self.catalog, self.analyzer, blocks, scoring)
+        return TunedSpace(blocks, expander, self.analyzer, scoring)
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

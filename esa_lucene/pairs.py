@@ -8,7 +8,7 @@ import numpy as np
 from esa_lucene.analysis import BATCH_CHARACTERS, check_text
 from esa_lucene.enrichment import Reading
 from esa_lucene.errors import InputError
-from esa_lucene.space import ConceptSpace
+from esa_lucene.space import Space
 
 _MOST_PAIRS = 100_000
 
@@ -43,7 +43,7 @@ def pair_batches(pairs: Iterable[Any], most_texts: int) -> Iterator[list[tuple[s
 def score_batch(
     pairs: list[tuple[str, str]],
     read: Callable[[Sequence[str]], list[list[Reading]]],
-    space: ConceptSpace,
+    space: Space,
 ) -> ScoredBatch:
     numbers: dict[str, int] = {}
     sides = np.array([numbers.setdefault(text, len(numbers)) for pair in pairs for text in pair])

@@ -42,7 +42,7 @@ class Indexing(Settings):
     stemming: bool = False
     stop_words: Literal["lucene", "smart"] = "lucene"
     title_repeats: int = 3
-    title_filter: Literal["paper", "calendar and lists"] = "paper"
+    title_filter: Literal["paper", "calendar and lists", "none"] = "paper"
     k_counts: Literal["words", "terms"] = "words"
     """Strings between spaces, or analyzed terms."""
     default_k: int | None = None
@@ -52,10 +52,25 @@ class Indexing(Settings):
     """The inlinks, and the outlinks, that an article needs where the source has links."""
     cosine_lengths: bool = False
     """Store what `norm="cosine"` needs."""
+    wordnet: bool = False
+    """Store WordNet's synsets as concepts and as contexts, and score by `TunedScoring`."""
 
 
 @dataclass(frozen=True)
-class Scoring(Settings):
+class Contexts(Settings):
+    """How an enrichment that is asked for finds and adds its context."""
+
+    context_weight: float = 0.5
+    context_sentences: Literal[1, 2] = 2
+    context_stop_words: bool = False
+    word_repeats: int = 1
+    wiki_articles: int = 5
+    wiki_k: int | None = None
+    """The index that `wiki` retrieves from; None is the index of all articles."""
+
+
+@dataclass(frozen=True)
+class Scoring(Contexts):
     """Choices that can change without a rebuild."""
 
     concepts: int = 1000
@@ -72,31 +87,72 @@ class Scoring(Settings):
     window_threshold: float = 0.0
     """Gabrilovich's pruning of each term's list; 0 turns it off."""
     inlink_boost: bool = False
-    context_weight: float = 0.5
-    context_sentences: Literal[1, 2] = 2
-    context_stop_words: bool = False
-    word_repeats: int = 1
-    wiki_articles: int = 5
-    wiki_k: int | None = None
-    """The index that `wiki` retrieves from; None is the index of all articles."""
+
+
+@dataclass(frozen=True)
+class TunedScoring(Contexts):
+    """The choices of a recipe like `tuned`. The defaults are where `esa tune` first started."""
+
+    concepts: int = 2000
+    """How many articles a vector keeps."""
+    term_concepts: int = 1000
+    """How many articles each term's vector keeps, before it is scaled to unit length."""
+    tf: Literal["sqrt", "log"] = "sqrt"
+    length_power: float = 0.4
+    soft_cut: float = 0.5
+    """This part of the last weight kept is taken off all weights."""
+    synset_share: float = 0.4
+    """The part of a score that comes from WordNet's synsets; articles give the rest."""
+    synset_concepts: int = 2000
+    synset_term_concepts: int = 1000
+    synset_length_power: float = 0.5
+    query_tf_power: float = 0.7
+    query_idf_power: float = 0.5
+    common_word_weight: float = 0.3
+    """For the words of the SMART stop list."""
+    article_expansion: float = 0.5
+    """The weight of a word's context beside the word's own 1, when articles are searched."""
+    synset_expansion: float = 1.0
+    word_terms: int = 60
+    """How many terms a word's context keeps."""
+    text_terms: int = 150
+    """How many terms the contexts of a whole text keep."""
+    expansion_power: float = 0.6
+    expansion_idf_power: float = 0.5
+    lemma_weight: float = 1.0
+    """This and the next four weigh the parts of a context, where a sense's gloss has 1."""
+    example_weight: float = 0.3
+    neighbour_lemma_weight: float = 2.0
+    neighbour_gloss_weight: float = 0.3
+    definition_weight: float = 0.3
+    """The abstract of the article that has the word as its title."""
+    neighbour_decay: float = 0.7
+    """Each of a sense's n neighbours weighs n to the minus this power."""
+    sense_count_power: float = 0.7
+    sense_rank_power: float = 0.3
+    inflection_weight: float = 0.5
+    """For the senses of "run" as senses of "running"."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.synset_share > 1 or self.soft_cut >= 1:
+            raise InputError("synset_share must be at most 1, and soft_cut below 1.")
 
 
 @dataclass(frozen=True)
 class Recipe:
     name: str
     indexing: Indexing = field(default_factory=Indexing)
-    scoring: Scoring = field(default_factory=Scoring)
+    scoring: Scoring | TunedScoring = field(default_factory=Scoring)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        return cls(
-            str(data["name"]),
-            Indexing().changed(data.get("indexing", {})),
-            Scoring().changed(data.get("scoring", {})),
-        )
+        indexing = Indexing().changed(data.get("indexing", {}))
+        scoring = TunedScoring() if indexing.wordnet else Scoring()
+        return cls(str(data["name"]), indexing, scoring.changed(data.get("scoring", {})))
 
 
 def load_recipe(recipe: str | os.PathLike[str] | Recipe) -> Recipe:
@@ -111,7 +167,7 @@ def load_recipe(recipe: str | os.PathLike[str] | Recipe) -> Recipe:
         )
     try:
         return Recipe.from_dict(json.loads(path.read_bytes()))
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f'{path} is not a recipe, a JSON object with "name", "indexing" and "scoring": {error}'
         ) from error

@@ -9,15 +9,9 @@ from typing import Any
 from esa_lucene.index import Index
 from esa_lucene.indexing import build_index
 from esa_lucene.progress import log
-from esa_lucene.wordnet import lemma_names, reader
+from esa_lucene.wordnet import lemma_names, neighbours, reader, title
 
 STARTER_KS = (50, 100, 200)
-_RELATIONS = (
-    "hypernyms instance_hypernyms hyponyms instance_hyponyms member_holonyms part_holonyms "
-    "substance_holonyms member_meronyms part_meronyms substance_meronyms topic_domains "
-    "in_topic_domains attributes entailments causes also_sees verb_groups similar_tos"
-)
-_LEMMA_RELATIONS = "derivationally_related_forms pertainyms antonyms"
 
 
 def synset_articles() -> Iterator[dict[str, str]]:
@@ -36,21 +30,6 @@ def build_starter_index(out: Path) -> Index:
         with corpus.open("w", encoding="utf-8") as file:
             file.writelines(json.dumps(article) + "\n" for article in synset_articles())
         return build_index(corpus, out, ks=STARTER_KS, reuse=True, replace=False)
-
-
-def neighbours(synset: Any) -> list[Any]:
-    found = {other for name in _RELATIONS.split() for other in getattr(synset, name)()}
-    for lemma in synset.lemmas():
-        for name in _LEMMA_RELATIONS.split():
-            found.update(other.synset() for other in getattr(lemma, name)())
-    return sorted(found - {synset})
-
-
-def title(synset: Any) -> str:
-    """Its first lemma: "bank" for that word's first sense, and "bank (2)" for its second."""
-    lemma = synset.lemma_names()[0]
-    number = reader().synsets(lemma).index(synset) + 1
-    return lemma_names(synset)[0] + (f" ({number})" if number > 1 else "")
 
 
 def _paragraph(synset: Any) -> str:

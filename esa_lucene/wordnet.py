@@ -15,6 +15,12 @@ from nltk.data import FileSystemPathPointer, ZipFilePathPointer
 
 from esa_lucene.fetch import cache_folder, fetch
 
+_RELATIONS = (
+    "hypernyms instance_hypernyms hyponyms instance_hyponyms member_holonyms part_holonyms "
+    "substance_holonyms member_meronyms part_meronyms substance_meronyms topic_domains "
+    "in_topic_domains attributes entailments causes also_sees verb_groups similar_tos"
+)
+_LEMMA_RELATIONS = "derivationally_related_forms pertainyms antonyms"
 # NLTK's reader seeks in files that it keeps open.
 _lock = threading.Lock()
 
@@ -38,6 +44,21 @@ def senses(word: str) -> list[Sense]:
 
 def lemma_names(synset: Any) -> list[str]:
     return [name.replace("_", " ") for name in synset.lemma_names()]
+
+
+def neighbours(synset: Any) -> list[Any]:
+    found = {other for name in _RELATIONS.split() for other in getattr(synset, name)()}
+    for lemma in synset.lemmas():
+        for name in _LEMMA_RELATIONS.split():
+            found.update(other.synset() for other in getattr(lemma, name)())
+    return sorted(found - {synset})
+
+
+def title(synset: Any) -> str:
+    """Its first lemma: "bank" for that word's first sense, and "bank (2)" for its second."""
+    lemma = synset.lemma_names()[0]
+    number = reader().synsets(lemma).index(synset) + 1
+    return lemma_names(synset)[0] + (f" ({number})" if number > 1 else "")
 
 
 @cache

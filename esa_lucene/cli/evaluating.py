@@ -27,6 +27,7 @@ def evaluate(
     norm: options.Norm = None,
     coord: options.Coord = None,
     text_vector: options.TextVector = None,
+    scoring: options.ScoringFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Correlate scores with people's ratings."""
@@ -34,7 +35,7 @@ def evaluate(
     from esa_lucene.progress import log
 
     esa = options.open_esa(
-        index, k, concepts=concepts, norm=norm, coord=coord, text_vector=text_vector
+        index, k, scoring, concepts=concepts, norm=norm, coord=coord, text_vector=text_vector
     )
     rated = evaluation.load_dataset(dataset, gold)
     result = evaluation.evaluate(esa, rated, enrichment=enrichment, context=context)

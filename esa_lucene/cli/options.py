@@ -25,6 +25,9 @@ Context = Annotated[
         help="How context is added. Default: literal for wordnet, else balanced.",
     ),
 ]
+ScoringFile = Annotated[
+    Path | None, typer.Option("--scoring", help="Score by this recipe file, as `esa tune` writes.")
+]
 Concepts = Annotated[
     int | None, typer.Option(help=_SCORING + "how many concepts a vector keeps; 0 keeps all.")
 ]
@@ -42,9 +45,9 @@ TextVector = Annotated[
 ]
 
 
-def open_esa(index: Path, k: int | None, **overrides: Any) -> "ESA":
+def open_esa(index: Path, k: int | None, scoring: Path | None = None, **overrides: Any) -> "ESA":
     """Open an index with the scoring options that the user gave."""
     from esa_lucene.model import ESA
 
     given = {name: value for name, value in overrides.items() if value is not None}
-    return ESA.open(index, k, **given)
+    return ESA.open(index, k, recipe=scoring, **given)

@@ -31,12 +31,13 @@ def score(
     norm: options.Norm = None,
     coord: options.Coord = None,
     text_vector: options.TextVector = None,
+    scoring: options.ScoringFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Score two texts, or each row of a file, from 0 to 1."""
     rows = pairs_from_arguments(a, b, pairs)
     esa = options.open_esa(
-        index, k, concepts=concepts, norm=norm, coord=coord, text_vector=text_vector
+        index, k, scoring, concepts=concepts, norm=norm, coord=coord, text_vector=text_vector
     )
     batches = esa.score_batches(rows, enrichment, context)
     print_scores(batches, esa.why_empty, from_file=pairs is not None, as_json=as_json)
@@ -80,11 +81,12 @@ def explain(
     norm: options.Norm = None,
     coord: options.Coord = None,
     text_vector: options.TextVector = None,
+    scoring: options.ScoringFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Split a score among the concepts that two texts share."""
     esa = options.open_esa(
-        index, k, concepts=concepts, norm=norm, coord=coord, text_vector=text_vector
+        index, k, scoring, concepts=concepts, norm=norm, coord=coord, text_vector=text_vector
     )
     explanation = esa.explain(a, b, enrichment, context, top or (None if as_json else 10))
     if explanation.score == 0:

@@ -144,9 +144,7 @@ def load_dataset(name_or_file: PathName, gold: PathName | None = None) -> Datase
     """
     given = os.fspath(name_or_file)
     path = Path(given).expanduser()
-    name = re.sub(r"[-_ ]", "", given.lower())
-    name = _ALIASES.get(name, name)
-    if name in BENCHMARKS and isinstance(name_or_file, str):
+    if name := _benchmark_name(name_or_file):
         return _load_benchmark(name, gold)
     if given != "-" and (not path.exists() or path.is_dir()):
         raise InputError(
@@ -155,8 +153,13 @@ def load_dataset(name_or_file: PathName, gold: PathName | None = None) -> Datase
     return Dataset.of(path.name, read_rated_pairs(path))
 
 
-def load_tune_set(name: str, gold: PathName | None = None) -> Dataset:
-    """A tune set without the pairs that a report set also rates, in either order or letter case."""
+def load_tune_set(name_or_file: PathName, gold: PathName | None = None) -> Dataset:
+    """A tune set without the pairs that a report set also rates, in either order or letter case.
+
+    A file is read whole.
+    """
+    if not (name := _benchmark_name(name_or_file)):
+        return load_dataset(name_or_file)
     if name not in TUNE_SETS:
         raise InputError(f"{name} is not for tuning. Choose from: {', '.join(TUNE_SETS)}.")
     dataset = _load_benchmark(name, gold)
@@ -168,6 +171,12 @@ def load_tune_set(name: str, gold: PathName | None = None) -> Dataset:
     rows = zip(dataset.pairs, dataset.ratings, strict=True)
     kept = [(*pair, rating) for pair, rating in rows if _unordered(pair) not in reported]
     return Dataset.of(name, kept, dataset.benchmark)
+
+
+def _benchmark_name(given: PathName) -> str | None:
+    name = re.sub(r"[-_ ]", "", given.lower()) if isinstance(given, str) else ""
+    name = _ALIASES.get(name, name)
+    return name if name in BENCHMARKS else None
 
 
 def _unordered(pair: tuple[str, str]) -> frozenset[str]:

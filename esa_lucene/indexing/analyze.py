@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from esa_lucene.analysis import Analyzer
 from esa_lucene.catalog import CatalogWriter, new_database
 from esa_lucene.index import ARTICLE_TABLE, CATALOG
 from esa_lucene.indexing.links import Inlinks, LinkGraph, outlink_count
@@ -37,7 +38,12 @@ def segments_folder(data: Path) -> Path:
 
 
 def analyze_corpus(
-    corpus: Corpus, indexing: Indexing, data: Path, indexer: JavaObject, pool: Executor
+    corpus: Corpus,
+    indexing: Indexing,
+    data: Path,
+    analyzer: Analyzer,
+    indexer: JavaObject,
+    pool: Executor,
 ) -> dict[str, Any]:
     """Write the segments, the catalog and the article table, and return what was counted."""
     dropped: Counter[str] = Counter()
@@ -60,6 +66,10 @@ def analyze_corpus(
             if len(running) > thread_count():
                 running.popleft().result()
         repeated = catalog.finish()
+        if indexing.wordnet:
+            from esa_lucene.tuned.synsets import store_synsets
+
+            store_synsets(data, catalog, analyzer, indexer)
         table = np.hstack([np.empty((4, 0), np.int32), *(job.result() for job in jobs)])
     np.save(data / ARTICLE_TABLE, table)
     sync(data / ARTICLE_TABLE)

@@ -30,7 +30,7 @@ from esa_lucene.indexing.analyze import analyze_corpus, segments_folder
 from esa_lucene.indexing.derive import derive_indices
 from esa_lucene.jvm import JavaObject, thread_count
 from esa_lucene.progress import log
-from esa_lucene.recipe import Recipe, load_recipe
+from esa_lucene.recipe import Recipe, Scoring, load_recipe
 from esa_lucene.sources import Corpus
 from esa_lucene.space import cosine_lengths
 from esa_lucene.store import Staging
@@ -82,6 +82,10 @@ def build_index(
             f"The index in {out} is damaged or has another corpus or recipe, so it was left alone. "
             "Choose another folder, or replace it with `esa build`."
         )
+    if recipe.indexing.wordnet:
+        from esa_lucene.wordnet import install_wordnet
+
+        install_wordnet()  # If that fails, it does so before the long part.
     with INDEX_STORE.staging(out, key) as staging:
         results = _run_stages(corpus, recipe, language, wanted, staging)
         staging.details = {**settings, "sources": corpus.describe(), **results}
@@ -100,7 +104,7 @@ def _run_stages(
     with ThreadPoolExecutor(thread_count()) as pool, closing(indexer):
         if "analysis" not in staging.stages:
             shutil.rmtree(segments_folder(data), ignore_errors=True)
-            analysis = analyze_corpus(corpus, indexing, data, indexer, pool)
+            analysis = analyze_corpus(corpus, indexing, data, analyzer, indexer, pool)
         else:
             analysis = staging.stages["analysis"]
         words = articles_at(np.load(data / ARTICLE_TABLE), ALL_ARTICLES)["words"]
@@ -109,7 +113,7 @@ def _run_stages(
         built = sorted({ALL_ARTICLES, *articles})
         derive_indices(built, words, staging, indexer, pool)
     shutil.rmtree(segments_folder(data), ignore_errors=True)
-    if indexing.cosine_lengths:
+    if indexing.cosine_lengths and isinstance(recipe.scoring, Scoring):
         for k in built:
             count = np.count_nonzero(words >= k)
             lengths = cosine_lengths(lucene_folder(data, k), count, analyzer, recipe.scoring)
@@ -122,9 +126,10 @@ def _run_stages(
 def _count_articles(words: np.ndarray, ks: list[int], pages: dict[str, Any]) -> dict[int, int]:
     if not len(words):
         reasons = ", ".join(f"{reason}: {count:,}" for reason, count in pages["dropped"].items())
+        reasons = reasons or "the source is empty"
         raise InputError(
-            f"No article to index among {pages['read']:,} pages ({reasons or 'the source is empty'})"
-            ". Give a source that holds articles."
+            f"No article to index among {pages['read']:,} pages ({reasons}). "
+            "Give a source that holds articles."
         )
     articles = {k: int(np.count_nonzero(words >= k)) for k in ks if k <= words.max()}
     longest = f"the longest has {words.max():,} unique words"
@@ -136,6 +141,10 @@ def _count_articles(words: np.ndarray, ks: list[int], pages: dict[str, Any]) -> 
 
 
 def _for_language(recipe: Recipe, language: str, stemming: bool | None) -> Recipe:
+    if recipe.indexing.wordnet and language != "en":
+        raise InputError(
+            f"The {recipe.name} recipe draws on WordNet, so it is for English only. Use paper."
+        )
     changes: dict[str, Any] = {}
     if stemming is not None:
         if language != "en":

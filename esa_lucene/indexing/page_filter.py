@@ -12,6 +12,7 @@ _TITLE_RULES = {
         rf"(?P<list>^list)|(?P<number>^[0-9]+\Z|{_YEAR})|(?P<disambiguation>\(disambiguation\))",
         re.IGNORECASE | re.ASCII,
     ),
+    "none": re.compile(r"(?P<disambiguation>\(disambiguation\))"),
     "calendar and lists": re.compile(
         r"(?P<list>^Lists? of )|(?P<disambiguation>\(disambiguation\))"
         rf"|(?P<number>^(?:[0-9]{{1,4}}s?(?: BCE?)?|(?:{_MONTH}) [0-9]+|{_YEAR} in .+)\Z)"

@@ -47,21 +47,25 @@ public final class Bridge {
       case "postings":
         return keep(new Postings(request.string()));
       case "frequencies":
-        return Bridge.<Postings>held(request).frequencies(held(request), request.strings());
+        return Bridge.<Postings>held(request).frequencies(request.strings());
+      case "mixture":
+        Projector[] blocks = new Projector[request.integer()];
+        for (int i = 0; i < blocks.length; i++) blocks[i] = held(request);
+        return keep(new Mixture(blocks, request));
       case "projector":
         return keep(new Projector(held(request), held(request), request));
       case "vectors":
-        return Bridge.<Projector>held(request).vectors(request);
+        return Bridge.<Space>held(request).vectors(request);
       case "cosines":
-        return Bridge.<Projector>held(request).cosines(request);
+        return Bridge.<Space>held(request).cosines(request);
       case "term_weights":
         return Bridge.<Projector>held(request).termWeights(request);
       case "article_lengths":
         return Bridge.<Projector>held(request).articleLengths();
       case "gram":
-        return keep(Bridge.<Projector>held(request).newGram());
+        return keep(new Gram(held(request)));
       case "gram_add":
-        Bridge.<Gram>held(request).add(Bridge.<Projector>held(request).project(request));
+        Bridge.<Gram>held(request).add(Bridge.<Space>held(request).project(request));
         return Reply.of();
       case "gram_rows":
         return Bridge.<Gram>held(request).lowerRows(request.integer(), request.integer());

@@ -13,9 +13,9 @@ final class Gram implements AutoCloseable {
   private int[] rows;
   private float[] units;
 
-  Gram(int concepts, int threads) {
-    starts = new int[concepts + 1];
-    this.threads = threads;
+  Gram(Space space) {
+    starts = new int[space.dimensions() + 1];
+    threads = space.threads;
   }
 
   void add(SparseVector[] more) {

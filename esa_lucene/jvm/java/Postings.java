@@ -2,7 +2,6 @@ package esalucene;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.MultiTerms;
 import org.apache.lucene.index.PostingsEnum;
@@ -55,21 +54,12 @@ final class Postings implements AutoCloseable {
     }
   }
 
-  /** For each text, in how many articles its rarest and its commonest term stand. */
-  byte[] frequencies(Analysis analysis, String[] texts) throws IOException {
+  /** In how many articles each term stands. */
+  byte[] frequencies(String[] names) throws IOException {
     Cursor cursor = new Cursor();
-    int[] rarest = new int[texts.length];
-    int[] commonest = new int[texts.length];
-    for (int i = 0; i < texts.length; i++) {
-      List<String> found = analysis.terms(texts[i]);
-      rarest[i] = found.isEmpty() ? 0 : Integer.MAX_VALUE;
-      for (String term : found) {
-        int frequency = cursor.seek(term);
-        rarest[i] = Math.min(rarest[i], frequency);
-        commonest[i] = Math.max(commonest[i], frequency);
-      }
-    }
-    return Reply.of(rarest, commonest);
+    int[] frequencies = new int[names.length];
+    for (int i = 0; i < names.length; i++) frequencies[i] = cursor.seek(names[i]);
+    return Reply.of(frequencies);
   }
 
   @Override

@@ -13,22 +13,21 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * <p>A vector comes from one or more queries. One query gives its own scores; several give the
  * weighted sum of their unit vectors.
  */
-final class Projector implements AutoCloseable {
+final class Projector extends Space {
   private final Postings postings;
   private final Analysis analysis;
   private final Weighting weighting;
   private final String queryTf;
-  private final int limit;
-  private final int threads;
+  final int limit;
   private final ConcurrentLinkedQueue<Workspace> idle = new ConcurrentLinkedQueue<>();
 
   Projector(Postings postings, Analysis analysis, Request request) {
+    super(request.integer());
     this.postings = postings;
     this.analysis = analysis;
     weighting = new Weighting(postings.articles, request);
     queryTf = request.string();
     limit = request.integer();
-    threads = request.integer();
   }
 
   /** The queries of a batch; those of vector `i` run from `starts[i]` to `starts[i + 1]`. */
@@ -46,6 +45,7 @@ final class Projector implements AutoCloseable {
     }
   }
 
+  @Override
   SparseVector[] project(Request request) throws Exception {
     Queries queries = new Queries(request);
     SparseVector[] vectors = new SparseVector[queries.starts.length - 1];
@@ -53,26 +53,19 @@ final class Projector implements AutoCloseable {
         threads,
         vectors.length,
         i -> {
-          Workspace workspace = idle.poll();
-          if (workspace == null) workspace = new Workspace();
+          Workspace workspace = borrow();
           vectors[i] = workspace.blend(queries, queries.starts[i], queries.starts[i + 1]);
           idle.add(workspace);
         });
     return vectors;
   }
 
-  byte[] vectors(Request request) throws Exception {
-    SparseVector[] vectors = project(request);
-    return Reply.of(sizes(vectors), Arrays.asList(vectors));
-  }
-
-  byte[] cosines(Request request) throws Exception {
-    SparseVector[] vectors = project(request);
-    int[] left = request.integers();
-    int[] right = request.integers();
-    double[] cosines = new double[left.length];
-    Workers.run(threads, left.length, i -> cosines[i] = vectors[left[i]].cosine(vectors[right[i]]));
-    return Reply.of(sizes(vectors), cosines);
+  /** The sum of one bag's term vectors. */
+  SparseVector weighted(Mixture.Bags bags, int bag) throws IOException {
+    Workspace workspace = borrow();
+    SparseVector vector = workspace.weighted(bags, bags.starts[bag], bags.starts[bag + 1]);
+    idle.add(workspace);
+    return vector;
   }
 
   /** For each of some concepts, the weight that each term of a query gives it. */
@@ -97,8 +90,9 @@ final class Projector implements AutoCloseable {
     return Reply.of(weighting.articleLengths(postings.new Cursor()));
   }
 
-  Gram newGram() {
-    return new Gram(postings.articles, threads);
+  @Override
+  int dimensions() {
+    return postings.articles;
   }
 
   @Override
@@ -106,10 +100,9 @@ final class Projector implements AutoCloseable {
     TermCache.forget(weighting);
   }
 
-  private static int[] sizes(SparseVector[] vectors) {
-    int[] sizes = new int[vectors.length];
-    for (int i = 0; i < sizes.length; i++) sizes[i] = vectors[i].size();
-    return sizes;
+  private Workspace borrow() throws IOException {
+    Workspace workspace = idle.poll();
+    return workspace == null ? new Workspace() : workspace;
   }
 
   /** What one thread needs. One that meets an error is dropped, with its half-made sum. */
@@ -132,6 +125,21 @@ final class Projector implements AutoCloseable {
         sum.add(parts[i], (float) (queries.weights[first + i] / parts[i].length()), 0);
       }
       return sum.finish(0, 1);
+    }
+
+    SparseVector weighted(Mixture.Bags bags, int first, int end) throws IOException {
+      long entries = 0;
+      for (int i = first; i < end; i++) {
+        int term = bags.terms[i];
+        if (bags.vectors[term] == null) bags.vectors[term] = termVector(bags.names[term]);
+        entries += bags.vectors[term].sparse.size();
+      }
+      Accumulator sum = begin(entries, false);
+      for (int i = first; i < end; i++) {
+        TermVector term = bags.vectors[bags.terms[i]];
+        sum.add(term, bags.weights[i] * term.rarity, 0);
+      }
+      return sum.finish(limit, 1);
     }
 
     private SparseVector query(String text, boolean coord) throws IOException {

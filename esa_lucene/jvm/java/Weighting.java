@@ -14,6 +14,7 @@ final class Weighting {
   private final int minimumFrequency;
   private final int limit;
   private final double windowThreshold;
+  private final boolean unitLength;
   private final float[] articleFactors;
   private final float[] tfWeights = new float[256];
 
@@ -25,6 +26,7 @@ final class Weighting {
     minimumFrequency = request.integer();
     limit = request.integer();
     windowThreshold = request.real();
+    unitLength = request.flag();
     articleFactors = request.floats();
     for (int count = 1; count < tfWeights.length; count++) tfWeights[count] = damp(tf, count);
   }
@@ -45,7 +47,8 @@ final class Weighting {
         kept == 0 || kept >= frequency
             ? new SparseVector(concepts, weights)
             : Selection.best(concepts, weights, frequency, kept);
-    return new TermVector(vector, (float) Math.pow(idf, idfPower), articles);
+    double rarity = Math.pow(idf, idfPower) / (unitLength ? vector.length() : 1);
+    return new TermVector(vector, (float) rarity, articles);
   }
 
   /** The Euclidean length of each article's tf-idf vector. */

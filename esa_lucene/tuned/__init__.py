@@ -1,0 +1,1 @@
+"""The `tuned` recipe: articles and synsets as concepts, found by words and their contexts."""
