@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 _LONGEST = 500
 _SEARCHED_CHARACTERS = 6000
+_LONG_PARAGRAPH = 400
 _HATNOTE = re.compile(
     r"""[:;*#|!{\[]|\(?["']*(?:For (?:other|more|the|an?|[a-z]+)\b.{0,200}\bsee\b|See also\b"""
     r"|This (?:article|page) (?:is about|is on|deals|discusses|covers|refers|concerns|describes)"
@@ -56,9 +57,17 @@ def short_abstract(paragraph: str, sentences: int = 2) -> str:
     return text[: _LONGEST + 1].rpartition(" ")[0] or text[:_LONGEST]
 
 
-def reads_as_disambiguation(abstract: str) -> bool:
+def reads_as_disambiguation(abstract: str, text: str) -> bool:
+    """A real article may open with "can refer to" too, but then it goes on in long paragraphs."""
     found = _DISAMBIGUATION.search(abstract)
-    return bool(found and found.start() < next(_sentence_ends(abstract), len(abstract)))
+    if not found:
+        return False
+    first_end = next(_sentence_ends(abstract), len(abstract))
+    if found.start() < first_end and ":" in abstract[found.end() - 1 : found.end() + 2]:
+        return True
+    opens_a_list = found.start() < first_end or abstract.endswith(":")
+    plain = "may refer to" in abstract[:40] and first_end < 80
+    return plain or (opens_a_list and max(map(len, text.split("\n"))) < _LONG_PARAGRAPH)
 
 
 def _is_prose(line: str) -> bool:

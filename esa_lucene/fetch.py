@@ -14,6 +14,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from esa_lucene.cache import cache_folder
 from esa_lucene.errors import ESAError, InputError
 from esa_lucene.progress import log, progress_bar
 
@@ -24,13 +25,6 @@ _CHUNK = 1 << 16
 
 class DownloadError(ESAError):
     """Data that could not be fetched. The message says how to get it by hand."""
-
-
-def cache_folder() -> Path:
-    """`ESA_CACHE`, else the user's cache folder."""
-    import pooch
-
-    return Path(os.environ.get("ESA_CACHE") or pooch.os_cache("esa-lucene")).expanduser()
 
 
 def downloads() -> dict[str, Any]:

@@ -16,7 +16,7 @@ from esa_lucene.errors import InputError, StoreError
 from esa_lucene.explanation import Explanation, SharedConcept, shares
 from esa_lucene.index import Index
 from esa_lucene.open_index import OpenIndex
-from esa_lucene.pairs import ScoredBatch, pair_batches, score_batch
+from esa_lucene.pairs import ScoredBatch, overlapped, pair_batches, score_batch
 from esa_lucene.recipe import Recipe, Scoring, TunedScoring, load_recipe
 from esa_lucene.space import Blend
 
@@ -120,10 +120,12 @@ class ESA:
         """As `score_pairs`, a batch at a time: any number of pairs in bounded memory."""
         method = self._method(enrichment, context)
         read = partial(self._enricher.readings, method=method)
-        for batch in pair_batches(pairs, self._batch_size(method)):
+
+        def score(batch: list[tuple[str, str]]) -> ScoredBatch:
             with self._files.in_use():
-                scored = score_batch(batch, read, self._space)
-            yield scored
+                return score_batch(batch, read, self._space)
+
+        return overlapped(score, pair_batches(pairs, self._batch_size(method)))
 
     def transform(
         self, texts: Iterable[str], enrichment: str | None = None, context: str | None = None

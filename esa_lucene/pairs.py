@@ -1,5 +1,6 @@
 """Scores pairs in batches: each distinct text once, and the best over its readings."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,9 +9,11 @@ import numpy as np
 from esa_lucene.analysis import BATCH_CHARACTERS, check_text
 from esa_lucene.enrichment import Reading
 from esa_lucene.errors import InputError
+from esa_lucene.jvm import thread_count
 from esa_lucene.space import Space
 
 _MOST_PAIRS = 100_000
+_FEWEST_WORTH_A_THREAD = 100
 
 
 class ScoredBatch(NamedTuple):
@@ -40,14 +43,34 @@ def pair_batches(pairs: Iterable[Any], most_texts: int) -> Iterator[list[tuple[s
         yield batch
 
 
+def overlapped(
+    score: Callable[[list[tuple[str, str]]], ScoredBatch], batches: Iterator[list[tuple[str, str]]]
+) -> Iterator[ScoredBatch]:
+    """Score two batches at a time, so that Java works on one while Python sees to the other."""
+    first = next(batches, None)
+    if first is None or len(first) < _FEWEST_WORTH_A_THREAD or thread_count() == 1:
+        yield from map(score, itertools.chain([first] if first else [], batches))
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(2) as pool:
+        running = pool.submit(score, first)
+        for batch in batches:
+            earlier, running = running, pool.submit(score, batch)
+            yield earlier.result()
+        yield running.result()
+
+
 def score_batch(
     pairs: list[tuple[str, str]],
     read: Callable[[Sequence[str]], list[list[Reading]]],
     space: Space,
 ) -> ScoredBatch:
-    numbers: dict[str, int] = {}
-    sides = np.array([numbers.setdefault(text, len(numbers)) for pair in pairs for text in pair])
-    texts = list(numbers)
+    both = list(itertools.chain.from_iterable(pairs))
+    # In this order, words are read from Lucene's files front to back.
+    texts = sorted(set(both))
+    numbers = dict(zip(texts, range(len(texts)), strict=True))
+    sides = np.fromiter(map(numbers.__getitem__, both), int, len(both))
     readings = read(texts)
     counts = np.fromiter(map(len, readings), int, len(readings))
     firsts = np.cumsum(counts) - counts

@@ -13,7 +13,8 @@ import nltk
 from nltk.corpus.reader import WordNetCorpusReader
 from nltk.data import FileSystemPathPointer, ZipFilePathPointer
 
-from esa_lucene.fetch import cache_folder, fetch
+from esa_lucene.cache import cache_folder
+from esa_lucene.fetch import fetch
 
 _RELATIONS = (
     "hypernyms instance_hypernyms hyponyms instance_hyponyms member_holonyms part_holonyms "

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from esa_lucene.cli.indexing import shorten_later_starts
 from esa_lucene.cli.scoring import print_explanation
 from esa_lucene.cli.shell import AsJson, print_json, print_table
 from esa_lucene.errors import InputError
@@ -30,6 +31,7 @@ def demo(
     from esa_lucene.starter_corpus import build_starter_index
 
     index, rated = build_starter_index(out), load_dataset("wordsim353")
+    shorten_later_starts(index)
     table = []
     for k, count in index.articles.items():
         with ESA.open(out, k) as esa:

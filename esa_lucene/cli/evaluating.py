@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from esa_lucene.cli import options
+from esa_lucene.cli.indexing import shorten_later_starts
 from esa_lucene.cli.shell import AsJson, Gold, SkipBad, parse_ks, print_json, print_table, printable
 
 
@@ -90,6 +91,7 @@ def reproduce(
     as_json: AsJson = False,
 ) -> None:
     """Run the ESA paper's experiments, and write its tables and figures beside its own."""
+    from esa_lucene.index import Index
     from esa_lucene.progress import log
     from esa_lucene.reproduce import reproduce
 
@@ -110,6 +112,8 @@ def reproduce(
     else:
         _print_reproduction(done.results)
     log.info("The report is %s", done.page)
+    if corpus:
+        shorten_later_starts(Index.open(index or out / "index"))
 
 
 def fetch(

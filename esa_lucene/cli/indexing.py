@@ -67,6 +67,15 @@ def build(
         replace=out is not None,
     )
     print_index(index, as_json)
+    shorten_later_starts(index)
+
+
+def shorten_later_starts(index: "Index") -> None:
+    from esa_lucene.jvm.class_archive import make_archive
+    from esa_lucene.jvm.runtime import class_path
+
+    where = ["--index", str(index.folder), "--k", str(min(index.articles))]
+    make_archive(class_path(), ["score", "time", "first used by two people", *where])
 
 
 def info(

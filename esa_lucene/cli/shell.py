@@ -1,5 +1,6 @@
 """What the `esa` and `tsa` commands share: how they start, print and fail."""
 
+import gc
 import io
 import json
 import logging
@@ -31,6 +32,8 @@ def run(app: typer.Typer) -> None:
     """Run a command; a user's mistake ends in a message and status 1, with no traceback."""
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)
+    # Batches are many small tuples with no cycles, which the collector would visit over and over.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -48,10 +48,7 @@ class _Bridge:
             _detach_thread()
 
     def _cross(self, request: bytes) -> bytes:
-        from pyserini.pyclass import autoclass
-
-        buffer = autoclass("java.nio.ByteBuffer").wrap(request, pass_by_reference=False)
-        return self._entry_point.invoke(None, buffer).tostring()
+        return self._entry_point(request).tostring()
 
 
 def _detach_thread() -> None:

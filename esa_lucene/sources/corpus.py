@@ -91,7 +91,7 @@ class Corpus:
                         page.redirect = redirect_target(page.text)
                 if self.is_wikipedia and not page.disambiguation:
                     named = page.title.endswith("(disambiguation)")
-                    page.disambiguation = named or reads_as_disambiguation(page.abstract)
+                    page.disambiguation = named or reads_as_disambiguation(page.abstract, page.text)
                 yield page
 
         yield from self._collection.read(read, bad, description)

@@ -5,9 +5,13 @@ import java.util.Arrays;
 /** One thread's running sum of vectors. Its cost follows the postings added, not the index. */
 final class Accumulator {
   private static final int SAMPLE_RANK = 48;
+  private static final int BYTE_RANGE = 255;
 
   private final float[] sums;
-  private final float[] matches;
+  /** The query's tokens in each concept. Bytes are quick to add; they spill before they overflow. */
+  private final byte[] matches;
+  private float[] spilled;
+  private int unspilled;
   /** A bit for each concept touched, kept only while the sum is sparse. */
   private final long[] touched;
   private int[] concepts = new int[1024];
@@ -17,41 +21,64 @@ final class Accumulator {
 
   Accumulator(int size) {
     sums = new float[size];
-    matches = new float[size];
+    matches = new byte[size];
     touched = new long[(size + 63) / 64];
   }
 
   /** Begins a sum of about `entries` entries. With `coord`, it is multiplied by the matches. */
   void begin(long entries, boolean coord) {
-    sparse = entries < sums.length / 4;
+    sparse = entries < sums.length / 8;
     this.coord = coord;
+    spilled = null;
+    unspilled = 0;
   }
 
-  void add(SparseVector vector, float scale, float matched) {
+  void add(SparseVector vector, float scale) {
     int[] where = vector.concepts;
     float[] values = vector.weights;
-    if (coord) {
-      for (int i = 0; i < where.length; i++) {
-        sums[where[i]] += scale * values[i];
-        matches[where[i]] += matched;
-      }
-    } else {
-      for (int i = 0; i < where.length; i++) sums[where[i]] += scale * values[i];
-    }
+    float[] sums = this.sums;
+    for (int i = 0; i < where.length; i++) sums[where[i]] += scale * values[i];
     if (sparse) for (int concept : where) touched[concept >>> 6] |= 1L << concept;
   }
 
-  void add(TermVector term, float scale, float matched) {
-    if (sparse || !term.isFrequent()) {
-      add(term.sparse, scale, matched);
+  void add(TermVector term, float scale, int tokens) {
+    if (coord) count(term, tokens);
+    if (sparse || !term.isFrequent()) add(term.sparse, scale);
+    else addAll(sums, term.dense(), scale);
+  }
+
+  private void count(TermVector term, int tokens) {
+    if (unspilled + tokens > BYTE_RANGE) spill();
+    byte[] matches = this.matches;
+    if (tokens > BYTE_RANGE) {
+      for (int concept : term.sparse.concepts) spilled[concept] += tokens;
       return;
     }
-    // Loops this plain are vectorised by the JIT.
-    float[] values = term.dense();
-    float[] sums = this.sums;
-    float[] matches = this.matches;
+    unspilled += tokens;
+    if (term.hasMask() && tokens < 4) for (int i = 0; i < tokens; i++) addAll(matches, term.mask());
+    else for (int concept : term.sparse.concepts) matches[concept] += (byte) tokens;
+  }
+
+  private void spill() {
+    if (spilled == null) spilled = new float[sums.length];
+    for (int i = 0; i < matches.length; i++) spilled[i] += matches[i] & BYTE_RANGE;
+    Arrays.fill(matches, (byte) 0);
+    unspilled = 0;
+  }
+
+  // Loops this plain are vectorised by the JIT, and sooner in a method of their own.
+  private static void addAll(byte[] matches, byte[] mask) {
+    for (int i = 0; i < matches.length; i++) matches[i] += mask[i];
+  }
+
+  private static void addAll(float[] sums, float[] values, float scale) {
     for (int i = 0; i < sums.length; i++) sums[i] += scale * values[i];
-    if (coord) for (int i = 0; i < matches.length; i++) matches[i] += Math.signum(values[i]) * matched;
+  }
+
+  private float score(int concept) {
+    if (!coord) return sums[concept];
+    float earlier = spilled == null ? 0 : spilled[concept];
+    return sums[concept] * (earlier + (matches[concept] & BYTE_RANGE));
   }
 
   /** Ends the sum, and returns its `limit` best concepts; 0 means all. */
@@ -69,7 +96,7 @@ final class Accumulator {
       for (long bits = touched[block]; bits != 0; bits &= bits - 1) {
         int concept = (block << 6) + Long.numberOfTrailingZeros(bits);
         concepts[count] = concept;
-        weights[count] = coord ? sums[concept] * matches[concept] : sums[concept];
+        weights[count] = score(concept);
         count += weights[count] > 0 ? 1 : 0;
         sums[concept] = 0;
         matches[concept] = 0;
@@ -81,17 +108,20 @@ final class Accumulator {
 
   /** Gathers a superset of the best: those above a threshold guessed from a sample, or else all. */
   private int gatherLikely(int limit) {
-    float[] sums = this.sums;
-    float[] matches = this.matches;
-    if (coord) {
-      for (int i = 0; i < sums.length; i++) sums[i] *= matches[i];
-      Arrays.fill(matches, 0);
-    }
+    if (coord) applyCoord();
     float threshold = guessThreshold(limit);
     int count = gatherAbove(threshold);
     if (count < limit && threshold > 0) count = gatherAbove(0);
     Arrays.fill(sums, 0);
     return count;
+  }
+
+  private void applyCoord() {
+    float[] sums = this.sums;
+    byte[] matches = this.matches;
+    if (spilled == null) for (int i = 0; i < sums.length; i++) sums[i] *= matches[i] & BYTE_RANGE;
+    else for (int i = 0; i < sums.length; i++) sums[i] = score(i);
+    Arrays.fill(matches, (byte) 0);
   }
 
   private float guessThreshold(int limit) {
@@ -107,12 +137,8 @@ final class Accumulator {
     float[] sums = this.sums;
     makeRoom(sums.length);
     int[] concepts = this.concepts;
-    int bar = Float.floatToRawIntBits(threshold);
     int count = 0;
-    for (int i = 0; i < sums.length; i++) {
-      concepts[count] = i;
-      count += (bar - Float.floatToRawIntBits(sums[i])) >>> 31;
-    }
+    for (int i = 0; i < sums.length; i++) if (sums[i] > threshold) concepts[count++] = i;
     for (int i = 0; i < count; i++) weights[i] = sums[concepts[i]];
     return count;
   }

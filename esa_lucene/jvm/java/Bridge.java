@@ -23,7 +23,12 @@ public final class Bridge {
 
   private Bridge() {}
 
-  public static byte[] call(ByteBuffer packed) {
+  public static byte[] call(byte[] packed) {
+    return callWith(ByteBuffer.wrap(packed));
+  }
+
+  /** For calls by reflection, through which pyjnius cannot pass an array. */
+  public static byte[] callWith(ByteBuffer packed) {
     try {
       return dispatch(new Request(packed));
     } catch (Throwable error) {

@@ -8,7 +8,7 @@ import org.apache.lucene.index.PostingsEnum;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.NIOFSDirectory;
+import org.apache.lucene.store.MMapDirectory;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOUtils;
 
@@ -20,9 +20,7 @@ final class Postings implements AutoCloseable {
   private final Terms terms;
 
   Postings(String path) throws IOException {
-    // Decoded postings are cached, so mapping the files would gain little; it starts slowly, and
-    // a file that shrinks under a mapping kills the process.
-    directory = new NIOFSDirectory(Path.of(path));
+    directory = new MMapDirectory(Path.of(path));
     reader = DirectoryReader.open(directory);
     articles = reader.maxDoc();
     terms = MultiTerms.getTerms(reader, Analysis.FIELD);

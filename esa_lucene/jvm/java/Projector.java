@@ -122,7 +122,7 @@ final class Projector extends Space {
       if (parts.length == 1) return parts[0];
       Accumulator sum = begin(entries, false);
       for (int i = 0; i < parts.length; i++) {
-        sum.add(parts[i], (float) (queries.weights[first + i] / parts[i].length()), 0);
+        sum.add(parts[i], (float) (queries.weights[first + i] / parts[i].length()));
       }
       return sum.finish(0, 1);
     }
@@ -144,7 +144,7 @@ final class Projector extends Space {
 
     private SparseVector query(String text, boolean coord) throws IOException {
       List<String> tokens = analysis.terms(text);
-      if (tokens.size() == 1) return alone(termVector(tokens.get(0)));
+      if (tokens.size() == 1) return alone(weighting.vector(cursor, cursor.seek(tokens.get(0))));
       // Sorted, so that the order of the words cannot change a rounding.
       TreeMap<String, int[]> counts = new TreeMap<>();
       for (String token : tokens) counts.computeIfAbsent(token, unseen -> new int[1])[0]++;
@@ -163,6 +163,7 @@ final class Projector extends Space {
       return sum.finish(limit, coord ? 1f / tokens.size() : 1);
     }
 
+    /** A lone word is seldom asked for twice, so caching it would only burden the collector. */
     private SparseVector alone(TermVector term) {
       SparseVector all = term.sparse;
       SparseVector best = Selection.best(all.concepts, all.weights, all.size(), limit);

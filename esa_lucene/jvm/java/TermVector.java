@@ -6,6 +6,7 @@ final class TermVector {
   final float rarity;
   private final int articles;
   private volatile float[] dense;
+  private volatile byte[] mask;
 
   TermVector(SparseVector sparse, float rarity, int articles) {
     this.sparse = sparse;
@@ -15,7 +16,7 @@ final class TermVector {
 
   /** Whether adding a whole array is quicker than following the postings. */
   boolean isFrequent() {
-    return sparse.size() > articles / 6;
+    return sparse.size() > articles / 5;
   }
 
   float[] dense() {
@@ -28,7 +29,23 @@ final class TermVector {
     return values;
   }
 
+  /** As `isFrequent`, for an array a quarter the size. */
+  boolean hasMask() {
+    return sparse.size() > articles / 16;
+  }
+
+  /** One where the term stands. */
+  byte[] mask() {
+    byte[] marks = mask;
+    if (marks == null) {
+      marks = new byte[articles];
+      for (int concept : sparse.concepts) marks[concept] = 1;
+      mask = marks;
+    }
+    return marks;
+  }
+
   long bytes() {
-    return 200 + 8L * sparse.size() + (isFrequent() ? 4L * articles : 0);
+    return 200 + 8L * sparse.size() + (isFrequent() ? 4L * articles : 0) + (hasMask() ? articles : 0);
   }
 }

@@ -4,10 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** Shares numbered jobs among threads. The caller is one of them, and none outlives the call. */
 final class Workers {
   private static final int JOBS_A_TURN = 8;
+  private static final ReentrantLock TURN = new ReentrantLock(true);
 
   interface Job {
     void run(int number) throws Exception;
@@ -16,6 +18,21 @@ final class Workers {
   private Workers() {}
 
   static void run(int threads, int jobs, Job job) throws Exception {
+    int wanted = Math.min(threads, jobs / JOBS_A_TURN);
+    if (wanted < 2) {
+      for (int i = 0; i < jobs; i++) job.run(i);
+      return;
+    }
+    // Large batches take turns: more threads than cores would starve the JIT compiler.
+    TURN.lock();
+    try {
+      share(wanted, jobs, job);
+    } finally {
+      TURN.unlock();
+    }
+  }
+
+  private static void share(int threads, int jobs, Job job) throws Exception {
     AtomicInteger next = new AtomicInteger();
     AtomicReference<Throwable> failure = new AtomicReference<>();
     Runnable work =
@@ -29,7 +46,7 @@ final class Workers {
           }
         };
     List<Thread> others = new ArrayList<>();
-    for (int i = 1; i < Math.min(threads, jobs / JOBS_A_TURN); i++) {
+    for (int i = 1; i < threads; i++) {
       Thread thread = new Thread(work, "esa-worker");
       thread.setDaemon(true);
       thread.start();

@@ -1,0 +1,90 @@
+"""What the benchmarks share: timing a command, inputs from a corpus, and writing a table."""
+
+import os
+import platform
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from esa_lucene.jvm import thread_count
+from esa_lucene.sources import Corpus
+
+ESA = [sys.executable, "-m", "esa_lucene"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_bytes: int
+    output: str
+
+
+def measure(command: Sequence[Any], stdin: Path | None = None) -> Cost:
+    """Wall time, and the peak resident memory of the largest process (Linux)."""
+    print("Running", *command, file=sys.stderr)
+    with tempfile.TemporaryFile() as out, (stdin or Path(os.devnull)).open("rb") as source:
+        start = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdin=source, stdout=out)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        out.seek(0)
+        return Cost(seconds, usage.ru_maxrss * 1024, out.read().decode())
+
+
+def median_seconds(command: Sequence[Any], runs: int) -> float:
+    return sorted(measure(command).seconds for _ in range(runs))[runs // 2]
+
+
+def disk_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def distinct_inputs(source: Path, texts: int, words: int) -> tuple[list[str], list[str]]:
+    """Texts of 60 words from random places in articles, and the commonest words after the top 100."""
+    choose, counts, passages = random.Random(0), Counter[str](), {}
+    for page in Corpus([source]).pages():
+        own = re.findall("[A-Za-z]+", page.text)
+        counts.update(map(str.lower, own))
+        if len(own) >= 60:
+            start = choose.randrange(len(own) - 59)
+            passages[" ".join(own[start : start + 60])] = None
+    common = [word for word, _ in counts.most_common(words + 100)][100:]
+    return choose.sample(list(passages), texts), choose.sample(common, words)
+
+
+def write_pairs(path: Path, pairs: Iterable[tuple[str, str]]) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(f"{a}\t{b}\n" for a, b in pairs)
+    return path
+
+
+def hardware() -> str:
+    processor = platform.processor()
+    with suppress(OSError):
+        processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    memory = psutil.virtual_memory().total / 2**30
+    return (
+        f"{processor}, {thread_count()} cores, {memory:.0f} GB, {platform.system()}, "
+        f"Python {platform.python_version()}"
+    )
+
+
+def write_table(
+    path: Path, title: str, note: str, header: Sequence[str], rows: Iterable[Sequence[str]]
+) -> None:
+    lines = ("| " + " | ".join(row) + " |\n" for row in (header, ["---"] * len(header), *rows))
+    text = f"# {title}\n\n{note}\n\n{''.join(lines)}"
+    path.write_text(text, encoding="utf-8")
+    print(text)
