@@ -91,11 +91,11 @@ class Scoring(Contexts):
 
 @dataclass(frozen=True)
 class TunedScoring(Contexts):
-    """The choices of a recipe like `tuned`. The defaults are where `esa tune` first started."""
+    """The choices of a recipe like `tuned`. The defaults are where its search starts."""
 
-    concepts: int = 2000
+    concepts: int = 1000
     """How many articles a vector keeps."""
-    term_concepts: int = 1000
+    term_concepts: int = 600
     """How many articles each term's vector keeps, before it is scaled to unit length."""
     tf: Literal["sqrt", "log"] = "sqrt"
     length_power: float = 0.4
@@ -103,8 +103,8 @@ class TunedScoring(Contexts):
     """This part of the last weight kept is taken off all weights."""
     synset_share: float = 0.4
     """The part of a score that comes from WordNet's synsets; articles give the rest."""
-    synset_concepts: int = 2000
-    synset_term_concepts: int = 1000
+    synset_concepts: int = 1000
+    synset_term_concepts: int = 600
     synset_length_power: float = 0.5
     query_tf_power: float = 0.7
     query_idf_power: float = 0.5
@@ -113,7 +113,7 @@ class TunedScoring(Contexts):
     article_expansion: float = 0.5
     """The weight of a word's context beside the word's own 1, when articles are searched."""
     synset_expansion: float = 1.0
-    word_terms: int = 60
+    word_terms: int = 30
     """How many terms a word's context keeps."""
     text_terms: int = 150
     """How many terms the contexts of a whole text keep."""

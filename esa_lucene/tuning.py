@@ -26,15 +26,15 @@ _QUERY_GRID: dict[str, list[Any]] = {
     "query_tf": ["linear", "sqrt", "log"],
     "text_vector": ["query", "sum"],
 }
-# The cuts stop where a batch would take over five times as long as under `paper`.
+# The cuts stop early: longer vectors and contexts gain little, and cost much time.
 _TUNED_GRID: dict[str, list[Any]] = {
     "synset_share": [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1],
     "article_expansion": [0, 0.25, 0.5, 0.75, 1, 1.5, 2],
     "synset_expansion": [0, 0.5, 1, 1.5, 2, 3],
-    "concepts": [300, 600, 1000, 2000, 3000],
-    "synset_concepts": [300, 600, 1000, 2000, 3000],
-    "term_concepts": [300, 600, 1000, 2000],
-    "synset_term_concepts": [150, 300, 600, 1000, 2000],
+    "concepts": [300, 600, 1000, 1500],
+    "synset_concepts": [300, 600, 1000, 1500],
+    "term_concepts": [150, 300, 450, 600],
+    "synset_term_concepts": [150, 300, 450, 600],
     "soft_cut": [0, 0.5, 0.75, 0.95],
     "length_power": [0.2, 0.3, 0.4, 0.5, 0.6],
     "synset_length_power": [0.1, 0.3, 0.5, 0.7],
@@ -43,7 +43,7 @@ _TUNED_GRID: dict[str, list[Any]] = {
     "query_tf_power": [0.4, 0.7, 1],
     "common_word_weight": [0.1, 0.3, 0.6, 1],
     "definition_weight": [0, 0.1, 0.3, 0.6, 1, 2],
-    "word_terms": [15, 30, 60, 100],
+    "word_terms": [15, 20, 30],
     "expansion_power": [0.3, 0.45, 0.6, 0.8, 1],
     "expansion_idf_power": [0, 0.5, 1, 1.5],
     "lemma_weight": [0.3, 1, 2, 4],

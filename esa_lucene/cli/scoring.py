@@ -35,6 +35,9 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score two texts, or each row of a file, from 0 to 1."""
+    from esa_lucene.jvm.runtime import expect_only_scoring
+
+    expect_only_scoring()
     rows = pairs_from_arguments(a, b, pairs)
     esa = options.open_esa(
         index, k, scoring, concepts=concepts, norm=norm, coord=coord, text_vector=text_vector

@@ -38,7 +38,7 @@ def read_rows(entry: Entry, bad: BadRecords | None = None, comments: bool = True
         rows: Iterable[Row] = (r for r in sheet if not (comments and _COMMENT.match(r.cells[0])))
     else:
         rows = _text_rows(entry, bad, comments)
-    return (row for row in rows if any(row.cells) and not _is_rule(row))
+    return (row for row in rows if row.cells[0].isalnum() or not _is_blank_or_rule(row))
 
 
 def column_name(cell: str) -> str:
@@ -61,7 +61,7 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
-def _is_rule(row: Row) -> bool:
+def _is_blank_or_rule(row: Row) -> bool:
     return row.cells[0][:3] in ("---", "===", "") and all(
         re.fullmatch("(-{3,}|={3,})?", cell) for cell in row.cells
     )

@@ -10,7 +10,7 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 def write_rows(stream: IO[str], rows: Iterable[Sequence[Any]], delimiter: str = "\t") -> None:
     writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
+    writer.writerows(map(_inert, row) for row in rows)
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -19,7 +19,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) 
 
 
 def _inert(cell: Any) -> Any:
-    if not isinstance(cell, str):
+    if not isinstance(cell, str) or cell.isalnum():
         return cell
     # The csv module quotes only the line ends that it writes itself.
     cell = cell.replace("\r\n", "\n").replace("\r", "\n")

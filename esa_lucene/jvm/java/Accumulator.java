@@ -16,6 +16,7 @@ final class Accumulator {
   private final long[] touched;
   private int[] concepts = new int[1024];
   private float[] weights = new float[1024];
+  private long entries;
   private boolean sparse;
   private boolean coord;
 
@@ -27,7 +28,8 @@ final class Accumulator {
 
   /** Begins a sum of about `entries` entries. With `coord`, it is multiplied by the matches. */
   void begin(long entries, boolean coord) {
-    sparse = entries < sums.length / 8;
+    this.entries = entries;
+    sparse = entries < sums.length / 4;
     this.coord = coord;
     spilled = null;
     unspilled = 0;
@@ -38,13 +40,32 @@ final class Accumulator {
     float[] values = vector.weights;
     float[] sums = this.sums;
     for (int i = 0; i < where.length; i++) sums[where[i]] += scale * values[i];
-    if (sparse) for (int concept : where) touched[concept >>> 6] |= 1L << concept;
+    if (sparse) mark(where);
+  }
+
+  private void mark(int[] where) {
+    long[] touched = this.touched;
+    for (int concept : where) touched[concept >>> 6] |= 1L << concept;
   }
 
   void add(TermVector term, float scale, int tokens) {
+    if (coord && !sparse && !term.hasMask() && unspilled + tokens <= BYTE_RANGE) {
+      unspilled += tokens;
+      addAndCount(term.sparse.concepts, term.sparse.weights, scale, (byte) tokens);
+      return;
+    }
     if (coord) count(term, tokens);
     if (sparse || !term.isFrequent()) add(term.sparse, scale);
     else addAll(sums, term.dense(), scale);
+  }
+
+  private void addAndCount(int[] where, float[] values, float scale, byte tokens) {
+    float[] sums = this.sums;
+    byte[] matches = this.matches;
+    for (int i = 0; i < where.length; i++) {
+      sums[where[i]] += scale * values[i];
+      matches[where[i]] += tokens;
+    }
   }
 
   private void count(TermVector term, int tokens) {
@@ -83,45 +104,29 @@ final class Accumulator {
 
   /** Ends the sum, and returns its `limit` best concepts; 0 means all. */
   SparseVector finish(int limit, float scale) {
-    int count = sparse ? gatherTouched() : gatherLikely(limit);
-    if (scale != 1) for (int i = 0; i < count; i++) weights[i] *= scale;
+    // A superset of the best: those above a threshold guessed from a sample, or else all.
+    float threshold = entries > 3L * limit ? guessThreshold(limit) : 0;
+    int count = gatherAbove(threshold);
+    if (count < limit && threshold > 0) count = gatherAbove(0);
+    for (int i = 0; i < count; i++) weights[i] = score(concepts[i]) * scale;
+    clear();
     return Selection.best(concepts, weights, count, limit);
   }
 
-  private int gatherTouched() {
-    int count = 0;
-    for (int block = 0; block < touched.length; block++) {
-      if (touched[block] == 0) continue;
-      makeRoom(count + 64);
-      for (long bits = touched[block]; bits != 0; bits &= bits - 1) {
-        int concept = (block << 6) + Long.numberOfTrailingZeros(bits);
-        concepts[count] = concept;
-        weights[count] = score(concept);
-        count += weights[count] > 0 ? 1 : 0;
-        sums[concept] = 0;
-        matches[concept] = 0;
+  private void clear() {
+    if (entries < sums.length / 16) {
+      for (int block = 0; block < touched.length; block++) {
+        for (long bits = touched[block]; bits != 0; bits &= bits - 1) {
+          int concept = (block << 6) + Long.numberOfTrailingZeros(bits);
+          sums[concept] = 0;
+          matches[concept] = 0;
+        }
       }
-      touched[block] = 0;
+    } else {
+      Arrays.fill(sums, 0);
+      if (coord) Arrays.fill(matches, (byte) 0);
     }
-    return count;
-  }
-
-  /** Gathers a superset of the best: those above a threshold guessed from a sample, or else all. */
-  private int gatherLikely(int limit) {
-    if (coord) applyCoord();
-    float threshold = guessThreshold(limit);
-    int count = gatherAbove(threshold);
-    if (count < limit && threshold > 0) count = gatherAbove(0);
-    Arrays.fill(sums, 0);
-    return count;
-  }
-
-  private void applyCoord() {
-    float[] sums = this.sums;
-    byte[] matches = this.matches;
-    if (spilled == null) for (int i = 0; i < sums.length; i++) sums[i] *= matches[i] & BYTE_RANGE;
-    else for (int i = 0; i < sums.length; i++) sums[i] = score(i);
-    Arrays.fill(matches, (byte) 0);
+    if (sparse) Arrays.fill(touched, 0);
   }
 
   private float guessThreshold(int limit) {
@@ -129,17 +134,50 @@ final class Accumulator {
     int size = sums.length / step;
     if (limit == 0 || size <= SAMPLE_RANK) return 0;
     makeRoom(size);
-    for (int i = 0; i < size; i++) weights[i] = sums[i * step];
+    for (int i = 0; i < size; i++) weights[i] = score(i * step);
     return Selection.largest(weights, size, SAMPLE_RANK);
   }
 
   private int gatherAbove(float threshold) {
-    float[] sums = this.sums;
     makeRoom(sums.length);
-    int[] concepts = this.concepts;
+    if (sparse) return gatherTouched(threshold);
+    if (spilled != null) return gatherSlowly(threshold);
+    return coord ? gatherCounted(threshold) : gatherSums(threshold);
+  }
+
+  // Each loop has a method of its own, so that the JIT shapes it for one case.
+  private int gatherTouched(float threshold) {
+    int count = 0;
+    for (int block = 0; block < touched.length; block++) {
+      for (long bits = touched[block]; bits != 0; bits &= bits - 1) {
+        int concept = (block << 6) + Long.numberOfTrailingZeros(bits);
+        concepts[count] = concept;
+        count += Float.floatToRawIntBits(threshold - score(concept)) >>> 31;
+      }
+    }
+    return count;
+  }
+
+  private int gatherSlowly(float threshold) {
+    int count = 0;
+    for (int i = 0; i < sums.length; i++) if (score(i) > threshold) concepts[count++] = i;
+    return count;
+  }
+
+  private int gatherCounted(float threshold) {
+    float[] sums = this.sums;
+    byte[] matches = this.matches;
+    int count = 0;
+    for (int i = 0; i < sums.length; i++) {
+      if (sums[i] * (matches[i] & BYTE_RANGE) > threshold) concepts[count++] = i;
+    }
+    return count;
+  }
+
+  private int gatherSums(float threshold) {
+    float[] sums = this.sums;
     int count = 0;
     for (int i = 0; i < sums.length; i++) if (sums[i] > threshold) concepts[count++] = i;
-    for (int i = 0; i < count; i++) weights[i] = sums[concepts[i]];
     return count;
   }
 

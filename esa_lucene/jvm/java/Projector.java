@@ -144,7 +144,8 @@ final class Projector extends Space {
 
     private SparseVector query(String text, boolean coord) throws IOException {
       List<String> tokens = analysis.terms(text);
-      if (tokens.size() == 1) return alone(weighting.vector(cursor, cursor.seek(tokens.get(0))));
+      // A lone word is seldom asked for twice, so caching it would only burden the collector.
+      if (tokens.size() == 1) return weighting.alone(cursor, cursor.seek(tokens.get(0)), limit);
       // Sorted, so that the order of the words cannot change a rounding.
       TreeMap<String, int[]> counts = new TreeMap<>();
       for (String token : tokens) counts.computeIfAbsent(token, unseen -> new int[1])[0]++;
@@ -161,14 +162,6 @@ final class Projector extends Space {
         sum.add(term, Weighting.damp(queryTf, count) * term.rarity, count);
       }
       return sum.finish(limit, coord ? 1f / tokens.size() : 1);
-    }
-
-    /** A lone word is seldom asked for twice, so caching it would only burden the collector. */
-    private SparseVector alone(TermVector term) {
-      SparseVector all = term.sparse;
-      SparseVector best = Selection.best(all.concepts, all.weights, all.size(), limit);
-      for (int i = 0; i < best.size(); i++) best.weights[i] *= term.rarity;
-      return new SparseVector(best.concepts, best.weights);
     }
 
     TermVector termVector(String term) throws IOException {

@@ -6,14 +6,12 @@ final class SparseVector {
 
   final int[] concepts;
   final float[] weights;
-  final double squaredLength;
+  /** Worked out on first use: most vectors are only steps on the way to another. */
+  private volatile double squaredLength = -1;
 
   SparseVector(int[] concepts, float[] weights) {
     this.concepts = concepts;
     this.weights = weights;
-    double sum = 0;
-    for (float weight : weights) sum += (double) weight * weight;
-    squaredLength = sum;
   }
 
   int size() {
@@ -21,7 +19,16 @@ final class SparseVector {
   }
 
   double length() {
-    return Math.sqrt(squaredLength);
+    return Math.sqrt(squaredLength());
+  }
+
+  private double squaredLength() {
+    if (squaredLength < 0) {
+      double sum = 0;
+      for (float weight : weights) sum += (double) weight * weight;
+      squaredLength = sum;
+    }
+    return squaredLength;
   }
 
   /** Exactly symmetric, and exactly 1 for equal vectors. */
@@ -35,6 +42,6 @@ final class SparseVector {
       i += (mine - theirs - 1) >>> 31;
       j += (theirs - mine - 1) >>> 31;
     }
-    return dot == 0 ? 0 : Math.min(1, dot / Math.sqrt(squaredLength * other.squaredLength));
+    return dot == 0 ? 0 : Math.min(1, dot / Math.sqrt(squaredLength() * other.squaredLength()));
   }
 }

@@ -51,6 +51,18 @@ final class Weighting {
     return new TermVector(vector, (float) rarity, articles);
   }
 
+  /** The `most` best concepts of a query that is this one term. */
+  SparseVector alone(Postings.Cursor cursor, int frequency, int most) throws IOException {
+    TermVector term = vector(cursor, frequency);
+    SparseVector all = term.sparse;
+    SparseVector best =
+        most == 0 || all.size() <= most
+            ? all
+            : Selection.best(all.concepts, all.weights, all.size(), most);
+    for (int i = 0; i < best.size(); i++) best.weights[i] *= term.rarity;
+    return best;
+  }
+
   /** The Euclidean length of each article's tf-idf vector. */
   float[] articleLengths(Postings.Cursor cursor) throws IOException {
     double[] squares = new double[articles];
