@@ -4,14 +4,20 @@ from esa_lucene.cli import classifying, demo, evaluating, indexing, scoring, tun
 from esa_lucene.cli.shell import new_app, run
 
 app = new_app("Explicit Semantic Analysis: how related two texts are, and why.")
-for command in (
-    *(demo.demo, indexing.build, indexing.info),
-    *(scoring.score, scoring.concepts, scoring.explain, classifying.classify),
-):
-    app.command()(command)
-app.command("eval")(evaluating.evaluate)
-for command in (tuning.tune, evaluating.reproduce, evaluating.fetch):
-    app.command()(command)
+for name, command in {
+    "demo": demo.demo,
+    "build": indexing.build,
+    "info": indexing.info,
+    "score": scoring.score,
+    "concepts": scoring.concepts,
+    "explain": scoring.explain,
+    "classify": classifying.classify,
+    "eval": evaluating.evaluate,
+    "tune": tuning.tune,
+    "reproduce": evaluating.reproduce,
+    "fetch": evaluating.fetch,
+}.items():
+    app.command(name)(command)
 
 
 def main() -> None:

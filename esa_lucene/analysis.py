@@ -27,11 +27,11 @@ _ANALYZERS = {
     "ja": "ja.Japanese", "ko": "cjk.CJK", "lt": "lt.Lithuanian", "lv": "lv.Latvian",
     "nb": "no.Norwegian", "ne": "ne.Nepali", "nl": "nl.Dutch", "no": "no.Norwegian",
     "pl": "morfologik.Morfologik", "pt": "pt.Portuguese", "ro": "ro.Romanian", "ru": "ru.Russian",
-    "sr": "sr.Serbian", "sv": "sv.Swedish", "ta": "ta.Tamil", "te": "te.Telugu", "th": "th.Thai",
+    "sr": "sr.Serbian", "sv": "sv.Swedish", "ta": "ta.Tamil", "te": "te.Telugu",
     "tr": "tr.Turkish", "uk": "uk.UkrainianMorfologik", "zh": "cjk.CJK",
 }
 # fmt: on
-WRITTEN_WITHOUT_SPACES = {"ja", "th", "zh"}
+WRITTEN_WITHOUT_SPACES = {"ja", "zh"}
 OTHER_LANGUAGE = "other"
 
 
@@ -40,7 +40,7 @@ def language_code(language: str) -> str:
     code = re.split("[-_]", language.strip().lower())[0]
     if code not in {"en", OTHER_LANGUAGE, *_ANALYZERS}:
         raise InputError(
-            f"Lucene has no analyzer for the language {language!r}. Choose from en, "
+            f"There is no analyzer for the language {language!r}. Choose from en, "
             f"{', '.join(_ANALYZERS)}; or pass {OTHER_LANGUAGE!r} to split words with no stop list "
             "and no stemming."
         )

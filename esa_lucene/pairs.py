@@ -30,7 +30,7 @@ def pair_batches(pairs: Iterable[Any], most_texts: int) -> Iterator[list[tuple[s
     characters = 0
     for pair in pairs:
         try:
-            a, b = () if isinstance(pair, str | dict) else pair
+            a, b = [] if isinstance(pair, str | dict) else list(pair)
         except (TypeError, ValueError):
             raise InputError(f"Each pair must be two texts, not {pair!r:.60}.") from None
         characters += len(check_text(a)) + len(check_text(b))

@@ -77,19 +77,27 @@ class Tuning:
 
 
 def tune(
-    esa: ESA, datasets: Sequence[Dataset], folds: int = 3, measure: Measure | None = None
+    esa: ESA,
+    datasets: Sequence[Dataset],
+    folds: int = 3,
+    measure: Measure | None = None,
+    hold: Sequence[str] = (),
 ) -> Tuning:
     """Climb from `esa`'s scoring to the best mean correlation over the data sets.
 
     `measure` defaults to Pearson for the OnWN sets, as is usual for them, and else to Spearman.
+    The settings named in `hold` stay as they are.
     """
     for dataset in datasets:
         if folds < 2 or len(dataset.pairs) < folds * FEWEST_PAIRS_A_FOLD:
             raise InputError(
-                f"Tuning needs 2 folds or more, of {FEWEST_PAIRS_A_FOLD} pairs each; {dataset.title} "
-                f"has {len(dataset.pairs)} pairs for {folds}. Rate more pairs, or change --folds."
+                f"Tuning needs 2 folds or more, of {FEWEST_PAIRS_A_FOLD} pairs each; "
+                f"{dataset.title} has {len(dataset.pairs)} pairs for {folds}. Rate more pairs."
             )
     grid = _TUNED_GRID if isinstance(esa.scoring, TunedScoring) else _QUERY_GRID
+    if unknown := set(hold) - set(grid):
+        raise InputError(f"The search has no setting {min(unknown)!r}. It has: {', '.join(grid)}.")
+    grid = {name: values for name, values in grid.items() if name not in hold}
     start = {name: getattr(esa.scoring, name) for name in grid}
     trials = _Trials(esa, datasets, folds, measure)
 

@@ -91,8 +91,12 @@ class Benchmark:
     def vectors(self) -> Iterator[Row]:
         work = "Vectors of 6,000 60-word texts"
         ours = self._inner("esa_vectors", 6000, 3)
-        yield faster(work, ours, "bm25s with numba", self._inner("bm25s_vectors", 6000, 1, self.corpus), 1)
-        yield faster(work, ours, "Anserini's searcher", self._inner("anserini_vectors", 6000, 1), None)
+        yield faster(
+            work, ours, "bm25s with numba", self._inner("bm25s_vectors", 6000, 1, self.corpus), 1
+        )
+        yield faster(
+            work, ours, "Anserini's searcher", self._inner("anserini_vectors", 6000, 1), None
+        )
         every, alone = (self._inner(job, 2000, 3) for job in ("esa_pairwise", "esa_vectors"))
         yield within("All pairs of 2,000 texts", every, "Their vectors", alone, 1.5)
 

@@ -30,7 +30,10 @@ def pyserini_build(corpus: str, out: str) -> None:
             records = map(json.loads, file)
             while batch := list(itertools.islice(records, 5000)):
                 indexer.add_batch_raw(
-                    [json.dumps({"id": r["id"], "contents": f"{r['title']}\n{r['text']}"}) for r in batch]
+                    [
+                        json.dumps({"id": r["id"], "contents": f"{r['title']}\n{r['text']}"})
+                        for r in batch
+                    ]
                 )
     indexer.close()
 
@@ -53,14 +56,15 @@ def anserini_vectors(index: str, texts: str) -> None:
     searcher = autoclass("io.anserini.search.SimpleSearcher")(path)
     searcher.set_analyzer(get_lucene_analyzer(stemming=False))
 
-    def search(batch: list[str]) -> None:
-        queries, names = (autoclass("java.util.ArrayList")() for _ in range(2))
-        for number, text in enumerate(batch):
-            queries.add(text)
-            names.add(str(number))
-        searcher.batch_search(queries, names, HITS, thread_count())
+    def search(texts: list[str]) -> None:
+        for first in range(0, len(texts), 200):
+            queries, names = (autoclass("java.util.ArrayList")() for _ in range(2))
+            for number, text in enumerate(texts[first : first + 200]):
+                queries.add(text)
+                names.add(str(number))
+            searcher.batch_search(queries, names, HITS, thread_count())
 
-    _time(lambda own: [search(own[at : at + 200]) for at in range(0, len(own), 200)], texts)
+    _time(search, texts)
 
 
 def bm25s_vectors(index: str, texts: str, corpus: str) -> None:

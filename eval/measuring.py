@@ -52,8 +52,9 @@ def disk_bytes(folder: Path) -> int:
 
 
 def distinct_inputs(source: Path, texts: int, words: int) -> tuple[list[str], list[str]]:
-    """Texts of 60 words from random places in articles, and the commonest words after the top 100."""
-    choose, counts, passages = random.Random(0), Counter[str](), {}
+    """Texts of 60 words from random places in articles; the commonest words but the top 100."""
+    choose, counts = random.Random(0), Counter[str]()
+    passages: dict[str, None] = {}
     for page in Corpus([source]).pages():
         own = re.findall("[A-Za-z]+", page.text)
         counts.update(map(str.lower, own))

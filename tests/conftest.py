@@ -27,7 +27,7 @@ TINY_WIKIPEDIA = {
     "Dog": "The dog is a loyal animal kept as a pet. A dog barks and may chase a cat.",
     "War": "War is armed conflict between states. An army fights each battle until a treaty "
     "brings peace.",
-    "Peace": "Peace is the absence of war and violence. A treaty between states may keep the peace.",
+    "Peace": "Peace is the absence of war and violence. A treaty between states may keep peace.",
     "Bank": "A bank keeps money and lends it as credit. The bank pays interest on each deposit.",
     "Money": "Money is what people pay with: coins, notes and bank deposits. Oil and stock are "
     "sold for money.",

@@ -49,7 +49,7 @@ def count_documents(
     finder, read = NameFinder(names, language), 0
     with tempfile.TemporaryFile(dir=scratch) as appearances:
         for batch in text_batches(corpus.texts()):
-            appearances.write((finder.find(batch) + np.int32([read, 0])).tobytes())
+            appearances.write((finder.find(batch) + np.array([read, 0], np.int32)).tobytes())
             read += len(batch)
         dates = corpus.dates()
         unit = unit or _finest_unit(dates)

@@ -59,7 +59,7 @@ class TagConcepts:
         self._numbers: dict[str, int] = {}
         starts, columns = [0], []
         for tags in items:
-            own = sorted({_tag(tag) for tag in tags} - {""})
+            own = dict.fromkeys(filter(None, map(_tag, tags)))
             if len(own) > _MOST_TAGS or isinstance(tags, str):
                 raise InputError(f"Each item must be a list of at most {_MOST_TAGS:,} tags.")
             columns += [self._numbers.setdefault(tag, len(self._numbers)) for tag in own]
@@ -72,7 +72,7 @@ class TagConcepts:
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
-        """From records with a `tags` field, or from a text file with an item's tags on each line."""
+        """From records with a `tags` field, or from text with an item's tags on each line."""
         source, bad = Path(path).expanduser().absolute(), BadRecords(can_skip=False)
         tags = cls(Collection([source]).read(lambda entry: _tag_lists(entry, bad), bad, "Tags"))
         tags.path = source

@@ -1,8 +1,10 @@
 """w(t): how much each bin counts. Recent ones count more."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-_CURVES = {
+_CURVES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "constant": np.ones_like,
     "linear": lambda elapsed: elapsed,
     "quadratic": np.square,

@@ -27,17 +27,20 @@ def tune(
         str | None,
         typer.Option(metavar="spearman|pearson", help="Default: spearman; pearson for sts2013."),
     ] = None,
+    hold: Annotated[
+        list[str] | None, typer.Option(help="A setting to leave as it is; may be repeated.")
+    ] = None,
     scoring: options.ScoringFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search the recipe's scoring on rated pairs, with cross-validation. The index stays as it is."""
+    """Search the scoring on rated pairs, with cross-validation. The index stays as it is."""
     from esa_lucene import evaluation, tuning
 
     if out and (out.exists() or not out.parent.is_dir()):
         raise InputError(f"Give --out a file that does not exist yet, in a folder that does: {out}")
     rated = [evaluation.load_tune_set(name, gold) for name in datasets or ("men", "sts2013")]
     chosen: Any = measure
-    result = tuning.tune(options.open_esa(index, k, scoring), rated, folds, chosen)
+    result = tuning.tune(options.open_esa(index, k, scoring), rated, folds, chosen, hold or ())
     recipe = replace(result.recipe, name=out.stem) if out else result.recipe
     if out:
         with out.open("x", encoding="utf-8") as file:

@@ -118,15 +118,18 @@ def _split_header(sample: list[Row], place: str) -> tuple[Row | None, list[Row]]
             f"{place} has one column. Separate the two texts by a tab, a comma or a semicolon."
         )
     top = sample[:_MOST_TITLE_ROWS]
-    for at, row in enumerate(top):
-        names = _names(row)
-        sides = _named_sides(names)
-        # Further down, "a" and "b" may be a pair of texts.
-        after_titles = all(earlier.filled < row.filled for earlier in top[:at])
-        unmistakable = sides and min(len(names[side]) for side in sides) > 3
-        if (after_titles and (sides or _heads_numbers(row, sample[at + 1 :]))) or unmistakable:
-            _note_titles(top[:at], place)
-            return row, sample[at + 1 :]
+    named = {at: _named_sides(_names(row)) for at, row in enumerate(top)}
+    # Below other rows of full width, "a" and "b" may be a pair of texts, but "word1" is a heading.
+    headers = [at for at, sides in named.items() if sides and len(_names(top[at])[sides[0]]) > 3]
+    headers += [
+        at
+        for at, row in enumerate(top)
+        if all(earlier.filled < row.filled for earlier in top[:at])
+        and (named[at] or _heads_numbers(row, sample[at + 1 :]))
+    ]
+    if headers:
+        _note_titles(top[: headers[0]], place)
+        return top[headers[0]], sample[headers[0] + 1 :]
     start = next(at for at, row in enumerate(sample) if len(row.cells) > 1)
     _note_titles(sample[:start], place)
     if _named_sides(_names(sample[start]), _EVERYDAY_SIDES) == [0, 1] and sample[start].filled == 2:

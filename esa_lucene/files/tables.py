@@ -73,7 +73,10 @@ def _spreadsheet_rows(entry: Entry) -> list[Row]:
     try:
         with entry.seekable() as file:
             book = load_workbook(file)
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in book.sheet_names
+            }
             tables = {
                 name: [
                     Row(line, [cell_text(cell).strip() for cell in cells])

@@ -115,7 +115,7 @@ def _run_stages(
     shutil.rmtree(segments_folder(data), ignore_errors=True)
     if indexing.cosine_lengths and isinstance(recipe.scoring, Scoring):
         for k in built:
-            count = np.count_nonzero(words >= k)
+            count = int(np.count_nonzero(words >= k))
             lengths = cosine_lengths(lucene_folder(data, k), count, analyzer, recipe.scoring)
             np.save(cosine_lengths_file(data, k), lengths)
     if (indexing.anchors or indexing.minimum_links) and not analysis["has_links"]:

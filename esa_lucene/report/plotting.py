@@ -48,7 +48,8 @@ def save_picture(draw: Callable[[Any], None], size: tuple[float, float], *paths:
 def _figure(size: tuple[float, float]) -> Iterator[Any]:
     import matplotlib.figure
     import matplotlib.style
+    from matplotlib.rcsetup import cycler
 
-    style = {**_STYLE, "axes.prop_cycle": matplotlib.cycler(color=_COLOURS)}
+    style = {**_STYLE, "axes.prop_cycle": cycler(color=_COLOURS)}
     with matplotlib.style.context(["default", style]):
         yield matplotlib.figure.Figure(figsize=size, layout="constrained")

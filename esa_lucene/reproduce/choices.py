@@ -70,7 +70,7 @@ def _ablation(lab: Lab) -> Table:
 
 
 def _both_norms(lab: Lab) -> Table:
-    tables = {
+    tables: dict[str, Any] = {
         "the paper": paper().table2,
         "1/sqrt(length)": spearman_table(lab, "literal"),
         "1/length": spearman_table(lab, "literal", norm="length"),

@@ -126,7 +126,7 @@ def coverage_section(lab: Lab) -> Section:
                 "coverage",
                 "Plain ESA on each set, and how much of the set it covers.",
                 header,
-                sorted(rows, key=lambda row: row[0], reverse=True),
+                sorted(rows, key=lambda row: str(row[0]), reverse=True),
             ),
         ],
     )

@@ -115,7 +115,8 @@ def _outcome(lab: Lab, choices: list[Choice]) -> Table:
 
 
 def _trials(lab: Lab) -> Table:
-    tried = [("ESA", {})] + [
+    tried: list[tuple[str, Settings]] = [("ESA", {})]
+    tried += [
         (run.method, dict(run.changes))
         for run in lab.runs
         if run.dataset == _tune_sets(lab)[0] and run.method != "ESA" and run.reading == "literal"

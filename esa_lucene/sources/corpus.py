@@ -28,9 +28,10 @@ class Format(NamedTuple):
 _WIKIPREP = Format("Wikiprep", read_wikiprep, True)
 _MEDIAWIKI = Format("MediaWiki", read_mediawiki, True)
 _TEXT = Format("text", documents.read_text_file)
-_FORMATS = "Wikiprep or MediaWiki XML, WikiExtractor's output, JSON Lines, Parquet, CSV, xlsx or plain text"
+_FORMATS = "Wikiprep or MediaWiki XML, WikiExtractor's output, JSON Lines, Parquet, CSV, "
+    "xlsx or plain text"
 _XML_ROOT = re.compile(
-    r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(\w+)", re.S
+    r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!(?i:doctype)[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(\w+)", re.S
 )
 _MOST_NAMED = 5
 
@@ -54,7 +55,7 @@ class Corpus:
         own = {kind.name for kind in found if not kind.wikipedia and kind != _TEXT}
         if self.is_wikipedia and own and not wikipedia:
             raise InputError(
-                f"The sources mix a Wikipedia dump with other documents ({', '.join(sorted(own))}). "
+                f"The sources mix Wikipedia with other documents ({', '.join(sorted(own))}). "
                 "Build them apart, or pass --wikipedia to put all through its page filter."
             )
         self.skipped = 0

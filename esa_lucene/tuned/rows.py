@@ -32,7 +32,7 @@ def normalised(matrix: csr_matrix, norm: int = 2) -> csr_matrix:
 
 
 def cut(matrix: csr_matrix, most: int) -> csr_matrix:
-    """Keep each row's `most` largest weights and those that tie with them, in place; 0 keeps all."""
+    """Keep each row's `most` largest weights and their equals, in place; 0 keeps all."""
     for row in np.flatnonzero(np.diff(matrix.indptr) > most) if most else ():
         weights = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
         weights *= weights >= np.partition(weights, -most)[-most]

@@ -1,4 +1,4 @@
-"""Stores WordNet in an index: a Lucene index of synsets, and the lexicon that contexts come from."""
+"""Stores WordNet in an index: a Lucene index of synsets, and the lexicon for contexts."""
 
 from collections import defaultdict
 from collections.abc import Iterator

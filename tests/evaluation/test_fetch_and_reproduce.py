@@ -220,7 +220,8 @@ def test_the_report_says_what_it_is_and_what_it_lacks(first_run):
     for text in ("replication on other data", "Lee50 was not at hand", "in 3 rows of 4"):
         assert text in page
     assert read_csv(out / "claims_size.csv")[0]["verdict"] == "not measured"
-    assert float(read_csv(out / "ablation.csv")[-1]["WordSim-353 Spearman"]) != 0
+    engines = read_csv(out / "pairs_wordsim353.csv")[5]
+    assert float(engines["K=200 ESA"]) == 0 < float(engines["K=200 ESA stemming=True"])
     assert (out / "notes.txt").read_text() == "mine"
     others = {path.name for path in out.glob("[!.]*")} - set(FILES)
     assert others == {"index", "index-stemmed", "notes.txt", "report.html", "results.json"}

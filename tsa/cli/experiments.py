@@ -14,8 +14,8 @@ from tsa.cli.building import print_model
 from tsa.cli.scoring import print_explanation
 
 _NOTICE = (
-    "This is neither Wikipedia nor the New York Times: the concepts are WordNet's synsets, and the\n"
-    "text is the State of the Union messages (from the American Presidency Project)."
+    "This is neither Wikipedia nor the New York Times: the concepts are WordNet's synsets,\n"
+    "and the text is the State of the Union messages (from the American Presidency Project)."
 )
 
 

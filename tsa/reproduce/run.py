@@ -78,7 +78,8 @@ def _corpus_note(lab: Lab) -> str:
         f"Dated text: {', '.join(details['sources'][:3])}, {details['records']['used']:,} records "
         f"from {details['first']} to {details['last']}, by {details['bin']}. Of {concepts}, "
         f"{details['concepts']['usable']:,} appear often enough. The published figures come from "
-        "the New York Times of 1850-2009 and another Wikipedia: this is a replication on other data."
+        "the New York Times of 1850-2009 and another Wikipedia: "
+        "this is a replication on other data."
     )
 
 

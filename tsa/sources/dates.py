@@ -56,7 +56,7 @@ class DateColumn:
                 "month may come first"
             )
             raise InputError(
-                f"{self._place} {cause}. Pass --date-order dmy or mdy, or write dates as 2024-02-01."
+                f"{self._place} {cause}. Pass --date-order dmy or mdy, or write 2024-02-01."
             )
         written = np.abs(dates)
         if "dmy" not in (self._order, *shown):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import NamedTuple
 
 from esa_lucene.files.collection import Collection
@@ -26,10 +26,9 @@ def holds_ngrams(files: Collection) -> bool:
     """By the first file or member that holds counts or totals, among the first few."""
     for path, name in files.files[:5]:
         with suppress(DamagedFile), path.open("rb") as file:
-            with closing(entries(file, str(path), name)) as members:
-                entry = next(members, None)
-                if entry and (_COUNTS.match(entry.opening) or _TOTALS.match(entry.opening)):
-                    return True
+            entry = next(entries(file, str(path), name), None)
+            if entry and (_COUNTS.match(entry.opening) or _TOTALS.match(entry.opening)):
+                return True
     return False
 
 

@@ -1,0 +1,39 @@
+"""Runs a command in the project's environment, which it first makes: python scripts/run.py esa demo
+
+It needs only Python 3.11 and pip. It installs uv into .tools, and the project into .venv, without
+the neural packages that Pyserini asks for.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+TOOLS = ROOT / ".tools"
+PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
+
+
+def main() -> int:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    uv = TOOLS / "bin" / ("uv.exe" if os.name == "nt" else "uv")
+    if not uv.exists():
+        install = [*PIP, "install", "--quiet", "--upgrade", "--target", str(TOOLS), "uv>=0.10,<1"]
+        subprocess.run(install, check=True)
+    environment = dict(os.environ)
+    environment.pop("VIRTUAL_ENV", None)
+    # uv does not read pip's settings, and a mirror may be the only way out.
+    asked = subprocess.run([*PIP, "config", "get", "global.index-url"], capture_output=True)
+    mirror = os.environ.get("PIP_INDEX_URL") or asked.stdout.decode().strip()
+    if mirror and "UV_INDEX_URL" not in environment:
+        environment.setdefault("UV_DEFAULT_INDEX", mirror)
+    command = [str(uv), "run", "--project", str(ROOT), "--python", sys.executable, *sys.argv[1:]]
+    return subprocess.run(command, env=environment).returncode
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)

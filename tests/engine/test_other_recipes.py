@@ -1,0 +1,160 @@
+import json
+import pickle
+from math import log, sqrt
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from esa_lucene import ESA, InputError, build_index
+from esa_lucene.evaluation import Dataset
+from esa_lucene.recipe import Recipe, load_recipe
+from esa_lucene.tuning import climb, tune
+
+texts = st.lists(
+    st.sampled_from(["car", "the", "geese", "zzz", "war"]) | st.text(max_size=4), max_size=5
+).map(" ".join)
+
+
+@pytest.fixture(scope="module")
+def tuned(tiny_corpus, tmp_path_factory):
+    out = tmp_path_factory.mktemp("tuned") / "index"
+    return ESA.open(build_index(tiny_corpus, out, recipe="tuned", ks=[0], wikipedia=True).folder)
+
+
+def test_paper_is_the_default_recipe():
+    assert load_recipe("paper") == Recipe("paper")
+
+
+def test_gabrilovich_by_hand(esa_of, caplog):
+    bodies = {
+        "A": "cats cats dog",
+        "B": "cat dog",
+        "C": "cat dogs however",
+        "D": "dog",
+        "E": "rare",
+    }
+    esa = esa_of(bodies, recipe="gabrilovich")
+    cat, dog = log(5 / 3), log(5 / 4)
+    in_a = (1 + log(2)) * cat / sqrt(((1 + log(2)) * cat) ** 2 + dog**2)
+    assert dict(esa.concepts("cat"))["A"] == pytest.approx(in_a * cat, rel=1e-5)
+    assert esa.is_known(["rare", "however", "dogs"]) == [False, False, True]
+    assert "no Wikipedia links" in caplog.text
+
+
+def test_gabrilovich_prunes_where_the_list_levels_out(esa_of):
+    bodies = {f"T{n}": "cat " * (1 + 9 * (n < 30)) + "dog eel" for n in range(300)}
+    esa = esa_of(bodies | {f"U{n}": "other" for n in range(300)}, recipe="gabrilovich")
+    assert esa.transform(["cat"]).nnz == 130
+    assert esa.variant(window_threshold=0).transform(["cat"]).nnz == 300
+
+
+def test_gabrilovich_uses_links_and_anchors(tmp_path):
+    def page(title, text):
+        return (
+            f"<page><title>{title}</title><ns>0</ns><revision><text>{text}</text></revision></page>"
+        )
+
+    names = [f"Topic {letter}" for letter in "BCDFGHJ"]
+    links = " ".join(f"[[{name}|{'zebra' if name == names[0] else 'link'}]]" for name in names)
+    pages = [page(name, links) for name in names] + [page("Orphan", links)]
+    (tmp_path / "dump.xml").write_text(f"<mediawiki>{''.join(pages)}</mediawiki>")
+    index = build_index(tmp_path / "dump.xml", tmp_path / "index", recipe="gabrilovich", ks=[0])
+    assert index.pages["dropped"] == {"too few links": 1} and index.has_links
+    esa = ESA.open(index.folder, idf="lucene", norm="none", idf_power=0)
+    best, second = esa.concepts("zebra", 2)
+    assert best.title == "Topic B"
+    assert (best.weight, second.weight) == pytest.approx(
+        np.array([1 + log(9), 1]) * log(1 + log(9))
+    )
+
+
+def test_tuned_drops_no_article_for_its_title(tuned):
+    assert tuned.index.pages["dropped"] == {"disambiguation page": 1}
+    assert {"Listening", "1999", "List of cats", "WordNet: car"} <= set(tuned.titles())
+
+
+def test_tuned_finds_concepts_through_senses_and_inflections(tuned):
+    assert "Car" in dict(tuned.concepts("automobiles", 5000))
+    assert tuned.relatedness("geese", "duck") > 5 * tuned.relatedness("geese", "treaty")
+
+
+def test_tuned_mixes_the_cosines_of_its_two_blocks(tuned):
+    articles, synsets = (tuned.variant(synset_share=s).relatedness("car", "train") for s in (0, 1))
+    share = tuned.scoring.synset_share
+    assert tuned.relatedness("car", "train") == pytest.approx(
+        share * synsets + (1 - share) * articles
+    )
+
+
+@pytest.mark.parametrize("enrichment", ["none", "wikidef"])
+def test_tuned_scores_split_exactly(tuned, enrichment):
+    why = tuned.explain("car", "railway engines", enrichment)
+    assert sum(concept.share for concept in why.concepts) == pytest.approx(why.score, abs=1e-6)
+    assert all(concept.words_a and concept.words_b and concept.abstract for concept in why.concepts)
+
+
+@given(texts, texts)
+def test_tuned_scores_do_not_depend_on_order_or_batch(tuned, a, b):
+    there, back, _, same = tuned.score_pairs([(a, b), (b, a), ("quokka xylem", "tiger"), (a, a)])
+    assert there == back == pytest.approx(tuned.relatedness(a, b), abs=1e-6) and 0 <= there <= 1
+    assert same == tuned.is_known([a])[0]
+
+
+def test_tuned_pickles_and_gives_all_pairs(tuned):
+    again = pickle.loads(pickle.dumps(tuned))
+    assert again.pairwise(["car", "train"])[0, 1] == pytest.approx(
+        tuned.relatedness("car", "train"), abs=1e-6
+    )
+
+
+def test_tuned_is_for_english(tiny_corpus, tmp_path):
+    with pytest.raises(InputError, match="English only"):
+        build_index(tiny_corpus, tmp_path / "index", recipe="tuned", language="de")
+
+
+def test_the_climb_finds_a_peak():
+    grid = {"x": list(range(9)), "y": list(range(9))}
+    assert climb({"x": 0, "y": 8.5}, grid, lambda s: -abs(s["x"] - 6) - abs(s["y"] - 2)) == {
+        "x": 6,
+        "y": 2,
+    }
+
+
+def rated_by(esa):
+    words = [
+        "car road",
+        "train engine",
+        "cat tiger",
+        "dog pet animal",
+        "war treaty",
+        "engine fuel car",
+        "cat car",
+        "money war",
+        "train car cat",
+    ]
+    pairs = [(a, b) for at, a in enumerate(words) for b in words[:at]]
+    return [(*pair, score) for pair, score in zip(pairs, esa.score_pairs(pairs), strict=True)]
+
+
+def test_tuning_recovers_a_planted_setting(tiny):
+    rows = rated_by(tiny.variant(coord=False))
+    result = tune(tiny, [Dataset.of("planted", rows)], measure="pearson")
+    (fit,) = result.fits
+    assert result.changes == {"coord": False}
+    assert fit.before < fit.cross_validated == pytest.approx(1)
+
+
+def test_a_tuned_recipe_is_used_with_no_rebuild(tiny, tiny_index, run_esa, tmp_path):
+    ratings, recipe = tmp_path / "mine.csv", tmp_path / "mine.json"
+    ratings.write_text(
+        "".join(f"{a},{b},{score}\n" for a, b, score in rated_by(tiny.variant(coord=False)))
+    )
+    index = ["--index", tiny_index, "--k", 0]
+    assert run_esa("tune", ratings, *index, "--out", recipe, "--measure", "pearson").returncode == 0
+    done = run_esa("eval", ratings, *index, "--scoring", recipe, "--json")
+    assert json.loads(done.stdout)["pearson"] == pytest.approx(1)
+    assert "not for tuning" in run_esa("tune", "wordsim353", *index).stderr
+    with pytest.raises(InputError, match="indexes differently"):
+        ESA.open(tiny_index, 0, recipe="gabrilovich")

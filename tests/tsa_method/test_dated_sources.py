@@ -1,0 +1,124 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from esa_lucene import InputError
+from tsa import TSA, TagConcepts, build_model
+from tsa.bins import bins_of_dates, first_days
+from tsa.sources.dates import DateColumn
+
+TAGS = [["war", "peace", "Bank of England", "absent"]]
+
+
+def dates(*texts, order=None):
+    column = DateColumn("file", order)
+    for text in texts:
+        column.add(text)
+    return column.finish().tolist()
+
+
+@pytest.fixture
+def model_of(tmp_path):
+    def build(files, **options):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text)
+        return build_model(
+            [tmp_path / n for n in files], TagConcepts(TAGS), tmp_path / "model", **options
+        )
+
+    return build
+
+
+def shares(model, concept):
+    return model.series().shares(model.rows[[concept]]).toarray()[0].tolist()
+
+
+@given(
+    st.dates().filter(lambda day: day.year > 999),
+    st.sampled_from(
+        [
+            "%Y-%m-%d",
+            "%Y/%m/%d",
+            "%Y%m%d",
+            "%Y-%m-%dT23:00:00+0000",
+            "%Y-%m-%d 00:30:00Z",
+            "%d %B %Y",
+            "%b %d, %Y",
+            "%A, %d %b %Y 10:00 GMT",
+        ]
+    ),
+)
+def test_spellings_that_are_never_ambiguous(day, spelling):
+    assert dates(day.strftime(spelling)) == [int(day.strftime("%Y%m%d"))]
+
+
+def test_other_spellings():
+    assert (
+        dates("1850", "1850.0", "1850-03", "March 1850", "3/1850")
+        == [18500000] * 2 + [18500300] * 3
+    )
+    assert dates("1700000000", "1700000000000", "999999999000") == [20231114, 20231114, 20010909]
+    assert dates("", "soon", "2023-02-30", "1/2/24", "5 May", "5 May 24", "45000") == []
+
+
+def test_day_and_month_are_never_guessed():
+    assert dates("01/02/2024", "13.02.2024", "2024-01-02") == [20240201, 20240213, 20240102]
+    assert dates("01/02/2024", "2/13/2024") == [20240102, 20240213]
+    assert dates("01/02/2024", order="dmy") == [20240201]
+    with pytest.raises(InputError, match=r"01/02/2024.*--date-order"):
+        dates("01/02/2024", "03/03/2024")
+    with pytest.raises(InputError, match="mixes"):
+        dates("13/02/2024", "02/13/2024")
+
+
+def test_weeks_start_on_monday():
+    weeks = bins_of_dates(np.array([17890430, 20240107, 20240108]), "week")
+    assert list(map(str, first_days(weeks, "week"))) == ["1789-04-27", "2024-01-01", "2024-01-08"]
+
+
+def test_shares_missing_bins_and_undated_rows(model_of, caplog):
+    table = "News\nText;Date\nwar war;1.1.1850\npeace;1.1.1850\nwar;14.1.1850\nwar;unknown\n"
+    model = model_of({"news.csv": table})
+    assert shares(model, 0) == [0.5, 1] and model.details["missing_bins"] == 12
+    assert model.details["records"]["without a usable date"] == 1 and "'unknown'" in caplog.text
+    assert model.series("month").shares(model.rows[:1]).toarray().tolist() == [[2 / 3]]
+
+
+def test_years_alone_name_no_day(model_of):
+    files = {"years.jsonl": '{"date": 1850, "text": "war"}\n{"date": "1852", "text": "peace"}\n'}
+    assert model_of(files).unit == "year"
+    with pytest.raises(InputError, match="too coarse"):
+        model_of(files, bin="day")
+
+
+def test_the_new_york_times_archive(model_of):
+    docs = [
+        {"pub_date": "1851-09-18T05:00:00Z", "headline": {"main": "WAR"}, "abstract": None},
+        {
+            "pub_date": "1851-09-19T00:00:00+0000",
+            "headline": {"main": None},
+            "lead_paragraph": "England's bank; peace",
+        },
+    ]
+    for document in ({"copyright": "x", "response": {"docs": docs, "meta": {}}}, docs):
+        model = model_of({"1851-9.json": json.dumps(document)})
+        assert [shares(model, concept) for concept in range(3)] == [[1, 0], [0, 1], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        "War\t1900\t1\t1\nwar\t1900\t4\t2\nwar\t1902\t8\t3\nwar_NOUN\t1900\t9\t9\n"
+        "Bank of England\t1902\t2\t1\n",
+        "War\t1900,1,1\nwar\t1900,4,2\t1902,8,3\nBank of England\t1902,2,1\n",
+    ],
+)
+def test_ngrams(model_of, counts, tmp_path):
+    model = model_of({"counts": counts, "totals.txt": " \t1900,10,1,1\t1902,40,1,1\t"})
+    assert (shares(model, 0), shares(model, 2)) == ([0.5, 0.2], [0, 0.05])
+    assert TSA.open(model.folder, TagConcepts(TAGS)).supports(["peace"])[0].concepts.tolist() == [0]
+    with pytest.raises(InputError, match="totalcounts"):
+        model_of({"counts": counts})
