@@ -82,10 +82,13 @@ def hardware() -> str:
     )
 
 
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
+
+
 def write_table(
     path: Path, title: str, note: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 ) -> None:
-    lines = ("| " + " | ".join(row) + " |\n" for row in (header, ["---"] * len(header), *rows))
-    text = f"# {title}\n\n{note}\n\n{''.join(lines)}"
+    text = f"# {title}\n\n{note}\n\n{markdown_table(header, rows)}"
     path.write_text(text, encoding="utf-8")
     print(text)

@@ -28,8 +28,9 @@ class Format(NamedTuple):
 _WIKIPREP = Format("Wikiprep", read_wikiprep, True)
 _MEDIAWIKI = Format("MediaWiki", read_mediawiki, True)
 _TEXT = Format("text", documents.read_text_file)
-_FORMATS = "Wikiprep or MediaWiki XML, WikiExtractor's output, JSON Lines, Parquet, CSV, "
-    "xlsx or plain text"
+_FORMATS = (
+    "Wikiprep or MediaWiki XML, WikiExtractor's output, JSON Lines, Parquet, CSV, xlsx or text"
+)
 _XML_ROOT = re.compile(
     r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!(?i:doctype)[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(\w+)", re.S
 )
