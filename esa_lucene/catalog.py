@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import threading
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,7 +27,7 @@ _LONGEST_TITLE = 1000
 
 def wikipedia_title(text: str) -> str:
     """A title as Wikipedia reads it: underscores are spaces, and the first letter is a capital."""
-    title = " ".join(storable(text).replace("_", " ").split())
+    title = " ".join(unicodedata.normalize("NFC", storable(text)).replace("_", " ").split())
     return title[:1].upper() + title[1:]
 
 

@@ -109,8 +109,9 @@ def main() -> None:
     losses = [[label, *gains(own, best)] for label, own in ablated.items()]
     text = (
         "# Accuracy of the recipes\n\nWritten by `eval/accuracy.py`, on a corpus of "
-        f"{paper.index.pages['read']:,} pages (fingerprint {paper.index.fingerprint[:12]}), at K=200; "
-        "`gabrilovich` has its own minimum of 100 stems. Brackets hold 95% bootstrap intervals.\n\n"
+        f"{paper.index.pages['read']:,} pages (fingerprint {paper.index.fingerprint[:12]}), "
+        "at K=200; `gabrilovich` has its own minimum of 100 stems. "
+        "Brackets hold 95% bootstrap intervals.\n\n"
         "† A tune set. ‡ Its texts are WordNet's glosses, which flatters `tuned`.\n\n"
         f"{markdown_table(header, figures + leads)}\n## Ablation\n\n"
         f"Each row minus `tuned`, by paired bootstrap.\n\n{markdown_table(header, losses)}"

@@ -82,7 +82,9 @@ def plot_matches(tsa: TSA, why: Explanation, path: Path) -> None:
         for axes, match in zip(panels, matches, strict=True):
             sides = zip((match.concept_a, match.concept_b), match.rows, strict=True)
             _plot(axes, series, [Line(title, _shares(series, row)) for title, row in sides])
-            axes.set_title(f"Q = {match.q:.3f}, lag {match.lag:g} {why.bin}s", loc="left", size=10)
+            axes.set_title(
+                f"Q = {match.q:.3f}, lag in {why.bin}s = {match.lag:g}", loc="left", size=10
+            )
         figure.suptitle(f"{why.a[:40]} ~ {why.b[:40]}: {why.score:.4f}")
         figure.supylabel(_axis_label(tsa, series), fontsize=10)
 
@@ -111,6 +113,5 @@ def _plot(axes: Any, series: Series, lines: list[Line]) -> None:
         values[series.bins - series.bins[0]] = line.shares
         days = first_days(calendar, series.unit)
         drawn += axes.plot(days, values, marker=marker, markersize=3, linewidth=1.1)
-    axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(drawn, [line.label[:60] for line in lines], ncols=2, fontsize=9)

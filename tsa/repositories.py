@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol, Self
@@ -114,7 +115,9 @@ def static_relatedness(
 
 
 def _tag(text: str) -> str:
-    return " ".join(text.casefold().replace("_", " ").split()).lstrip("#")
+    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("_", " ").split()).lstrip(
+        "#"
+    )
 
 
 def _tag_lists(entry: Entry, bad: BadRecords) -> Iterator[list[str]]:

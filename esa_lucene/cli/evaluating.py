@@ -156,7 +156,7 @@ def _print_reproduction(results: dict[str, Any]) -> None:
 
 def _beside(row: dict[str, Any], paper: dict[str, Any]) -> list[Any]:
     k = str(row["K"])
-    cells = [row["K"], f"{row['N']:>7,} ({paper['articles'][k]:,})"]
+    cells = [k.rjust(4), f"{row['N']:>7,} ({paper['articles'][k]:,})"]
     for method, published in paper["table2"][k].items():
         ours = "    -" if row[method] is None else f"{row[method]:.3f}"
         cells.append(f"{ours} ({published:.3f})")

@@ -72,8 +72,17 @@ def _read(path: Path, rated: bool) -> Iterator[tuple[str, int, str, str, str]]:
                     f"{entry.place}, line {line:,}: the row has {len(cells)} cells where the "
                     f"table has {width}. Give it two texts, and quote any that holds the separator."
                 )
+            if not (cells[a] and cells[b]) and _is_summary(cells, a, b):
+                log.warning("%s: line %d sums up the table, so it is left out.", entry.place, line)
+                continue
             rating_cell = "" if rating is None or rating >= len(cells) else cells[rating]
             yield entry.place, line, cells[a], cells[b], rating_cell
+
+
+def _is_summary(cells: list[str], a: int, b: int) -> bool:
+    words = [column_name(cell[:100]) for cell in cells if cell and number(cell) is None]
+    has_figure = any(number(cell) is not None for at, cell in enumerate(cells) if at not in (a, b))
+    return has_figure and len(words) == 1 and words[0] in ("total", "sum", "mean", "average")
 
 
 def _layout(sample: list[Row], rated: bool, place: str) -> _Layout:
@@ -131,6 +140,12 @@ def _split_header(sample: list[Row], place: str) -> tuple[Row | None, list[Row]]
         _note_titles(top[: headers[0]], place)
         return top[headers[0]], sample[headers[0] + 1 :]
     start = next(at for at, row in enumerate(sample) if len(row.cells) > 1)
+    # A spreadsheet pads its title with separators; the empty row below sets it off.
+    for at, (row, below) in enumerate(itertools.pairwise(top), 1):
+        if row.filled > 1:
+            break
+        if below.line > row.line + 1 and below.filled > 1:
+            start = at
     _note_titles(sample[:start], place)
     if _named_sides(_names(sample[start]), _EVERYDAY_SIDES) == [0, 1] and sample[start].filled == 2:
         message = "%s: line %d is read as a pair. If it is a header, write text1 and text2."

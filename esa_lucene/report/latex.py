@@ -34,7 +34,7 @@ def latex_table(table: Table) -> str:
         r"\toprule",
         _row(table.header),
         r"\midrule",
-        *(_row(map(cell_text, row)) for row in table.rows),
+        *(_row(map(cell_text, row, table.header)) for row in table.rows),
         r"\bottomrule",
         r"\end{tabular}}",
         rf"\caption{{{escape(table.caption)}}}",

@@ -70,13 +70,13 @@ def scores_table(dataset: Dataset, runs: Mapping[str, Any]) -> Table:
     )
 
 
-def cell_text(cell: Any) -> str:
+def cell_text(cell: Any, heading: str = "") -> str:
     if cell is None or cell != cell:
         return "-"
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, Integral):
-        return f"{cell:,}" if abs(int(cell)) >= 10_000 else str(cell)
+        return str(cell) if heading == "K" else f"{cell:,}"
     if isinstance(cell, Real):
         return f"{cell:.3f}"
     return str(cell)

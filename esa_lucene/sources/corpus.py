@@ -138,8 +138,8 @@ def _recognise(entry: Entry) -> Format | None:
         ):
             return Format("WikiExtractor", documents.read_extractor_json, True)
         return Format(kind, documents.read_documents)
-    is_binary = "\0" in opening or opening.startswith(("%PDF", "{\\rtf"))
-    return None if is_binary and entry.suffix != ".txt" else _TEXT
+    is_no_text = not entry.head or "\0" in opening or opening.startswith(("%PDF", "{\\rtf"))
+    return None if is_no_text and entry.suffix != ".txt" else _TEXT
 
 
 def _links_to_wikipedia(entry: Entry) -> bool:

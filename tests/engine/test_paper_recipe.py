@@ -143,3 +143,9 @@ def test_choosing_k(tiny_index):
     with pytest.raises(InputError, match="0, 5, 10"):
         ESA.open(tiny_index)
     assert ESA.open(tiny_index, 10).concept_count == Index.open(tiny_index).articles[10] == 11
+
+
+def test_an_accent_is_the_same_however_it_is_stored(esa_of):
+    esa = esa_of({"Cafe\u0301": "Cre\u0300me here.", "Other": "br\u00fbl\u00e9e"})
+    assert esa.is_known(["cr\u00e8me", "bru\u0302le\u0301e"]) == [True, True]
+    assert esa.definition("caf\u00e9")

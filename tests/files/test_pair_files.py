@@ -47,11 +47,12 @@ def saved(tmp_path_factory):
         "Begriff;Partner;Urteil\n" + SEMICOLONS,
         "My ratings,,\n\nTEXT_A,TEXT_B,SCORE\n" + CLEAN,
         "My ratings\n" + CLEAN,
+        "My ratings,,\n,,\n" + CLEAN + "Total,,7.75\n",
         "Exported,today,again\nword1,word2,score\n" + CLEAN,
         "id,score,b,a,note\n1,6.5,train,car,x\n2,1,NaN,null,y\n3,0.25,café,NA,z\n",
         ",first,second,mean\n0,car,train,6.5\n1,null,NaN,1\n2,NA,café,0.25\n",
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_files_as_people_save_them(saved, content):
     assert read_rated_pairs(saved(content)) == RATED

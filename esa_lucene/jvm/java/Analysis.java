@@ -1,6 +1,7 @@
 package esalucene;
 
 import java.io.IOException;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,7 +36,15 @@ final class Analysis implements AutoCloseable {
   }
 
   static String cleanButApostrophes(String text) {
-    return text.replace('=', ' ').replace('[', ' ').replace(']', ' ').replace('|', ' ');
+    return composed(text).replace('=', ' ').replace('[', ' ').replace(']', ' ').replace('|', ' ');
+  }
+
+  /** Some systems store an accent apart from its letter. No such mark lies below U+0300. */
+  private static String composed(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) >= 0x300) return Normalizer.normalize(text, Normalizer.Form.NFC);
+    }
+    return text;
   }
 
   List<String> terms(String text) throws IOException {
