@@ -1,10 +1,12 @@
 """The `esa` command."""
 
+from collections.abc import Callable
+
 from esa_lucene.cli import classifying, demo, evaluating, indexing, scoring, tuning
 from esa_lucene.cli.shell import new_app, run
 
 app = new_app("Explicit Semantic Analysis: how related two texts are, and why.")
-for name, command in {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "demo": demo.demo,
     "build": indexing.build,
     "info": indexing.info,
@@ -16,7 +18,8 @@ for name, command in {
     "tune": tuning.tune,
     "reproduce": evaluating.reproduce,
     "fetch": evaluating.fetch,
-}.items():
+}
+for name, command in _COMMANDS.items():
     app.command(name)(command)
 
 

@@ -36,7 +36,7 @@ TOPICS = {
     "War": "war army peace fuel money",
 }
 RATED = (
-    b"car,train,8\ntiger,cat,9\nbank,money,8.5\ncar,cat,1\nwar,dog,2\nfuel,engines,6\nwar,rail,3\n"
+    b"car,train,8\ntiger,cat,9\nbank,money,8.5\ncar,cat,1\nwar,dog,2\nrail,engines,6\nwar,rail,3\n"
 )
 
 
