@@ -10,8 +10,8 @@ import numpy as np
 
 from esa_lucene.analysis import language_code
 from esa_lucene.errors import InputError, StoreError
-from esa_lucene.files.collection import Collection, refuse_output_among_sources
-from esa_lucene.files.streams import BadRecords
+from esa_lucene.files.collection import Collection, source_paths
+from esa_lucene.files.streams import BadRecords, PathName
 from esa_lucene.progress import log
 from tsa import stored
 from tsa.bins import BINS, first_days
@@ -20,7 +20,7 @@ from tsa.repositories import ConceptRepository, ESAConcepts
 from tsa.settings import TemporalScoring
 from tsa.sources.documents import DatedDocuments
 from tsa.sources.ngrams import holds_ngrams
-from tsa.stored import MODEL_STORE, PathName, StoredModel
+from tsa.stored import MODEL_STORE, StoredModel
 
 
 def build_model(
@@ -41,10 +41,8 @@ def build_model(
     """
     if bin not in (None, *BINS):
         raise InputError(f"There is no bin {bin!r}. Choose from: {', '.join(BINS)}.")
-    names = [sources] if isinstance(sources, str | os.PathLike) else sources
-    paths, out = [Path(name).expanduser() for name in names], Path(out).expanduser().absolute()
-    refuse_output_among_sources(paths, out)
-    files, bad = Collection(paths), BadRecords(skip_bad)
+    out = Path(out).expanduser().absolute()
+    files, bad = Collection(source_paths(sources, out)), BadRecords(skip_bad)
     documents = DatedDocuments(files, date_order, bad)
     repository = ESAConcepts(concepts) if isinstance(concepts, str | os.PathLike) else concepts
     own_language = repository.esa.index.language if isinstance(repository, ESAConcepts) else "en"

@@ -12,6 +12,7 @@ from scipy.sparse import csr_matrix
 
 from esa_lucene.analysis import check_text
 from esa_lucene.errors import InputError, StoreError
+from esa_lucene.files.streams import PathName
 from esa_lucene.jvm import thread_count
 from esa_lucene.model import ESA
 from esa_lucene.pairs import ScoredBatch, pair_batches
@@ -20,7 +21,7 @@ from tsa.dtw import Warping
 from tsa.matching import Matching, Support, greedy_matching, match_shares
 from tsa.repositories import ConceptRepository, ESAConcepts, static_relatedness
 from tsa.settings import TemporalScoring
-from tsa.stored import PathName, StoredModel
+from tsa.stored import StoredModel
 from tsa.weights import time_weights
 
 _BATCH_TEXTS = 500
@@ -149,8 +150,9 @@ class TSA:
                 strict=True,
             )
         ]
-        score, static = self.scores(pairs, [aligned])[0], self._static_shares(pairs)[0]
-        return Explanation(a, b, float(score), float(static), self.series.unit, matches)
+        static = float(self._static_shares(pairs)[0])
+        score = math.fsum(match.share for match in matches) + static
+        return Explanation(a, b, score, static, self.series.unit, matches)
 
     def supports(self, texts: Sequence[str]) -> list[Support]:
         """Each text's top concepts, among those that appear in enough documents."""

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from esa_lucene.errors import StoreError
+from esa_lucene.files.streams import PathName
 from esa_lucene.store import Store
 from tsa.repositories import ConceptRepository, ESAConcepts, TagConcepts, fingerprint
 from tsa.series import Series
@@ -16,7 +17,6 @@ from tsa.series import Series
 MODEL_STORE = Store(noun="TSA model", manifest="tsa-model.json", version=1, command="tsa build")
 DATED, SHUFFLED = "series", "shuffled"
 NAMES, ROWS, DOCUMENTS = "names.json", "rows.npy", "documents.npy"
-PathName = str | os.PathLike[str]
 
 
 def describe_repository(repository: ConceptRepository, model: Path) -> dict[str, Any]:

@@ -16,14 +16,13 @@ from esa_lucene.errors import InputError
 from esa_lucene.evaluation.layouts import RatedPair, read_lee, read_simlex, read_sts
 from esa_lucene.fetch import DownloadError, fetch
 from esa_lucene.files.pairs import read_rated_pairs
+from esa_lucene.files.streams import PathName
 from esa_lucene.progress import log
 
 REPORT_SETS = ("wordsim353", "mturk287", "lee50", "sts2012")
 """These give the published figures, and choose nothing."""
 TUNE_SETS = ("men", "simlex999", "sts2013")
 """These choose parameters."""
-
-PathName = str | os.PathLike[str]
 
 
 class MissingDataset(InputError):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from esa_lucene.errors import InputError
-from esa_lucene.evaluation.datasets import Dataset, PathName, load_dataset
+from esa_lucene.evaluation.datasets import Dataset, load_dataset
 from esa_lucene.evaluation.statistics import (
     RESAMPLES,
     SEED,
@@ -19,6 +19,7 @@ from esa_lucene.evaluation.statistics import (
     Measure,
     bootstrap,
 )
+from esa_lucene.files.streams import PathName
 from esa_lucene.progress import log
 
 if TYPE_CHECKING:

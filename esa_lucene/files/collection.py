@@ -1,12 +1,13 @@
 """The files of some sources, read in order, with their progress and their fingerprint."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, TypeVar
 
 from esa_lucene.errors import InputError
-from esa_lucene.files.streams import BadRecords, DamagedFile, Entry, entries, list_files
+from esa_lucene.files.streams import BadRecords, DamagedFile, Entry, PathName, entries, list_files
 from esa_lucene.progress import progress_bar
 
 Item = TypeVar("Item")
@@ -43,13 +44,17 @@ class Collection:
                 bar.update(done - bar.n)
 
 
-def refuse_output_among_sources(sources: Iterable[Path], out: Path) -> None:
-    for source in sources:
+def source_paths(sources: PathName | Iterable[PathName], out: Path) -> list[Path]:
+    """One source or several, as paths. None may hold `out`."""
+    names = [sources] if isinstance(sources, str | os.PathLike) else sources
+    paths = [Path(name).expanduser() for name in names]
+    for source in paths:
         if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
             raise InputError(
                 f"{out} is inside the source {source}, so it would be read as documents. "
                 "Give --out a folder outside it."
             )
+    return paths
 
 
 def _items(

@@ -15,6 +15,7 @@ import zlib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -27,6 +28,8 @@ if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
+
+PathName = str | os.PathLike[str]
 
 MAX_RECORD_CHARACTERS = 50_000_000
 TOO_LONG = f"the record is past the limit of {MAX_RECORD_CHARACTERS:,} characters"
@@ -82,7 +85,7 @@ class Entry:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
-    @property
+    @cached_property
     def opening(self) -> str:
         """The first characters, for telling formats apart."""
         return webencodings.decode(self.head, "utf-8")[0].lstrip()

@@ -3,7 +3,6 @@
 import dataclasses
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,8 @@ import numpy as np
 
 from esa_lucene.analysis import WRITTEN_WITHOUT_SPACES, Analyzer, language_code, stated_language
 from esa_lucene.errors import InputError, StoreError
-from esa_lucene.files.collection import refuse_output_among_sources
+from esa_lucene.files.collection import source_paths
+from esa_lucene.files.streams import PathName
 from esa_lucene.index import (
     ALL_ARTICLES,
     ARTICLE_TABLE,
@@ -37,7 +37,6 @@ from esa_lucene.store import Staging
 
 PAPER_KS = range(100, 2001, 100)
 _LARGEST_K = 10_000_000
-PathName = str | os.PathLike[str]
 
 
 def build_index(
@@ -59,10 +58,7 @@ def build_index(
     other is replaced once the new one is finished or, without `replace`, refused.
     """
     recipe = load_recipe(recipe)
-    names = [sources] if isinstance(sources, str | os.PathLike) else sources
-    paths = [Path(name).expanduser() for name in names]
-    refuse_output_among_sources(paths, Path(out).expanduser())
-    corpus = Corpus(paths, wikipedia, skip_bad)
+    corpus = Corpus(source_paths(sources, Path(out).expanduser()), wikipedia, skip_bad)
     language = language_code(language) if language else stated_language(corpus.language)
     recipe = _for_language(recipe, language, stemming)
     wanted = _choose_ks(ks, corpus.is_wikipedia, recipe)

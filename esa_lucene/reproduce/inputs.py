@@ -7,7 +7,7 @@ from pathlib import Path
 
 from esa_lucene.errors import InputError
 from esa_lucene.evaluation import REPORT_SETS, Dataset, MissingDataset, load_dataset, load_tune_set
-from esa_lucene.evaluation.datasets import PathName
+from esa_lucene.files.streams import PathName
 from esa_lucene.index import Index
 from esa_lucene.indexing import build_index
 from esa_lucene.progress import log

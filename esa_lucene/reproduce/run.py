@@ -6,8 +6,8 @@ from pathlib import Path
 
 from esa_lucene.errors import InputError
 from esa_lucene.evaluation import BENCHMARKS, REPORT_SETS
-from esa_lucene.evaluation.datasets import PathName
 from esa_lucene.fetch import PAPER_DUMP, fetch
+from esa_lucene.files.streams import PathName
 from esa_lucene.index import Index
 from esa_lucene.report import check_out, write_report
 from esa_lucene.report.write import Reproduction, jsonable

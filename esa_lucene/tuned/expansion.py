@@ -11,7 +11,7 @@ from esa_lucene.catalog import Catalog
 from esa_lucene.recipe import TunedScoring
 from esa_lucene.space import Concepts
 from esa_lucene.tuned.lexicon import Lexicon
-from esa_lucene.tuned.rows import count_matrix, cut, normalised, scaled, widened
+from esa_lucene.tuned.rows import count_matrix, cut, normalised, widened
 
 
 class Bags(NamedTuple):
@@ -93,9 +93,11 @@ class Expander:
         spread = senses.copy()
         spread.data *= degrees[spread.indices] ** -scoring.neighbour_decay
         near = spread @ lexicon.neighbours
-        lemmas = _mix(senses, scoring.lemma_weight) + _mix(near, scoring.neighbour_lemma_weight)
-        glosses = senses + _mix(near, scoring.neighbour_gloss_weight)
-        examples = _mix(senses, scoring.example_weight)
+        lemmas = senses * np.float32(scoring.lemma_weight) + near * np.float32(
+            scoring.neighbour_lemma_weight
+        )
+        glosses = senses + near * np.float32(scoring.neighbour_gloss_weight)
+        examples = senses * np.float32(scoring.example_weight)
         return lemmas @ lexicon.lemmas + glosses @ lexicon.glosses + examples @ lexicon.examples
 
     def _rarity(self, matrix: csr_matrix, other_terms: list[str], power: float) -> np.ndarray:
@@ -111,7 +113,3 @@ class Expander:
         idf[missing] = np.log((concepts + 1) / np.maximum(frequencies, 1)) * (frequencies > 0)
         self._idf = idf[:known]
         return idf**power * (idf > 0)
-
-
-def _mix(matrix: csr_matrix, weight: float) -> csr_matrix:
-    return scaled(matrix.copy(), np.full(matrix.shape[0], weight))

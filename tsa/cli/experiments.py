@@ -28,13 +28,14 @@ def demo(
     require_demo_data("sotu", "gensim")
     from esa_lucene.evaluation import load_dataset
     from esa_lucene.starter_corpus import STARTER_KS, build_starter_index
+    from tsa.model import TSA
     from tsa.repositories import ESAConcepts
     from tsa.reproduce.lab import Lab
     from tsa.reproduce.tables import WORDS
     from tsa.starter import build_starter_model
 
     model = build_starter_model(ESAConcepts(build_starter_index(index).folder, STARTER_KS[0]), out)
-    tsa = options.open_tsa(out, None)
+    tsa = TSA.open(out)
     lab = Lab(tsa, {WORDS: load_dataset(WORDS)})
     labels = ("ESA", "TSA", "dates shuffled", "shared concepts alone")
     runs = (lab.static(WORDS), *lab.with_controls(WORDS))

@@ -36,18 +36,14 @@ Control = Annotated[str | None, _choice("shuffled|shared", "Score with time take
 DateOrder = Annotated[str | None, _choice("dmy|mdy", "How to read dates such as 01/02/2024.")]
 
 
-def open_tsa(model: Path, index: Path | None, **scoring: Any) -> "TSA":
-    from tsa.model import TSA
-
-    return TSA.open(model, index, **{key: v for key, v in scoring.items() if v is not None})
-
-
 def open_scored(context: typer.Context) -> "TSA":
     """Open the model with whichever scoring options the command has."""
     from dataclasses import fields
 
+    from tsa.model import TSA
     from tsa.settings import TemporalScoring
 
     given = context.params
-    scoring = {setting.name: given.get(setting.name) for setting in fields(TemporalScoring)}
-    return open_tsa(given["model"], given["index"], **scoring)
+    names = (setting.name for setting in fields(TemporalScoring))
+    scoring = {name: given[name] for name in names if given.get(name) is not None}
+    return TSA.open(given["model"], given["index"], **scoring)

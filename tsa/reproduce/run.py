@@ -6,6 +6,7 @@ from typing import Any
 from esa_lucene.errors import InputError
 from esa_lucene.evaluation import MissingDataset, load_dataset
 from esa_lucene.evaluation.statistics import RESAMPLES, SEED
+from esa_lucene.files.streams import PathName
 from esa_lucene.progress import log
 from esa_lucene.report import Figure, Section, Table, check_out, versions, write_report
 from esa_lucene.report.write import Reproduction, jsonable
@@ -14,7 +15,6 @@ from tsa.model import TSA
 from tsa.plots import words_picture
 from tsa.reproduce import tables
 from tsa.reproduce.lab import Lab
-from tsa.stored import PathName
 
 TITLE = "Temporal Semantic Analysis: the experiments of Radinsky et al. (2011)"
 _OWNER = "tsa-reproduce"
