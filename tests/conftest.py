@@ -89,14 +89,22 @@ def esa_of(corpus_of, tmp_path):
     return build
 
 
-@pytest.fixture(scope="session")
-def run_esa():
-    """Runs the `esa` command in a process of its own."""
-
+def _runner(package):
     def run(*arguments, **options):
-        command = [sys.executable, "-m", "esa_lucene", *map(str, arguments)]
+        command = [sys.executable, "-m", package, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def run_esa():
+    """Runs the `esa` command in a process of its own."""
+    return _runner("esa_lucene")
+
+
+@pytest.fixture(scope="session")
+def run_tsa():
+    return _runner("tsa")
