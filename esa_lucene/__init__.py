@@ -2,26 +2,37 @@
 
 from typing import TYPE_CHECKING
 
-from esa_lucene.lazy import lazy_exports
+from esa_lucene.base.lazy import lazy_exports
+from esa_lucene.base.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from esa_lucene.errors import ESAError as ESAError
-    from esa_lucene.errors import InputError as InputError
-    from esa_lucene.errors import JavaError as JavaError
-    from esa_lucene.errors import StoreError as StoreError
-    from esa_lucene.explanation import Explanation as Explanation
-    from esa_lucene.index import Index as Index
-    from esa_lucene.indexing import build_index as build_index
-    from esa_lucene.jvm import start_java as start_java
-    from esa_lucene.model import ESA as ESA
-    from esa_lucene.model import Concept as Concept
+    from esa_lucene.base.errors import ESAError as ESAError
+    from esa_lucene.base.errors import InputError as InputError
+    from esa_lucene.base.errors import JavaError as JavaError
+    from esa_lucene.base.errors import StoreError as StoreError
+    from esa_lucene.index.analysis import language_code as language_code
+    from esa_lucene.index.analysis import tokenize as tokenize
+    from esa_lucene.indexing.build import build_index as build_index
+    from esa_lucene.indexing.index import Index as Index
+    from esa_lucene.jvm.bridge import start_java as start_java
+    from esa_lucene.resources.stop_words import stop_list as stop_list
+    from esa_lucene.scoring.batches import ScoredBatch as ScoredBatch
+    from esa_lucene.scoring.batches import pair_batches as pair_batches
+    from esa_lucene.scoring.explanation import Concept as Concept
+    from esa_lucene.scoring.explanation import Explanation as Explanation
+    from esa_lucene.scoring.model import ESA as ESA
 
 __all__, __getattr__ = lazy_exports(
     __name__,
-    errors=["ESAError", "InputError", "JavaError", "StoreError"],
-    explanation=["Explanation"],
-    index=["Index"],
-    indexing=["build_index"],
-    jvm=["start_java"],
-    model=["ESA", "Concept"],
+    {
+        "base.errors": ["ESAError", "InputError", "JavaError", "StoreError"],
+        "index.analysis": ["language_code", "tokenize"],
+        "indexing.build": ["build_index"],
+        "indexing.index": ["Index"],
+        "jvm.bridge": ["start_java"],
+        "resources.stop_words": ["stop_list"],
+        "scoring.batches": ["ScoredBatch", "pair_batches"],
+        "scoring.explanation": ["Concept", "Explanation"],
+        "scoring.model": ["ESA"],
+    },
 )

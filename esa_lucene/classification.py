@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
-from esa_lucene.analysis import text_batches
-from esa_lucene.errors import InputError
-from esa_lucene.model import ESA
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.rows import unit_rows
+from esa_lucene.base.texts import text_batches
+from esa_lucene.scoring.batches import as_texts
+from esa_lucene.scoring.model import ESA
 
 _BATCH_TEXTS = 1000
 
@@ -32,30 +33,25 @@ def classify(
     reasons: int = 3,
 ) -> Iterator[Classification]:
     """Give each text the label whose description is most related to it; the first, in a tie."""
+    if any(not name.strip() for name in labels):
+        raise InputError('A label needs a name, as in "war=army battle".')
     if len(labels) < 2:
         raise InputError("Give at least two labels.")
-    names = list(labels)
-    targets = _unit_rows(esa.transform(labels.values(), enrichment, context))
+    names, esa = list(labels), esa.for_classifying()
+    targets = unit_rows(esa.transform(labels.values(), enrichment, context).astype(float))
     for name, size in zip(names, targets.getnnz(axis=1), strict=True):
         if not size:
             raise InputError(
                 f"The label {name!r} could never be chosen: its description "
                 f"{esa.why_empty(labels[name])}. Describe it in other words."
             )
-    for batch in text_batches(texts, _BATCH_TEXTS):
-        vectors = _unit_rows(esa.transform(batch, enrichment, context))
+    for batch in text_batches(as_texts(texts), _BATCH_TEXTS):
+        vectors = unit_rows(esa.transform(batch, enrichment, context).astype(float))
         scores = np.minimum((vectors @ targets.T).toarray(), 1)
         winners = scores.argmax(axis=1)
         shares = vectors.multiply(targets[winners]).tocsr()
-        for text, row, winner, own in zip(batch, scores, winners, shares, strict=True):
-            best = own.indices[np.argsort(-own.data, kind="stable")[:reasons]]
-            label = names[winner] if own.nnz else None
+        for text, row, winner, parts in zip(batch, scores, winners, shares, strict=True):
+            best = parts.indices[np.argsort(-parts.data, kind="stable")[:reasons]]
+            label = names[winner] if parts.nnz else None
             by_label = dict(zip(names, row.tolist(), strict=True))
             yield Classification(text, label, by_label, esa.titles(best))
-
-
-def _unit_rows(vectors: csr_matrix) -> csr_matrix:
-    vectors = vectors.astype(float)
-    lengths = np.sqrt(np.asarray(vectors.power(2).sum(axis=1)).ravel())
-    vectors.data /= np.repeat(lengths, vectors.getnnz(axis=1))
-    return vectors

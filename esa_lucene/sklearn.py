@@ -7,17 +7,19 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
-from esa_lucene.errors import InputError
-from esa_lucene.model import ESA
+from esa_lucene.base.rows import unit_rows
+from esa_lucene.scoring.model import ESA
+
+_SETTINGS = ("concepts", "norm", "coord", "text_vector")
 
 
 class ESAVectorizer(TransformerMixin, BaseEstimator):
     """Turns texts into concept vectors. `fit` learns nothing: it opens the index.
 
-    With `unit_length`, the dot product of two rows is the relatedness of their texts.
+    With `unit_length`, the dot product of two rows is the relatedness of their texts. The other
+    parameters are the commands' scoring options.
     """
 
     def __init__(
@@ -27,24 +29,34 @@ class ESAVectorizer(TransformerMixin, BaseEstimator):
         enrichment: str | None = None,
         context: str | None = None,
         unit_length: bool = True,
+        *,
+        scoring: str | os.PathLike[str] | None = None,
+        concepts: int | None = None,
+        norm: str | None = None,
+        coord: bool | None = None,
+        text_vector: str | None = None,
     ) -> None:
         self.index = index
         self.k = k
         self.enrichment = enrichment
         self.context = context
         self.unit_length = unit_length
+        self.scoring = scoring
+        self.concepts = concepts
+        self.norm = norm
+        self.coord = coord
+        self.text_vector = text_vector
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
-        self.esa_ = ESA.open(self.index, self.k)
+        settings = {name: getattr(self, name) for name in _SETTINGS}
+        chosen = {name: value for name, value in settings.items() if value is not None}
+        self.esa_ = ESA.open(self.index, self.k, recipe=self.scoring, **chosen)
         return self
 
     def transform(self, X: Iterable[str]) -> csr_matrix:
         check_is_fitted(self)
-        # Iterating over a data frame would give its column names.
-        if getattr(X, "ndim", 1) != 1:
-            raise InputError("Pass one column of texts, such as frame['text'], not a table.")
         vectors = self.esa_.transform(X, self.enrichment, self.context)
-        return normalize(vectors, copy=False) if self.unit_length and vectors.nnz else vectors
+        return unit_rows(vectors) if self.unit_length else vectors
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The concepts' titles."""

@@ -14,7 +14,8 @@ from measuring import markdown_table
 from esa_lucene import ESA, build_index
 from esa_lucene.evaluation import REPORT_SETS, TUNE_SETS, Dataset, Evaluation, load_dataset
 from esa_lucene.evaluation.statistics import Measure
-from esa_lucene.recipe import Recipe, TunedScoring, load_recipe
+from esa_lucene.recipes.recipe import Recipe, load_recipe
+from esa_lucene.spaces.settings import MixtureScoring
 
 DENSE_MODEL = "Xenova/all-MiniLM-L6-v2"
 ABLATIONS: dict[str, dict[str, Any]] = {
@@ -29,7 +30,7 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "A hard cut": {"soft_cut": 0},
     "Norm 1/sqrt(length)": {"length_power": 0.5},
     "No idf or stop list in queries": {"query_idf_power": 0, "common_word_weight": 1},
-    "Settings before `esa tune`": vars(TunedScoring()),
+    "Settings before `esa tune`": vars(MixtureScoring()),
 }
 
 

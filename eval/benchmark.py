@@ -56,8 +56,10 @@ class Benchmark:
         self.index = work / "paper"
         self.texts, words = distinct_inputs(self.parts[0], 6000 + WARM_UP, 40_000)
         self.batches = {
-            work: write_pairs(self.work / f"{len(own)}.tsv", zip(own[::2], own[1::2], strict=True))
-            for work, own in (
+            work: write_pairs(
+                self.work / f"{len(texts)}.tsv", zip(texts[::2], texts[1::2], strict=True)
+            )
+            for work, texts in (
                 ("3,000 pairs of 60-word texts", self.texts[WARM_UP:]),
                 ("20,000 pairs of distinct words", words),
             )

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from esa_lucene import ESA, Index, start_java
-from esa_lucene.index import ARTICLE_TABLE, articles_at
-from esa_lucene.jvm import thread_count
-from esa_lucene.sources import Corpus
+from esa_lucene.base import thread_count
+from esa_lucene.index.layout import ARTICLE_TABLE, articles_at
+from esa_lucene.sources.corpus import Corpus
 
 K, HITS, WARM_UP = 200, 1000, 500
 

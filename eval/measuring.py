@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from esa_lucene.jvm import thread_count
-from esa_lucene.sources import Corpus
+from esa_lucene.base import thread_count
+from esa_lucene.sources.corpus import Corpus
 
 ESA = [sys.executable, "-m", "esa_lucene"]
 
@@ -56,11 +56,11 @@ def distinct_inputs(source: Path, texts: int, words: int) -> tuple[list[str], li
     choose, counts = random.Random(0), Counter[str]()
     passages: dict[str, None] = {}
     for page in Corpus([source]).pages():
-        own = re.findall("[A-Za-z]+", page.text)
-        counts.update(map(str.lower, own))
-        if len(own) >= 60:
-            start = choose.randrange(len(own) - 59)
-            passages[" ".join(own[start : start + 60])] = None
+        found = re.findall("[A-Za-z]+", page.text)
+        counts.update(map(str.lower, found))
+        if len(found) >= 60:
+            start = choose.randrange(len(found) - 59)
+            passages[" ".join(found[start : start + 60])] = None
     common = [word for word, _ in counts.most_common(words + 100)][100:]
     return choose.sample(list(passages), texts), choose.sample(common, words)
 

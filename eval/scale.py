@@ -23,7 +23,7 @@ from measuring import (
 )
 
 from esa_lucene import Index
-from esa_lucene.sources import Corpus
+from esa_lucene.sources.corpus import Corpus
 
 PAGES = 1_000_000
 _NOT_XML = re.compile("[\\x00-\\x08\\x0b-\\x1f\\ufffe\\uffff]")

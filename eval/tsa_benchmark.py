@@ -32,7 +32,7 @@ def kernel_row(model: Path, band: int) -> list[str]:
     """One thread each, on the monthly series of two words' concepts."""
     tsa = TSA.open(model, bin="month", concepts=100)
     supports = tsa.supports(["war", "peace"])
-    x, y = (tsa.series.shares(tsa.stored.rows[own.concepts]).toarray() for own in supports)
+    x, y = (tsa.series.shares(tsa.stored.rows[word.concepts]).toarray() for word in supports)
     both, block = np.vstack([x, y]), ((0, len(x)), (len(x), len(x) + len(y)))
 
     def ours() -> np.ndarray:

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from esa_lucene.lazy import lazy_exports
+from esa_lucene import __version__ as __version__
+from esa_lucene.base import lazy_exports
 
 if TYPE_CHECKING:
     from tsa.build import build_model as build_model
@@ -13,7 +14,9 @@ if TYPE_CHECKING:
 
 __all__, __getattr__ = lazy_exports(
     __name__,
-    build=["build_model"],
-    model=["TSA"],
-    repositories=["ConceptRepository", "ESAConcepts", "TagConcepts"],
+    {
+        "build": ["build_model"],
+        "model": ["TSA"],
+        "repositories": ["ConceptRepository", "ESAConcepts", "TagConcepts"],
+    },
 )

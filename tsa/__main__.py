@@ -1,15 +1,21 @@
 """The `tsa` command."""
 
-from esa_lucene.cli.shell import new_app, run
+from esa_lucene.cli import new_app, run
 from tsa.cli import building, experiments, scoring
 
-app = new_app("Temporal Semantic Analysis: relatedness from how concepts rise and fall in time.")
-for command in (
-    *(experiments.demo, building.build, building.info),
-    *(scoring.score, scoring.explain, scoring.plot),
-    *(experiments.reproduce, building.sample_pairs),
-):
-    app.command()(command)
+app = new_app(
+    "Temporal Semantic Analysis: relatedness from how concepts rise and fall in time.",
+    {
+        "demo": experiments.demo,
+        "build": building.build,
+        "info": building.info,
+        "score": scoring.score,
+        "explain": scoring.explain,
+        "plot": scoring.plot,
+        "reproduce": experiments.reproduce,
+        "sample-pairs": building.sample_pairs,
+    },
+)
 
 
 def main() -> None:

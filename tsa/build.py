@@ -1,22 +1,19 @@
 """Builds a TSA model: a time series for every concept of a repository."""
 
-import hashlib
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 
-from esa_lucene.analysis import language_code
-from esa_lucene.errors import InputError, StoreError
-from esa_lucene.files.collection import Collection, source_paths
-from esa_lucene.files.streams import BadRecords, PathName
-from esa_lucene.progress import log
+from esa_lucene import InputError, StoreError, language_code
+from esa_lucene.base import digest, log
+from esa_lucene.files import PathName, ReadOptions, SourceFiles
 from tsa import stored
 from tsa.bins import BINS, first_days
 from tsa.counting import count_documents, count_ngrams
-from tsa.repositories import ConceptRepository, ESAConcepts
+from tsa.repositories import ConceptRepository, ESAConcepts, as_repository
 from tsa.settings import TemporalScoring
 from tsa.sources.documents import DatedDocuments
 from tsa.sources.ngrams import holds_ngrams
@@ -31,6 +28,8 @@ def build_model(
     bin: str | None = None,
     date_order: str | None = None,
     language: str | None = None,
+    columns: str | Mapping[str, str | int] | None = None,
+    encoding: str | None = None,
     skip_bad: bool = False,
     replace: bool = True,
 ) -> StoredModel:
@@ -42,21 +41,27 @@ def build_model(
     if bin not in (None, *BINS):
         raise InputError(f"There is no bin {bin!r}. Choose from: {', '.join(BINS)}.")
     out = Path(out).expanduser().absolute()
-    files, bad = Collection(source_paths(sources, out)), BadRecords(skip_bad)
-    documents = DatedDocuments(files, date_order, bad)
-    repository = ESAConcepts(concepts) if isinstance(concepts, str | os.PathLike) else concepts
-    own_language = repository.esa.index.language if isinstance(repository, ESAConcepts) else "en"
-    language = language_code(language or own_language)
-    tie, corpus = stored.describe_repository(repository, out), files.fingerprint()
-    inputs = [MODEL_STORE.version, tie["fingerprint"], corpus, bin, date_order, language, skip_bad]
-    key = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+    files, options = SourceFiles(sources, encoding, again=True), ReadOptions(columns, encoding)
+    files.check_outside(out)
+    documents = DatedDocuments(files, options, date_order, skip_bad)
+    if isinstance(concepts, str | os.PathLike):
+        concepts = ESAConcepts(concepts)
+    repository = as_repository(concepts)
+    language = language_code(language or repository.language)
+    tie = stored.describe_repository(repository, out)
+
+    def key_of(corpus: str) -> str:
+        chosen = [bin, date_order, language, skip_bad, *filter(None, (columns, encoding))]
+        return digest([MODEL_STORE.version, tie["fingerprint"], corpus, *chosen])
+
+    key = key_of(files.fingerprint())
     if not replace and (out / MODEL_STORE.manifest).exists() and MODEL_STORE.open(out).key != key:
         raise StoreError(f"{out} holds another model, so it was left alone. Choose another --out.")
     ngrams = holds_ngrams(files)
     with MODEL_STORE.staging(out, key) as staging:
         titles, data = repository.titles(), staging.data
         if ngrams:
-            counted = count_ngrams(files, titles, language, bin, bad)
+            counted = count_ngrams(files, titles, language, bin, documents.tally)
         else:
             counted = count_documents(documents, titles, language, bin, data)
         series = counted.series
@@ -75,10 +80,11 @@ def build_model(
         np.save(data / stored.DOCUMENTS, counted.documents)
         (data / stored.NAMES).write_text(json.dumps(counted.names), encoding="ascii")
         first, last = map(str, first_days(series.bins[[0, -1]], series.unit))
+        staging.key = key_of(files.fingerprint_read)
         staging.details = {
             "concepts": tie | {"count": len(titles), "usable": usable},
-            "sources": [name for _, name in files.files],
-            "fingerprint": corpus,
+            "sources": [source.name for source in files.files],
+            "fingerprint": files.fingerprint_read,
             "ngrams": ngrams,
             "language": language,
             "bin": series.unit,
@@ -86,6 +92,6 @@ def build_model(
             "missing_bins": int(np.ptp(series.bins)) + 1 - len(series.bins),
             "first": first,
             "last": last,
-            "records": counted.records | {"unreadable": bad.count},
+            "records": counted.records | {"unreadable": documents.tally.left_out["unreadable"]},
         }
     return StoredModel(out)

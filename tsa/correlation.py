@@ -1,8 +1,9 @@
 """Time-weighted Pearson cross-correlation of sparse series, best over shifts."""
 
-import numba
 import numpy as np
 from scipy.sparse import csr_matrix
+
+from tsa.compiled import compiled
 
 # Over two bins, any two series that vary correlate perfectly.
 _FEWEST_SHIFTED_BINS = 3
@@ -54,7 +55,7 @@ class CrossCorrelation:
         return np.clip(best, -1, 1), lags
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _products(
     by_series: tuple, by_time: tuple, partners: np.ndarray, weights: np.ndarray, others: int
 ) -> np.ndarray:
@@ -70,7 +71,7 @@ def _products(
     return sums
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _moments(
     starts: np.ndarray, times: np.ndarray, values: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -10,11 +10,9 @@ from typing import IO
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from esa_lucene.analysis import text_batches, tokenize
-from esa_lucene.errors import InputError
-from esa_lucene.files.collection import Collection
-from esa_lucene.files.streams import BadRecords
-from esa_lucene.progress import log
+from esa_lucene import InputError, tokenize
+from esa_lucene.base import log, text_batches
+from esa_lucene.files import SourceFiles, Tally
 from tsa.bins import BINS, bins_of_dates, is_precise_enough
 from tsa.names import NameFinder, names_of, unqualified
 from tsa.series import Series
@@ -41,9 +39,11 @@ class Counted:
 def count_documents(
     corpus: DatedDocuments, titles: Sequence[str], language: str, unit: str | None, scratch: Path
 ) -> Counted:
-    own = names_of(titles, language)
+    of_concepts = names_of(titles, language)
     # Single words get a series too, for `tsa plot`.
-    names = sorted({*own, *(word for name in own for word in name.split(" "))} - {""})
+    names = sorted(
+        {*of_concepts, *(word for name in of_concepts for word in name.split(" "))} - {""}
+    )
     if not names:
         raise InputError("No concept has a name to look for. Give the documents titles.")
     finder, read = NameFinder(names, language), 0
@@ -52,9 +52,9 @@ def count_documents(
             appearances.write((finder.find(batch) + np.array([read, 0], np.int32)).tobytes())
             read += len(batch)
         dates = corpus.dates()
-        unit = unit or _finest_unit(dates)
+        unit = unit or _finest_unit(dates[dates > 0])
         usable = is_precise_enough(dates, unit)
-        _report_dates(corpus, usable, unit)
+        _report_dates(corpus, dates, usable, unit)
         bins, places, totals = np.unique(
             bins_of_dates(dates[usable], unit), return_inverse=True, return_counts=True
         )
@@ -62,18 +62,18 @@ def count_documents(
         for order in (places, np.random.default_rng(SHUFFLE_SEED).permutation(places)):
             columns = np.full(read, -1)
             columns[usable] = order
-            counts = _tally(appearances, columns, (len(names), len(bins)))
+            counts = _count_by_bin(appearances, columns, (len(names), len(bins)))
             both.append(Series(unit, bins, totals, counts))
     numbers = {name: number for number, name in enumerate(names)}
     records = {"read": read + corpus.undated, "used": len(places)}
     records["without a usable date"] = records["read"] - records["used"]
     documents = np.asarray(both[0].counts.sum(axis=1)).ravel()
-    rows = np.array([numbers.get(name, -1) for name in own])
+    rows = np.array([numbers.get(name, -1) for name in of_concepts])
     return Counted(names, rows, documents, both[0], both[1], records)
 
 
 def count_ngrams(
-    files: Collection, titles: Sequence[str], language: str, unit: str | None, bad: BadRecords
+    files: SourceFiles, titles: Sequence[str], language: str, unit: str | None, tally: Tally
 ) -> Counted:
     if unit not in (None, "year"):
         raise InputError("Ngram files count by year. Pass --bin year, or leave it out.")
@@ -85,7 +85,7 @@ def count_ngrams(
     matches: dict[int, Counter[int]] = {}
     volumes: Counter[int] = Counter()
     read = 0
-    for count in files.read(lambda entry: read_ngrams(entry, wanted, bad), bad, "Reading"):
+    for count in files.read(lambda entry: read_ngrams(entry, wanted, tally), tally, "Reading"):
         if count.ngram is not None:
             read += 1
             row = numbers.setdefault(count.ngram, len(numbers))
@@ -99,9 +99,9 @@ def count_ngrams(
             "Ngram counts need each year's total. Add the totalcounts file as a source."
         )
     counts = np.zeros((len(numbers), len(years)), np.int64)
-    for row, own in matches.items():
-        counts[row] = [own[year] for year in years]
-    if without := sum(not totals.get(year) for own in matches.values() for year in own):
+    for row, by_year in matches.items():
+        counts[row] = [by_year[year] for year in years]
+    if without := sum(not totals.get(year) for by_year in matches.values() for year in by_year):
         log.warning("Left out %d counts from years that have no total.", without)
     bins, sizes = np.array(years) - 1970, np.array([totals[year] for year in years])
     # There are no documents to give other dates, so each name's shares are shuffled alone.
@@ -123,23 +123,27 @@ def _finest_unit(dates: np.ndarray) -> str:
     return next(unit for unit in BINS if is_precise_enough(dates, unit).sum() >= 0.9 * len(dates))
 
 
-def _report_dates(corpus: DatedDocuments, usable: np.ndarray, unit: str) -> None:
-    if not len(usable):
+def _report_dates(corpus: DatedDocuments, dates: np.ndarray, usable: np.ndarray, unit: str) -> None:
+    if not dates.any():
         example = f" The first is {corpus.first_undated}." if corpus.undated else ""
         raise InputError(
-            f"No record has a usable date.{example} Give each a date field such as 2024-02-01, "
-            "with four digits for the year."
+            f"No record has a usable date.{example} Give each a date field such as 2024-02-01."
         )
     if not usable.any():
         raise InputError(f"The dates are too coarse to name a {unit}. Pass a larger --bin.")
     if corpus.undated:
         message = "Left out %d records without a usable date. The first is %s."
         log.warning(message, corpus.undated, corpus.first_undated)
-    if coarse := np.count_nonzero(~usable):
+    if placeholders := np.count_nonzero(dates == 0):
+        message = "Left out %d records whose date only holds a place, as 9999-12-31 does."
+        log.warning(message, placeholders)
+    if coarse := np.count_nonzero(~usable) - placeholders:
         log.warning("Left out %d records whose date is too coarse to name a %s.", coarse, unit)
 
 
-def _tally(appearances: IO[bytes], columns: np.ndarray, shape: tuple[int, int]) -> csr_matrix:
+def _count_by_bin(
+    appearances: IO[bytes], columns: np.ndarray, shape: tuple[int, int]
+) -> csr_matrix:
     counts = csr_matrix(shape, dtype=np.int32)
     appearances.seek(0)
     while block := appearances.read(_BLOCK_BYTES):

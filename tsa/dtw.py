@@ -1,8 +1,9 @@
 """Time-weighted dynamic time warping within a band, over the bins that have documents."""
 
-import numba
 import numpy as np
 from scipy.sparse import csr_matrix
+
+from tsa.compiled import compiled
 
 # This many series are aligned at once, in the processor's vector lanes.
 _LANES = 64
@@ -36,7 +37,7 @@ class Warping:
         return centred * np.divide(varies, deviations, np.zeros(len(values)), where=varies)[:, None]
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def warping_costs(x: np.ndarray, y: np.ndarray, weights: np.ndarray, band: int) -> np.ndarray:
     """For each row of `x` and of `y`, the least sum of (x_i - y_j)² (w_i + w_j) / 2 on a path."""
     length = x.shape[1]
@@ -56,15 +57,15 @@ def warping_costs(x: np.ndarray, y: np.ndarray, weights: np.ndarray, band: int) 
                 value = x[row, i]
                 for j in range(max(0, i - band), min(length, i + band + 1)):
                     d, weight = j - i + band + 1, (weights[i] + weights[j]) / 2
-                    left, own, above, other = cells[d - 1], cells[d], cells[d + 1], block[j]
+                    left, here, above, other = cells[d - 1], cells[d], cells[d + 1], block[j]
                     for lane in range(_LANES):
-                        cheapest = min(own[lane], min(left[lane], above[lane]))
-                        own[lane] = cheapest + weight * (value - other[lane]) ** 2
+                        cheapest = min(here[lane], min(left[lane], above[lane]))
+                        here[lane] = cheapest + weight * (value - other[lane]) ** 2
             costs[row, first : first + count] = cells[band + 1, :count]
     return costs
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _best_path(x: np.ndarray, y: np.ndarray, weights: np.ndarray, band: int) -> np.ndarray:
     length = len(x)
     cells = np.full((length + 1, 2 * band + 3), np.inf)

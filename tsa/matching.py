@@ -1,9 +1,10 @@
-"""The slides' greedy matching, and the scores that are made from it."""
+"""The authors' greedy matching, and the scores that are made from it."""
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
+
+from tsa.compiled import compiled
 
 
 class Support(NamedTuple):
@@ -41,7 +42,7 @@ def match_shares(matching: Matching, a: Support, b: Support, match: str) -> np.n
     return matching.q * (a.weights[matching.a] * b.weights[matching.b]) / lengths
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _take_in_order(cells: np.ndarray, rows: int, columns: int) -> np.ndarray:
     row_taken, column_taken = np.zeros(rows, np.bool_), np.zeros(columns, np.bool_)
     taken = np.empty((2, min(rows, columns)), np.int64)

@@ -8,18 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
-from esa_lucene.analysis import check_text
-from esa_lucene.errors import InputError, StoreError
-from esa_lucene.files.streams import PathName
-from esa_lucene.jvm import thread_count
-from esa_lucene.model import ESA
-from esa_lucene.pairs import ScoredBatch, pair_batches
+from esa_lucene import ScoredBatch, StoreError, pair_batches
+from esa_lucene.base import thread_count
+from esa_lucene.files import PathName
 from tsa.correlation import CrossCorrelation
 from tsa.dtw import Warping
 from tsa.matching import Matching, Support, greedy_matching, match_shares
-from tsa.repositories import ConceptRepository, ESAConcepts, static_relatedness
+from tsa.repositories import ConceptRepository, Repository
 from tsa.settings import TemporalScoring
 from tsa.stored import StoredModel
 from tsa.weights import time_weights
@@ -65,7 +61,7 @@ class TSA:
     """
 
     def __init__(
-        self, stored: StoredModel, repository: ConceptRepository, scoring: TemporalScoring
+        self, stored: StoredModel, repository: Repository, scoring: TemporalScoring
     ) -> None:
         self.stored, self.repository, self.scoring = stored, repository, scoring
         self.series = stored.series(scoring.bin, shuffled=scoring.control == "shuffled")
@@ -108,8 +104,8 @@ class TSA:
             aligned = self.align(batch)
             empty = [
                 text
-                for pair, own in zip(batch, aligned, strict=True)
-                for text, support in zip(pair, (own.a, own.b), strict=True)
+                for pair, sides in zip(batch, aligned, strict=True)
+                for text, support in zip(pair, (sides.a, sides.b), strict=True)
                 if not len(support.concepts)
             ]
             yield ScoredBatch(batch, self.scores(batch, aligned), empty)
@@ -125,14 +121,14 @@ class TSA:
             pool.shutdown(cancel_futures=True)
 
     def scores(self, pairs: Sequence[tuple[str, str]], aligned: Sequence[Aligned]) -> np.ndarray:
-        temporal = np.array([math.fsum(self._shares(own)) for own in aligned])
+        temporal = np.array([math.fsum(self._shares(pair)) for pair in aligned])
         return temporal + self._static_shares(pairs)
 
     def explain(self, a: str, b: str, **scoring: Any) -> Explanation:
         """The matched concepts, best first, with their Q, lag and share of the score."""
         if scoring:
             return self.variant(**scoring).explain(a, b)
-        pairs = [(check_text(a), check_text(b))]
+        (pairs,) = pair_batches([(a, b)], _BATCH_TEXTS)
         (aligned,) = self.align(pairs)
         first, second = (
             aligned.a.concepts[aligned.matching.a],
@@ -140,10 +136,10 @@ class TSA:
         )
         rows = zip(self.stored.rows[first].tolist(), self.stored.rows[second].tolist(), strict=True)
         matches = [
-            Match(title_a, title_b, q, self._lag(*own), share, own)
-            for title_a, title_b, q, share, own in zip(
-                self.titles(first),
-                self.titles(second),
+            Match(title_a, title_b, q, self._lag(*series), share, series)
+            for title_a, title_b, q, share, series in zip(
+                self.repository.titles_of(first),
+                self.repository.titles_of(second),
                 aligned.matching.q.tolist(),
                 self._shares(aligned).tolist(),
                 rows,
@@ -158,7 +154,8 @@ class TSA:
         """Each text's top concepts, among those that appear in enough documents."""
         supports = []
         for first in range(0, len(texts), _TEXTS_A_TRANSFORM):
-            vectors = csr_matrix(self._transform(texts[first : first + _TEXTS_A_TRANSFORM]))
+            some = texts[first : first + _TEXTS_A_TRANSFORM]
+            vectors = self.repository.vectors(some, self.scoring.enrichment)
             for start, end in zip(vectors.indptr, vectors.indptr[1:], strict=False):
                 concepts, weights = vectors.indices[start:end], vectors.data[start:end]
                 kept = np.flatnonzero(self._usable[concepts] & (weights > 0))
@@ -166,19 +163,13 @@ class TSA:
                 supports.append(Support(concepts[best], weights[best].astype(float)))
         return supports
 
-    def titles(self, concepts: np.ndarray) -> list[str]:
-        if isinstance(self.repository, ESAConcepts):
-            return self.repository.esa.titles(concepts)
-        titles = self.repository.titles()
-        return [titles[concept] for concept in concepts]
-
     def why_empty(self, text: str) -> str:
-        if isinstance(self.repository, ESAConcepts) and not self.repository.esa.is_known([text])[0]:
-            return self.repository.esa.why_empty(text)
+        if (esa := self.repository.esa) and not esa.is_known([text])[0]:
+            return esa.why_empty(text)
         return f"has no concept that appears in {self.scoring.minimum_documents} dated documents"
 
     def close(self) -> None:
-        if isinstance(self.repository, ESAConcepts):
+        if self.repository.esa:
             self.repository.esa.close()
 
     def __enter__(self) -> Self:
@@ -188,18 +179,8 @@ class TSA:
         self.close()
 
     def __reduce__(self) -> tuple[Callable[..., "TSA"], tuple[Any, ...]]:
-        repository = getattr(self.repository, "path", None) or self.repository
+        repository = self.repository.path or self.repository
         return _reopen, (self.stored.folder, self.stored.key, repository, asdict(self.scoring))
-
-    def _transform(self, texts: Sequence[str]) -> csr_matrix:
-        if self.scoring.enrichment == "none":
-            return self.repository.transform(texts)
-        return self._esa_only().transform(texts, self.scoring.enrichment)
-
-    def _esa_only(self) -> ESA:
-        if not isinstance(self.repository, ESAConcepts):
-            raise InputError("An enrichment needs a model whose concepts come from an ESA index.")
-        return self.repository.esa
 
     def _align(self, a: Any, b: Any) -> Aligned:
         # One order for both directions, so that not even a rounding tells them apart.
@@ -227,10 +208,7 @@ class TSA:
     def _static_shares(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         if self.scoring.match != "combined":
             return np.zeros(len(pairs))
-        if self.scoring.enrichment == "none":
-            static = static_relatedness(self.repository, pairs)
-        else:
-            static = self._esa_only().score_pairs(pairs, self.scoring.enrichment)
+        static = self.repository.relatedness(pairs, self.scoring.enrichment)
         return np.sqrt(static) / (1 + self.scoring.temporal_weight)
 
 

@@ -4,10 +4,10 @@ import itertools
 import re
 from collections.abc import Iterable, Sequence
 
-import numba
 import numpy as np
 
-from esa_lucene.analysis import tokenize
+from esa_lucene import tokenize
+from tsa.compiled import compiled
 
 WINDOW = 20
 """The first and the last word of a name may be this many places apart."""
@@ -49,7 +49,7 @@ class NameFinder:
         return found.reshape(-1, 2)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _find(
     tokens: np.ndarray,
     ends: np.ndarray,
@@ -83,7 +83,7 @@ def _find(
     return np.array(found, np.int32)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _fits_a_window(name: np.ndarray, tokens: np.ndarray) -> bool:
     if len(name) == 1:
         return True

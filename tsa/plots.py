@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from esa_lucene.errors import InputError
-from esa_lucene.report.plotting import save_picture
+from esa_lucene import InputError
+from esa_lucene.report import save_picture
 from tsa.bins import BINS, can_merge, first_days
 from tsa.model import TSA, Explanation
 from tsa.names import names_of

@@ -1,4 +1,4 @@
-"""Word pairs for people to rate. The slides only mention such a method: this design is ours."""
+"""Word pairs for people to rate. The authors only mention such a method: this design is ours."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from esa_lucene.analysis import stop_list, text_batches, tokenize
-from esa_lucene.errors import InputError
+from esa_lucene import InputError, stop_list, tokenize
+from esa_lucene.base import text_batches
 from tsa.sources.documents import DatedDocuments
 
 PASSAGE_WORDS = 40
@@ -37,8 +37,8 @@ def sample_pairs(
     numbers = {word: number for number, word in enumerate(words[:VOCABULARY])}
     meetings, total = np.zeros((len(numbers), len(numbers)), np.int64), 0
     for passages in _passages(corpus, language):
-        held = [[numbers[word] for word in set(own) if word in numbers] for own in passages]
-        columns = [number for own in held for number in own]
+        held = [[numbers[word] for word in set(text) if word in numbers] for text in passages]
+        columns = [number for text in held for number in text]
         starts = np.cumsum([0, *map(len, held)])
         matrix = csr_matrix(
             (np.ones(len(columns), np.int32), columns, starts), (len(held), len(numbers))

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from esa_lucene.errors import InputError
+from esa_lucene import InputError
 from tsa.bins import bins_of_days, can_merge, first_days
 
 _PARTS = ("data", "indices", "indptr")

@@ -1,13 +1,13 @@
 """The choices of a TSA score. None needs a rebuild."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from esa_lucene.errors import InputError
-from esa_lucene.recipe import Settings
+from msgspec import Meta
 
-MOST_CONCEPTS = 2000
-LARGEST_SHIFT = 400
+from esa_lucene.base import Settings
+
+Bins = Annotated[int, Meta(ge=0, le=400)]
 
 
 @dataclass(frozen=True)
@@ -15,25 +15,18 @@ class TemporalScoring(Settings):
     measure: Literal["correlation", "dtw"] = "correlation"
     weighting: Literal["constant", "linear", "quadratic", "exponential"] = "quadratic"
     match: Literal["mean", "sum", "weighted", "combined"] = "mean"
-    concepts: int = 75
+    concepts: Annotated[int, Meta(ge=1, le=2000)] = 75
     """How many concepts stand for a text."""
     enrichment: Literal["none", "wiki", "wikidef"] = "none"
-    """Take a text's concepts from ESA with this balanced context. The slides use none."""
-    minimum_documents: int = 3
-    shift: int = 0
+    """Take a text's concepts from ESA with this balanced context. The authors use none."""
+    minimum_documents: Annotated[int, Meta(ge=0)] = 3
+    shift: Bins = 0
     """For correlation: the largest shift, in bins."""
-    band: int = 3
+    band: Bins = 3
     """For DTW: how far a path may leave the diagonal, in bins that have documents."""
     bin: Literal[None, "day", "week", "month", "year"] = None
     """Merge the model's bins into these."""
     control: Literal[None, "shuffled", "shared"] = None
     """Take time away: give the documents each other's dates, or match equal names alone."""
-    temporal_weight: float = 0.3
+    temporal_weight: Annotated[float, Meta(ge=0, le=10)] = 0.3
     """For `combined`: the weight of TSA's score, where the root of ESA's has 1."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not 1 <= self.concepts <= MOST_CONCEPTS:
-            raise InputError(f"concepts must be from 1 to {MOST_CONCEPTS:,}, not {self.concepts}.")
-        if max(self.shift, self.band) > LARGEST_SHIFT:
-            raise InputError(f"A shift or band is at most {LARGEST_SHIFT} bins. Use larger bins.")

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from esa_lucene.errors import StoreError
-from esa_lucene.files.streams import PathName
-from esa_lucene.store import Store
-from tsa.repositories import ConceptRepository, ESAConcepts, TagConcepts, fingerprint
+from esa_lucene import Index, StoreError
+from esa_lucene.base import Store
+from esa_lucene.files import PathName
+from tsa.repositories import ConceptRepository, ESAConcepts, Repository, TagConcepts, as_repository
 from tsa.series import Series
 
 MODEL_STORE = Store(noun="TSA model", manifest="tsa-model.json", version=1, command="tsa build")
@@ -19,14 +19,9 @@ DATED, SHUFFLED = "series", "shuffled"
 NAMES, ROWS, DOCUMENTS = "names.json", "rows.npy", "documents.npy"
 
 
-def describe_repository(repository: ConceptRepository, model: Path) -> dict[str, Any]:
-    record: dict[str, Any] = {"kind": "custom", "fingerprint": fingerprint(repository)}
-    if isinstance(repository, ESAConcepts):
-        record |= {"kind": "esa", "k": repository.esa.k}
-    elif isinstance(repository, TagConcepts) and repository.path:
-        record["kind"] = "tags"
-    if record["kind"] != "custom":
-        path = repository.path  # type: ignore[attr-defined]
+def describe_repository(repository: Repository, model: Path) -> dict[str, Any]:
+    record = repository.kind() | {"fingerprint": repository.fingerprint()}
+    if path := repository.path:
         nearby = os.path.relpath(path, model) if path.anchor == model.anchor else str(path)
         record |= {"path": str(path), "relative_path": nearby}
     return record
@@ -35,8 +30,6 @@ def describe_repository(repository: ConceptRepository, model: Path) -> dict[str,
 class StoredModel:
     def __init__(self, folder: PathName) -> None:
         build = MODEL_STORE.open(folder)
-        # A model is small and is read whole, so its checksums are always worth their time.
-        MODEL_STORE.verify(build)
         self.folder, self.key, self.details = build.folder, build.key, build.details
         self._data = build.data
         try:
@@ -61,10 +54,10 @@ class StoredModel:
     def names(self) -> list[str]:
         return json.loads((self._data / NAMES).read_bytes())
 
-    def open_repository(self, given: ConceptRepository | PathName | None) -> ConceptRepository:
+    def open_repository(self, given: ConceptRepository | PathName | None) -> Repository:
         """The model's concepts: those given, else those at the place that it recorded."""
         if given is not None and not isinstance(given, str | os.PathLike):
-            return self._checked(given, "given")
+            return self._checked(as_repository(given), "given")
         if self._concepts["kind"] == "custom":
             raise StoreError(
                 f"The model in {self.folder} was built with a repository made in Python. Pass the "
@@ -84,17 +77,15 @@ class StoredModel:
                 failure = error
         raise failure
 
-    def _read_repository(self, place: Path) -> ConceptRepository:
-        from esa_lucene.index import Index
-
+    def _read_repository(self, place: Path) -> Repository:
         if self._concepts["kind"] == "tags":
             return TagConcepts.read(place)
         if self._concepts["k"] not in Index.open(place).articles:
             raise self._changed(f"in {place}")
         return ESAConcepts(place, self._concepts["k"])
 
-    def _checked(self, repository: ConceptRepository, where: str) -> ConceptRepository:
-        if fingerprint(repository) != self._concepts["fingerprint"]:
+    def _checked(self, repository: Repository, where: str) -> Repository:
+        if repository.fingerprint() != self._concepts["fingerprint"]:
             raise self._changed(where)
         return repository
 

@@ -1,1 +1,28 @@
 """The command line. It parses and prints, and nothing else."""
+
+from esa_lucene.cli.app import new_app, run
+from esa_lucene.cli.demo import DEMO_INDEX, demo_index
+from esa_lucene.cli.options import AsJson, FileOptions, Gold, K, SkipBad, choice, default_out
+from esa_lucene.cli.pair_scores import print_scores, warn_empty
+from esa_lucene.cli.printing import print_json, print_table
+from esa_lucene.cli.texts import PairArguments, TextArguments
+
+__all__ = [
+    "DEMO_INDEX",
+    "AsJson",
+    "FileOptions",
+    "Gold",
+    "K",
+    "PairArguments",
+    "SkipBad",
+    "TextArguments",
+    "choice",
+    "default_out",
+    "demo_index",
+    "new_app",
+    "print_json",
+    "print_scores",
+    "print_table",
+    "run",
+    "warn_empty",
+]

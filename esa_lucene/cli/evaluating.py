@@ -5,9 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from esa_lucene.cli import options
 from esa_lucene.cli.indexing import shorten_later_starts
-from esa_lucene.cli.shell import AsJson, Gold, SkipBad, parse_ks, print_json, print_table, printable
+from esa_lucene.cli.options import (
+    AsJson,
+    FileOptions,
+    Gold,
+    IndexFolder,
+    ScoringOptions,
+    SkipBad,
+    parse_ks,
+)
+from esa_lucene.cli.printing import print_json, print_table
 
 
 def evaluate(
@@ -19,35 +27,27 @@ def evaluate(
             "rows are two texts and a rating.",
         ),
     ],
-    index: options.IndexFolder,
+    index: IndexFolder,
+    file_options: FileOptions,
+    options: ScoringOptions,
     gold: Gold = None,
-    k: options.K = None,
-    enrichment: options.Enrichment = None,
-    context: options.Context = None,
-    concepts: options.Concepts = None,
-    norm: options.Norm = None,
-    coord: options.Coord = None,
-    text_vector: options.TextVector = None,
-    scoring: options.ScoringFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Correlate scores with people's ratings."""
     from esa_lucene import evaluation
-    from esa_lucene.progress import log
+    from esa_lucene.base.progress import log
 
-    esa = options.open_esa(
-        index, k, scoring, concepts=concepts, norm=norm, coord=coord, text_vector=text_vector
-    )
-    rated = evaluation.load_dataset(dataset, gold)
-    result = evaluation.evaluate(esa, rated, enrichment=enrichment, context=context)
-    counts = evaluation.coverage(esa, rated, definitions=enrichment == "wikidef")
+    esa = options.open(index)
+    rated = evaluation.load_dataset(dataset, gold, file_options.reading())
+    result = evaluation.evaluate(esa, rated, **options.enriched)
+    counts = evaluation.coverage(esa, rated, definitions=options.enrichment == "wikidef")
     if result.spearman is None:
         same = "rating" if rated.ratings.min() == rated.ratings.max() else "score"
         log.warning("There is no correlation, as every pair has the same %s.", same)
     if as_json:
         print_json({**result.to_dict(), **counts, "k": esa.k})
         return
-    print(f"{printable(rated.title)}: {len(rated.pairs):,} pairs, K={esa.k}, 95% intervals")
+    print(f"{rated.title}: {len(rated.pairs):,} pairs, K={esa.k}, 95% intervals")
     print(f"Spearman  {result.interval('spearman')}")
     print(f"Pearson   {result.interval('pearson')}")
     print(
@@ -91,8 +91,8 @@ def reproduce(
     as_json: AsJson = False,
 ) -> None:
     """Run the ESA paper's experiments, and write its tables and figures beside its own."""
-    from esa_lucene.index import Index
-    from esa_lucene.progress import log
+    from esa_lucene.base.progress import log
+    from esa_lucene.indexing.index import Index
     from esa_lucene.reproduce import reproduce
 
     done = reproduce(
@@ -126,7 +126,7 @@ def fetch(
     as_json: AsJson = False,
 ) -> None:
     """Download data into the cache (ESA_CACHE), and print where it is."""
-    from esa_lucene.fetch import fetch
+    from esa_lucene.resources.fetch import fetch
 
     path = fetch(name)
     if as_json:
@@ -138,8 +138,8 @@ def fetch(
 def _print_reproduction(results: dict[str, Any]) -> None:
     import textwrap
 
-    for text in (f"Corpus: {results['corpus']['name']}", *results["notes"]):
-        print(textwrap.fill(printable(text), 100))
+    for text in (f"Corpus: {results['corpus']['name']}", *results["verdict"], *results["notes"]):
+        print(textwrap.fill(text, 100))
     tables, paper = results["tables"], results["paper"]
     for name, reading in (("table2", "literal"), ("table2_balanced", "balanced")):
         print(f"\nTable 2, {reading} reading: Spearman on WordSim-353 (the paper's in brackets)")

@@ -1,28 +1,23 @@
 """The commands that make and describe an index: build and info."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from esa_lucene.cli.options import IndexFolder
-from esa_lucene.cli.shell import (
-    AsJson,
-    SkipBad,
-    default_out,
-    parse_ks,
-    print_json,
-    print_table,
-    printable,
-)
-from esa_lucene.progress import log
+from esa_lucene.base.progress import log
+from esa_lucene.base.texts import shortened
+from esa_lucene.cli.options import AsJson, FileOptions, IndexFolder, SkipBad, default_out, parse_ks
+from esa_lucene.cli.printing import print_json, print_table
 
 if TYPE_CHECKING:
-    from esa_lucene.index import Index
+    from esa_lucene.indexing.index import Index
 
 
 def build(
-    sources: Annotated[list[Path], typer.Argument(help="Files or folders, plain or compressed.")],
+    sources: Annotated[list[Path], typer.Argument(help="Files, folders, or - for standard input.")],
+    file_options: FileOptions,
     out: Annotated[
         Path | None,
         typer.Option(help="The index's folder. Default: indexes/ and the source's name."),
@@ -41,17 +36,22 @@ def build(
     ] = False,
     language: Annotated[
         str | None,
-        typer.Option(help="A code such as de or zh. Default: a MediaWiki dump's own, else en."),
+        typer.Option(
+            help="A code such as de or zh. Default: what a Wikipedia says of itself, else en."
+        ),
     ] = None,
     stemming: Annotated[
         bool | None,
         typer.Option("--stemming/--no-stemming", help="Overrides the recipe: Porter stemming."),
     ] = None,
+    lines: Annotated[
+        bool, typer.Option("--lines", help="Each line of a text file is a document.")
+    ] = False,
     skip_bad: SkipBad = False,
     as_json: AsJson = False,
 ) -> None:
     """Build Lucene indices from Wikipedia or from your own documents."""
-    from esa_lucene.indexing import build_index
+    from esa_lucene.indexing.build import build_index
 
     index = build_index(
         sources,
@@ -61,6 +61,8 @@ def build(
         wikipedia=wikipedia,
         language=language,
         stemming=stemming,
+        **vars(file_options),
+        lines=lines,
         skip_bad=skip_bad,
         # Only a folder that the user named may have its index replaced.
         reuse=out is None,
@@ -75,7 +77,8 @@ def shorten_later_starts(index: "Index") -> None:
     from esa_lucene.jvm.runtime import class_path
 
     where = ["--index", str(index.folder), "--k", str(min(index.articles))]
-    make_archive(class_path(), ["score", "time", "first used by two people", *where])
+    score = [sys.executable, "-P", "-m", "esa_lucene", "score", "time", "first used by two people"]
+    make_archive(class_path(), [*score, *where])
 
 
 def info(
@@ -84,7 +87,7 @@ def info(
     as_json: AsJson = False,
 ) -> None:
     """Describe an index."""
-    from esa_lucene.index import Index
+    from esa_lucene.indexing.index import Index
 
     opened = Index.open(index)
     if check:
@@ -104,8 +107,8 @@ def print_index(index: "Index", as_json: bool) -> None:
     print(
         f"Index:   {index.folder} (format {details['format_version']}, {details['bytes']:,} bytes)"
     )
-    print(f"Corpus:  {printable(names)}{' (as Wikipedia)' if index.wikipedia else ''}")
-    print(f"Recipe:  {printable(index.recipe.name)}, language {index.language}")
+    print(f"Corpus:  {shortened(names, 200)}{' (as Wikipedia)' if index.wikipedia else ''}")
+    print(f"Recipe:  {shortened(index.recipe.name, 60)}, language {index.language}")
     print(f"Lucene:  {index.data}, a folder for each K")
     dropped = pages["read"] - pages["kept"]
     print(f"Pages:   {pages['read']:,} read, {pages['kept']:,} kept, {dropped:,} dropped")

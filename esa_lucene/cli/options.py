@@ -1,53 +1,110 @@
-"""Options that several commands take, and the model that they open."""
+"""The options that several commands take, each declared once."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from esa_lucene.base.errors import InputError
+
 if TYPE_CHECKING:
-    from esa_lucene.model import ESA
+    from esa_lucene.files.records import ReadOptions
+    from esa_lucene.scoring.model import ESA
 
-_SCORING = "Overrides the recipe: "
-
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+SkipBad = Annotated[bool, typer.Option("--skip-bad", help="Count unreadable records and go on.")]
+Gold = Annotated[
+    Path | None,
+    typer.Option(help="A folder of benchmarks, one folder each; else they are fetched."),
+]
 IndexFolder = Annotated[Path, typer.Option("--index", help="The folder that `esa build` made.")]
 K = Annotated[
     int | None, typer.Option("--k", help="Which index to use. Default: 200, or the only K built.")
 ]
-Enrichment = Annotated[
-    str | None,
-    typer.Option(metavar="none|wordnet|wiki|wikidef", help="Context to add. Default: none."),
-]
-Context = Annotated[
-    str | None,
-    typer.Option(
-        metavar="literal|balanced",
-        help="How context is added. Default: literal for wordnet, else balanced.",
-    ),
-]
 ScoringFile = Annotated[
     Path | None, typer.Option("--scoring", help="Score by this recipe file, as `esa tune` writes.")
 ]
-Concepts = Annotated[
-    int | None, typer.Option(help=_SCORING + "how many concepts a vector keeps; 0 keeps all.")
-]
-Norm = Annotated[
+Encoding = Annotated[
     str | None,
-    typer.Option(metavar="sqrt|length|none", help=_SCORING + "the article length norm."),
+    typer.Option(metavar="NAME", help="Default: by a byte-order mark, else UTF-8 or Windows-1252."),
 ]
-Coord = Annotated[
-    bool | None,
-    typer.Option("--coord/--no-coord", help=_SCORING + "favour articles that match more words."),
-]
-TextVector = Annotated[
-    str | None,
-    typer.Option(metavar="query|sum", help=_SCORING + "one query, or a sum of word vectors."),
-]
+_OVERRIDES = "Overrides the recipe: "
 
 
-def open_esa(index: Path, k: int | None, scoring: Path | None = None, **overrides: Any) -> "ESA":
-    """Open an index with the scoring options that the user gave."""
-    from esa_lucene.model import ESA
+def choice(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
 
-    given = {name: value for name, value in overrides.items() if value is not None}
-    return ESA.open(index, k, recipe=scoring, **given)
+
+@dataclass(frozen=True)
+class FileOptions:
+    columns: Annotated[
+        str | None,
+        choice(
+            "ROLE=COLUMN,...",
+            "Which column is a, b, rating, text, title, id, date or label: a heading, or a number "
+            "from 1. text=title+description joins two.",
+        ),
+    ] = None
+    encoding: Encoding = None
+
+    def reading(self) -> "ReadOptions":
+        from esa_lucene.files.records import ReadOptions
+
+        return ReadOptions(self.columns, self.encoding)
+
+
+@dataclass(frozen=True)
+class ScoringOptions:
+    k: K = None
+    enrichment: Annotated[
+        str | None, choice("none|wordnet|wiki|wikidef", "Context to add. Default: none.")
+    ] = None
+    context: Annotated[
+        str | None,
+        choice("literal|balanced", "How it is added. Default: literal for wordnet, else balanced."),
+    ] = None
+    concepts: Annotated[
+        int | None, typer.Option(help=_OVERRIDES + "how many concepts a vector keeps; 0 keeps all.")
+    ] = None
+    norm: Annotated[
+        str | None, choice("sqrt|length|none|cosine", _OVERRIDES + "the article length norm.")
+    ] = None
+    coord: Annotated[
+        bool | None,
+        typer.Option("--coord/--no-coord", help=_OVERRIDES + "favour articles with more words."),
+    ] = None
+    text_vector: Annotated[
+        str | None, choice("query|sum", _OVERRIDES + "one query, or a sum of word vectors.")
+    ] = None
+    scoring: ScoringFile = None
+
+    def open(self, index: Path) -> "ESA":
+        from esa_lucene.scoring.model import ESA
+
+        others = ("k", "enrichment", "context", "scoring")
+        settings = {
+            name: v for name, v in vars(self).items() if name not in others and v is not None
+        }
+        return ESA.open(index, self.k, recipe=self.scoring, **settings)
+
+    @property
+    def enriched(self) -> dict[str, Any]:
+        """The keywords for the methods of `ESA`."""
+        return {"enrichment": self.enrichment, "context": self.context}
+
+
+def default_out(source: Path, ending: str = "") -> Path:
+    if str(source) == "-":
+        raise InputError("Standard input has no name to build under. Give --out a folder.")
+    return Path("indexes", source.resolve().name.lstrip(".").partition(".")[0] + ending)
+
+
+def parse_ks(text: str | None) -> list[int] | None:
+    """Read a `--k` option such as "200,500"."""
+    if text is None:
+        return None
+    try:
+        return [int(part) for part in text.split(",")]
+    except ValueError:
+        raise InputError(f"--k takes whole numbers such as 200,500, not {text!r}.") from None

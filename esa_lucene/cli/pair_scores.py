@@ -1,36 +1,17 @@
-"""The input and output of `esa score` and `tsa score`."""
+"""The output of `esa score` and `tsa score`."""
 
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+from esa_lucene.base.progress import log, progress_bar
+from esa_lucene.base.spreadsheets import write_rows
+from esa_lucene.base.texts import shortened
+from esa_lucene.cli.texts import Pair
 
-from esa_lucene.cli.shell import shortened
-from esa_lucene.errors import InputError
-from esa_lucene.files.writing import write_rows
-from esa_lucene.progress import log, progress_bar
-
-Pair = tuple[str, str]
-OptionalText = Annotated[str | None, typer.Argument(show_default=False)]
-PairsFile = Annotated[
-    Path | None,
-    typer.Option("--pairs", help="A table of pairs (CSV, TSV, xlsx), or - for standard input."),
-]
 _MOST_REASONS = 5
-
-
-def pairs_from_arguments(a: str | None, b: str | None, pairs_file: Path | None) -> Iterable[Pair]:
-    if pairs_file is None and a is not None and b is not None:
-        return [(a, b)]
-    if pairs_file is not None and a is None:
-        from esa_lucene.files.pairs import read_pairs
-
-        return read_pairs(pairs_file)
-    raise InputError("Give either two texts, each in quotes, or --pairs FILE.")
 
 
 def print_scores(

@@ -5,63 +5,43 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from esa_lucene.cli import options
-from esa_lucene.cli.pair_scores import (
-    OptionalText,
-    PairsFile,
-    pairs_from_arguments,
-    print_scores,
-    warn_empty,
-)
-from esa_lucene.cli.shell import AsJson, print_json, print_table, printable, shortened
+from esa_lucene.base.texts import shortened
+from esa_lucene.cli.options import AsJson, IndexFolder, ScoringOptions
+from esa_lucene.cli.pair_scores import print_scores, warn_empty
+from esa_lucene.cli.printing import print_json, print_table
+from esa_lucene.cli.texts import PairArguments, TextArguments
 
 if TYPE_CHECKING:
-    from esa_lucene.explanation import Explanation
+    from esa_lucene.scoring.explanation import Explanation
 
 
 def score(
-    index: options.IndexFolder,
-    a: OptionalText = None,
-    b: OptionalText = None,
-    pairs: PairsFile = None,
-    k: options.K = None,
-    enrichment: options.Enrichment = None,
-    context: options.Context = None,
-    concepts: options.Concepts = None,
-    norm: options.Norm = None,
-    coord: options.Coord = None,
-    text_vector: options.TextVector = None,
-    scoring: options.ScoringFile = None,
-    as_json: AsJson = False,
+    given: PairArguments, index: IndexFolder, options: ScoringOptions, as_json: AsJson = False
 ) -> None:
     """Score two texts, or each row of a file, from 0 to 1."""
     from esa_lucene.jvm.runtime import expect_only_scoring
 
     expect_only_scoring()
-    rows = pairs_from_arguments(a, b, pairs)
-    esa = options.open_esa(
-        index, k, scoring, concepts=concepts, norm=norm, coord=coord, text_vector=text_vector
-    )
-    batches = esa.score_batches(rows, enrichment, context)
-    print_scores(batches, esa.why_empty, from_file=pairs is not None, as_json=as_json)
+    pairs, esa = given.read(), options.open(index)
+    batches = esa.score_batches(pairs, **options.enriched)
+    print_scores(batches, esa.why_empty, from_file=bool(given.pairs), as_json=as_json)
 
 
 def concepts(
     text: str,
-    index: options.IndexFolder,
+    index: IndexFolder,
+    given: TextArguments,
+    options: ScoringOptions,
     top: Annotated[int, typer.Option(min=1, help="How many concepts to show.")] = 10,
-    k: options.K = None,
-    enrichment: options.Enrichment = None,
-    context: options.Context = None,
     as_json: AsJson = False,
 ) -> None:
     """List the heaviest concepts of a text."""
-    esa = options.open_esa(index, k)
-    found = esa.concepts(text, top, enrichment, context)
+    (text,), esa = given.texts(text), options.open(index)
+    found = esa.concepts(text, top, **options.enriched)
     if not found:
         warn_empty(text, esa.why_empty(text))
     if as_json:
-        print_json([concept._asdict() for concept in found])
+        print_json([concept.to_dict() for concept in found])
     elif found:
         print_table(["concept", "weight"], found)
 
@@ -69,7 +49,9 @@ def concepts(
 def explain(
     a: str,
     b: str,
-    index: options.IndexFolder,
+    index: IndexFolder,
+    given: TextArguments,
+    options: ScoringOptions,
     top: Annotated[
         int | None,
         typer.Option(
@@ -77,28 +59,18 @@ def explain(
         ),
     ] = None,
     html: Annotated[Path | None, typer.Option(help="Also write the explanation as a page.")] = None,
-    k: options.K = None,
-    enrichment: options.Enrichment = None,
-    context: options.Context = None,
-    concepts: options.Concepts = None,
-    norm: options.Norm = None,
-    coord: options.Coord = None,
-    text_vector: options.TextVector = None,
-    scoring: options.ScoringFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Split a score among the concepts that two texts share."""
-    esa = options.open_esa(
-        index, k, scoring, concepts=concepts, norm=norm, coord=coord, text_vector=text_vector
-    )
-    explanation = esa.explain(a, b, enrichment, context, top or (None if as_json else 10))
+    (a, b), esa = given.texts(a, b), options.open(index)
+    explanation = esa.explain(a, b, top=top or (None if as_json else 10), **options.enriched)
     if explanation.score == 0:
-        for text in next(esa.score_batches([(a, b)], enrichment, context)).empty_texts:
+        for text in next(esa.score_batches([(a, b)], **options.enriched)).empty_texts:
             warn_empty(text, esa.why_empty(text))
     if html:
-        from esa_lucene.explanation_page import write_page
+        from esa_lucene.report.explanation_page import write_page
 
-        write_page(esa.explain(a, b, enrichment, context, top or 50), html)
+        write_page(esa.explain(a, b, top=top or 50, **options.enriched), html)
     if as_json:
         print_json(explanation.to_dict())
     else:
@@ -113,7 +85,7 @@ def print_explanation(why: "Explanation", abstracts: bool = True) -> None:
     ):
         if context:
             label = f"sense {sense}" if sense else "context"
-            print(f"{shortened(text, 40)}, {printable(label)}: {shortened(context, 200)}")
+            print(f"{shortened(text, 40)}, {label}: {shortened(context, 200)}")
     if not why.concepts:
         print("The texts share no concept.")
         return

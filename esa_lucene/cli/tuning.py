@@ -7,21 +7,30 @@ from typing import Annotated, Any
 
 import typer
 
-from esa_lucene.cli import options
-from esa_lucene.cli.shell import AsJson, Gold, print_json, print_table
-from esa_lucene.errors import InputError
-from esa_lucene.progress import log
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
+from esa_lucene.cli.options import (
+    AsJson,
+    FileOptions,
+    Gold,
+    IndexFolder,
+    K,
+    ScoringFile,
+    ScoringOptions,
+)
+from esa_lucene.cli.printing import print_json, print_table
 
 
 def tune(
-    index: options.IndexFolder,
+    index: IndexFolder,
+    file_options: FileOptions,
     datasets: Annotated[
         list[str] | None,
         typer.Argument(help="Files of rated pairs, or tune sets. Default: men and sts2013."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="A new file for the recipe.")] = None,
     gold: Gold = None,
-    k: options.K = None,
+    k: K = None,
     folds: Annotated[int, typer.Option(help="For cross-validation.")] = 3,
     measure: Annotated[
         str | None,
@@ -30,17 +39,23 @@ def tune(
     hold: Annotated[
         list[str] | None, typer.Option(help="A setting to leave as it is; may be repeated.")
     ] = None,
-    scoring: options.ScoringFile = None,
+    scoring: ScoringFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Search the scoring on rated pairs, with cross-validation. The index stays as it is."""
-    from esa_lucene import evaluation, tuning
+    from esa_lucene import evaluation
+    from esa_lucene.evaluation import tuning
 
     if out and (out.exists() or not out.parent.is_dir()):
         raise InputError(f"Give --out a file that does not exist yet, in a folder that does: {out}")
-    rated = [evaluation.load_tune_set(name, gold) for name in datasets or ("men", "sts2013")]
+    rated = [
+        evaluation.load_tune_set(name, gold, file_options.reading())
+        for name in datasets or ("men", "sts2013")
+    ]
     chosen: Any = measure
-    result = tuning.tune(options.open_esa(index, k, scoring), rated, folds, chosen, hold or ())
+    result = tuning.tune(
+        ScoringOptions(k, scoring=scoring).open(index), rated, folds, chosen, hold or ()
+    )
     recipe = replace(result.recipe, name=out.stem) if out else result.recipe
     if out:
         with out.open("x", encoding="utf-8") as file:

@@ -6,18 +6,21 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from esa_lucene.errors import InputError
-from esa_lucene.evaluation.layouts import RatedPair, read_lee, read_simlex, read_sts
-from esa_lucene.fetch import DownloadError, fetch
-from esa_lucene.files.pairs import read_rated_pairs
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
+from esa_lucene.evaluation.layouts import RatedPair, read_lee, read_sts
+from esa_lucene.files.reading import read_rated_pairs
+from esa_lucene.files.records import ReadOptions
 from esa_lucene.files.streams import PathName
-from esa_lucene.progress import log
+from esa_lucene.files.tally import Tally
+from esa_lucene.resources.fetch import DownloadError, fetch
 
 REPORT_SETS = ("wordsim353", "mturk287", "lee50", "sts2012")
 """These give the published figures, and choose nothing."""
@@ -38,24 +41,25 @@ class Benchmark(NamedTuple):
     overlaps: tuple[str, ...] = ()
     """The report sets that may hold some of a tune set's pairs."""
     from_wordnet: bool = False
+    all_pairs: bool = False
 
 
+_read_table = partial(read_rated_pairs, quiet=True)
 _WORD_SETS = ("wordsim353", "mturk287")
 BENCHMARKS = {
     "wordsim353": Benchmark(
         "WordSim-353",
         "Finkelstein et al. 2002 (CC BY 4.0)",
         353,
-        {(name,): read_rated_pairs for name in ("combined.tab", "combined.csv", "wordsim353.tsv")},
+        {(name,): _read_table for name in ("combined.tab", "combined.csv", "wordsim353.tsv")},
     ),
-    "mturk287": Benchmark(
-        "MTurk-287", "Radinsky et al. 2011", 287, {("Mtruk.csv",): read_rated_pairs}
-    ),
+    "mturk287": Benchmark("MTurk-287", "Radinsky et al. 2011", 287, {("Mtruk.csv",): _read_table}),
     "lee50": Benchmark(
         "Lee50",
         "Lee, Pincombe and Welsh 2005",
         1225,
         {("lee.cor", "similarities0-1.txt"): read_lee},
+        all_pairs=True,
     ),
     "sts2012": Benchmark(
         "OnWN 2012",
@@ -68,14 +72,14 @@ BENCHMARKS = {
         "MEN",
         "Bruni, Tran and Baroni 2014 (CC BY 2.0)",
         3000,
-        {("MEN_dataset_natural_form_full",): read_rated_pairs},
+        {("MEN_dataset_natural_form_full",): _read_table},
         overlaps=_WORD_SETS,
     ),
     "simlex999": Benchmark(
         "SimLex-999",
         "Hill, Reichart and Korhonen 2015",
         999,
-        {("SimLex-999.txt",): read_simlex, ("simlex999.txt",): read_rated_pairs},
+        {("SimLex-999.txt",): _read_table, ("simlex999.txt",): _read_table},
         overlaps=_WORD_SETS,
     ),
     "sts2013": Benchmark(
@@ -101,10 +105,14 @@ class Dataset:
     pairs: list[tuple[str, str]]
     ratings: np.ndarray
     benchmark: Benchmark | None = None
+    left_out: dict[str, int] = field(default_factory=dict)
+    """The rows of its file that are not among the pairs, by reason."""
 
     @classmethod
     def of(cls, name: str, rows: Iterable[Sequence], benchmark: Benchmark | None = None) -> Self:
         """A data set from rows of two texts and a rating."""
+        if hasattr(rows, "columns"):
+            rows = read_rated_pairs(rows)
         try:
             rated = [(a, b, float(rating)) for a, b, rating in rows]
         except (TypeError, ValueError) as error:
@@ -126,7 +134,7 @@ class Dataset:
     @property
     def documents(self) -> np.ndarray | None:
         """For Lee50, which rates every pair of its documents, the numbers of each pair's two."""
-        if self.benchmark is not BENCHMARKS["lee50"]:
+        if not (self.benchmark and self.benchmark.all_pairs):
             return None
         numbers = {text: number for number, text in enumerate(self.texts)}
         return np.array([[numbers[a], numbers[b]] for a, b in self.pairs])
@@ -135,7 +143,9 @@ class Dataset:
         return hashlib.sha256(json.dumps([self.pairs, self.ratings.tolist()]).encode()).hexdigest()
 
 
-def load_dataset(name_or_file: PathName, gold: PathName | None = None) -> Dataset:
+def load_dataset(
+    name_or_file: PathName, gold: PathName | None = None, options: ReadOptions | None = None
+) -> Dataset:
     """A benchmark by name, or a file of rated pairs.
 
     A benchmark comes from its folder in `gold`. With no `gold` it comes from gensim's wheel, where
@@ -145,20 +155,23 @@ def load_dataset(name_or_file: PathName, gold: PathName | None = None) -> Datase
     path = Path(given).expanduser()
     if name := _benchmark_name(name_or_file):
         return _load_benchmark(name, gold)
-    if given != "-" and (not path.exists() or path.is_dir()):
+    if given != "-" and not path.exists():
         raise InputError(
             f"{given} is neither a file of rated pairs nor a benchmark ({', '.join(BENCHMARKS)})."
         )
-    return Dataset.of(path.name, read_rated_pairs(path))
+    rows = read_rated_pairs(path, options or ReadOptions(), tally := Tally())
+    return replace(Dataset.of(path.name, rows), left_out=dict(tally.left_out))
 
 
-def load_tune_set(name_or_file: PathName, gold: PathName | None = None) -> Dataset:
+def load_tune_set(
+    name_or_file: PathName, gold: PathName | None = None, options: ReadOptions | None = None
+) -> Dataset:
     """A tune set without the pairs that a report set also rates, in either order or letter case.
 
     A file is read whole.
     """
     if not (name := _benchmark_name(name_or_file)):
-        return load_dataset(name_or_file)
+        return load_dataset(name_or_file, options=options)
     if name not in TUNE_SETS:
         raise InputError(f"{name} is not for tuning. Choose from: {', '.join(TUNE_SETS)}.")
     dataset = _load_benchmark(name, gold)

@@ -4,15 +4,9 @@ import itertools
 import math
 from pathlib import Path
 
-from esa_lucene.errors import InputError
+from esa_lucene.base.errors import InputError
 
 RatedPair = tuple[str, str, float]
-
-
-def read_simlex(path: Path) -> list[RatedPair]:
-    """A header, then tab-separated lines with the rating in the fourth column."""
-    rows = _rows(path, columns=4)[1:]
-    return [(cells[0], cells[1], _rating(cells[3], path, line)) for line, cells in rows]
 
 
 def read_sts(texts: Path, ratings: Path) -> list[RatedPair]:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from esa_lucene.errors import InputError
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
 from esa_lucene.evaluation.datasets import Dataset, load_dataset
 from esa_lucene.evaluation.statistics import (
     RESAMPLES,
@@ -18,12 +19,12 @@ from esa_lucene.evaluation.statistics import (
     Estimate,
     Measure,
     bootstrap,
+    correlation,
 )
 from esa_lucene.files.streams import PathName
-from esa_lucene.progress import log
 
 if TYPE_CHECKING:
-    from esa_lucene.model import ESA
+    from esa_lucene.scoring.model import ESA
 
     Method = ESA | Callable[[str, str], float]
 
@@ -41,11 +42,11 @@ class Evaluation:
     @cached_property
     def spearman(self) -> float | None:
         """None when the scores or the ratings are all equal."""
-        return bootstrap(self.scores, self.dataset.ratings, resamples=0).estimate().value
+        return correlation(self.scores, self.dataset.ratings)
 
     @cached_property
     def pearson(self) -> float | None:
-        return bootstrap(self.scores, self.dataset.ratings, "pearson", resamples=0).estimate().value
+        return correlation(self.scores, self.dataset.ratings, "pearson")
 
     def draws(self, measure: Measure = "spearman") -> Draws:
         if measure not in self._draws:
@@ -67,6 +68,7 @@ class Evaluation:
         return {
             "dataset": self.dataset.name,
             "pairs": len(self.scores),
+            "left_out": self.dataset.left_out,
             "spearman": by_rank.value,
             "spearman_interval": [by_rank.low, by_rank.high],
             "pearson": linear.value,

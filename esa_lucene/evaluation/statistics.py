@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from esa_lucene.errors import InputError
+from esa_lucene.base.errors import InputError
 
 SEED = 2014
 RESAMPLES = 2000
@@ -85,36 +85,15 @@ class Draws:
 
 
 def mean_draws(draws: Sequence[Draws]) -> Draws:
-    values, resampled = [own.value for own in draws], [own.resampled for own in draws]
+    values, resampled = [each.value for each in draws], [each.resampled for each in draws]
     return Draws(float(np.mean(values)), np.mean(resampled, axis=0))
 
 
-def spearman(scores: ArrayLike, ratings: ArrayLike) -> float | None:
-    """Rank correlation; ties share their mean rank."""
-    return _defined(bootstrap(scores, ratings, "spearman", resamples=0).value)
-
-
-def pearson(scores: ArrayLike, ratings: ArrayLike) -> float | None:
-    return _defined(bootstrap(scores, ratings, "pearson", resamples=0).value)
-
-
-def bootstrap_interval(
-    scores: ArrayLike, ratings: ArrayLike, measure: Measure = "spearman", seed: int = SEED
-) -> Estimate:
-    """A correlation with its 95% interval."""
-    return bootstrap(scores, ratings, measure, seed=seed).estimate()
-
-
-def paired_bootstrap(
-    scores: ArrayLike,
-    baseline: ArrayLike,
-    ratings: ArrayLike,
-    measure: Measure = "spearman",
-    seed: int = SEED,
-) -> Difference:
-    """How much better `scores` correlates with the ratings than `baseline` does."""
-    ours, theirs = (bootstrap(own, ratings, measure, seed=seed) for own in (scores, baseline))
-    return (ours - theirs).difference()
+def correlation(
+    scores: ArrayLike, ratings: ArrayLike, measure: Measure = "spearman"
+) -> float | None:
+    """For Spearman, ties share their mean rank."""
+    return _defined(bootstrap(scores, ratings, measure, resamples=0).value)
 
 
 def bootstrap(

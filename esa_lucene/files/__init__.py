@@ -1,1 +1,19 @@
-"""Users' files as streams, lines, tables and records, however they were saved."""
+"""Users' files as streams, rows and records, however they were saved."""
+
+from esa_lucene.files.columns import Shape
+from esa_lucene.files.listing import SourceFiles
+from esa_lucene.files.reading import read_records, read_tags
+from esa_lucene.files.records import ReadOptions
+from esa_lucene.files.streams import Entry, PathName
+from esa_lucene.files.tally import Tally
+
+__all__ = [
+    "Entry",
+    "PathName",
+    "ReadOptions",
+    "Shape",
+    "SourceFiles",
+    "Tally",
+    "read_records",
+    "read_tags",
+]

@@ -1,145 +1,250 @@
-"""Records with named fields, from JSON Lines, a JSON array, Parquet or a table."""
+"""The one reader of records. Every command reads its tables, JSON and Parquet through it."""
 
 import itertools
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from esa_lucene.errors import InputError
-from esa_lucene.files.streams import BadRecords, DamagedFile, Entry
-from esa_lucene.files.tables import SPREADSHEETS, cell_text, column_name, read_rows
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
+from esa_lucene.files.cells import COMMENT, Row, cell_text, column_name, number, peek
+from esa_lucene.files.columns import (
+    NO_VALUE,
+    Column,
+    Layout,
+    Shape,
+    choose_layout,
+    find_header,
+    parse_columns,
+    two_texts,
+)
+from esa_lucene.files.containers import Table, container_of, open_table
+from esa_lucene.files.headings import role_of
+from esa_lucene.files.streams import Entry
+from esa_lucene.files.tally import EMPTY, Tally
 
-TEXT_NAMES = ("text", "contents", "content", "body", "fulltext", "document", "article")
-_MOST_TITLE_ROWS = 30
-_field_name = lru_cache(maxsize=1000)(column_name)
+PAIRS = Shape(("a", "b"))
+RATED_PAIRS = Shape(("a", "b", "rating"))
+DOCUMENTS = Shape(("text",), ("title", "id"))
+TEXTS = Shape(("text",), ("id", "label"), title_in_text=True)
+_PART_OF_SPEECH = re.compile(r"(?<=\w)[-_./#]([nvjar]|adj|adv|noun|verb)$", re.IGNORECASE)
+_RULE = re.compile(r"-{3,}|={3,}|```\w*|")
+_TOTALS = ("total", "totals", "sum", "mean", "average")
 
-Record = dict[str, Any]
-"""Its keys are as `column_name` gives them."""
-Records = Iterator[tuple[str, Record]]
-"""Each with its place in the file."""
-
-
-def record_format(entry: Entry) -> str | None:
-    if entry.head.startswith(b"PAR1") and b"\0" in entry.head:
-        return "Parquet"
-    if entry.suffix in {".csv", ".tsv", ".tab", *SPREADSHEETS}:
-        return "table"
-    opening = re.sub(r"\A((#|//).*\n\s*)+", "", entry.opening)
-    if re.match(r'\[\s*\{\s*"', opening):
-        return "JSON"
-    if re.match(r'\{[ \t]*"', opening) or entry.suffix in (".jsonl", ".ndjson"):
-        return "JSON Lines"
-    return "JSON" if entry.suffix == ".json" or re.match(r'\{\s*"', opening) else None
-
-
-def read_records(entry: Entry, required: Sequence[Sequence[str]], bad: BadRecords) -> Records:
-    """`required` lists the names that each needed field may have, to find a table's header."""
-    kind = record_format(entry)
-    if kind == "Parquet":
-        return _parquet(entry)
-    if kind == "JSON":
-        return json_items(entry, "item" if entry.opening[:1] == "[" else "", bad)
-    return _json_lines(entry, bad) if kind == "JSON Lines" else _table(entry, required, bad)
+Record = dict[str, str]
+"""A text for each role that the source has. In a list of tags, each ends in a NUL."""
 
 
-def field(record: Record, names: Sequence[str]) -> str | None:
-    """The first of these fields that the record has, as text."""
-    for name in names:
-        if name in record:
-            value = record[name]
-            if isinstance(value, list) and all(isinstance(part, str) for part in value):
-                return "\n".join(value)
-            if not isinstance(value, dict | list | bytes):
-                return cell_text(value)
-    return None
+@dataclass(frozen=True)
+class ReadOptions:
+    """What settles a file: `--columns`, `--encoding` and `--lines`."""
+
+    columns: str | Mapping[str, str | int] | None = None
+    encoding: str | None = None
+    lines: bool = False
+    """Whether each line of a text file is a document."""
 
 
-def json_items(entry: Entry, prefix: str, bad: BadRecords) -> Records:
-    """The objects at an ijson prefix, streamed."""
-    import ijson
+class Reader:
+    def __init__(
+        self, shape: Shape, options: ReadOptions, tally: Tally, quiet: bool = False
+    ) -> None:
+        self.tally = tally
+        self._shape, self._given = shape, parse_columns(options.columns)
+        self._quiet, self._said = quiet, set[str]()
+        roles = {*shape.required, *shape.optional, "title", "id", "label", "rating", "date"}
+        if unread := set(self._given) - roles:
+            wanted = ", ".join(shape.required)
+            raise InputError(f"--columns names {min(unread)}, but this command reads {wanted}.")
 
-    count = 0
-    try:
-        items = ijson.items(_Utf8(entry), prefix, use_float=True, multiple_values=True)
-        for count, item in enumerate(items, 1):
-            if isinstance(item, dict):
-                yield f"{entry.place}, item {count:,}", _record(item)
-            else:
-                bad.report(f"{entry.place}, item {count:,}", "it is not a JSON object")
-    except (ijson.JSONError, UnicodeError) as error:
-        cause = str(error).partition("\n")[0]
-        message = f"{entry.place} is not valid UTF-8 JSON after item {count:,} ({cause})"
-        raise DamagedFile(message) from error
+    def is_table(self, entry: Entry, alone: bool) -> bool:
+        """A file given `alone` is also a table by its header, or by `--columns`."""
+        cells = re.split("[\t,;|]", entry.opening.partition("\n")[0][:2000])
+        roles = {role_of(column_name(cell)) for cell in cells}
+        headed = cells[1:] and roles & {"text", "title"} and not any(c[:1] == " " for c in cells)
+        return bool(
+            container_of(entry) or (alone and entry.is_plain_text and (headed or self._given))
+        )
 
+    def read(self, entry: Entry) -> Iterator[Record]:
+        table = open_table(entry, self.tally)
+        usual = table.unit == "row" or entry.encoding.startswith("utf")
+        return self.read_table(table, "" if usual else f", as {entry.encoding}")
 
-class _Utf8:
-    def __init__(self, entry: Entry) -> None:
-        self._text = entry.text()
-
-    def read(self, size: int) -> bytes:
-        return self._text.read(size).removeprefix("\ufeff").encode()
-
-
-def _record(values: Mapping[str, Any]) -> Record:
-    # Reversed, so that the first of two keys with one name wins.
-    return {_field_name(key): values[key] for key in reversed(list(values))}
-
-
-def _json_lines(entry: Entry, bad: BadRecords) -> Records:
-    decode = json.JSONDecoder(strict=False).decode
-    for number, line in entry.lines(bad):
-        if line[:1] != "{" and (not line.strip() or line.lstrip().startswith(("#", "//"))):
-            continue
-        place = f"{entry.place}, line {number:,}"
-        try:
-            values = decode(line.rstrip().removesuffix(","))
-        except (ValueError, RecursionError) as error:
-            bad.report(place, f"it is not JSON ({getattr(error, 'msg', error)})")
-            continue
-        if isinstance(values, dict):
-            yield place, _record(values)
-        else:
-            bad.report(place, "it is not a JSON object")
-
-
-def _table(entry: Entry, required: Sequence[Sequence[str]], bad: BadRecords) -> Records:
-    rows = read_rows(entry, bad, comments=False)
-    seen = 0
-    for seen, header in enumerate(itertools.islice(rows, _MOST_TITLE_ROWS), 1):  # noqa: B007
-        names = [column_name(cell[:100]) for cell in header.cells]
-        if all(set(choices) & set(names) for choices in required):
-            break
-    else:
-        if not seen:
+    def read_table(self, table: Table, note: str = "") -> Iterator[Record]:
+        sample, rows = peek(filter(self._holds_anything, table.rows), _size)
+        if not sample:
             return
-        wanted = " and ".join(f"a column headed {choices[0]}" for choices in required)
-        raise InputError(f"{entry.place} needs {wanted}. Add a header row, or rename the column.")
-    used = max(at + 1 for at, name in enumerate(names) if name)
-    for row in rows:
-        place = f"{entry.place}, line {row.line:,}"
-        if used > 1 and row.filled == 1 and row.cells[0][:1] == "#":
-            continue
-        if len(row.cells) < used or any(row.cells[len(names) :]):
-            bad.report(place, f"the row has {len(row.cells)} cells and the header {used}")
+        if keyed := isinstance(sample[0].cells, dict):
+            columns, rows = _named_columns(sample), map(_by_name, rows)
         else:
-            yield place, dict(reversed(list(zip(names, row.cells, strict=False))))
+            columns, rows = self._grid(table, sample, rows)
+        if columns and not any(column.cells or column.heading for column in columns):
+            return
+        layout = choose_layout(columns, self._shape, self._given, table.place)
+        sides = [column for column in columns if [[column.key]] in map(layout.get, "ab")]
+        tagged = all(map(_PART_OF_SPEECH.search, (cell for c in sides for cell in c.cells)))
+        self._say(table.place, layout, columns, note)
+        for row in rows:
+            record = {role: _value(row.cells, parts, role) for role, parts in layout.items()}
+            if reason := self._reason_to_leave_out(record, row, keyed):
+                self.tally.left_out[reason] += 1
+            elif cause := self._fault(record, row, layout):
+                self.tally.bad(f"{table.place}, {table.unit} {row.number:,}", cause)
+            else:
+                if tagged and sides:
+                    record |= {side: _PART_OF_SPEECH.sub("", record[side]) for side in "ab"}
+                if "date" in record:  # Dates are judged later, a whole file's at once.
+                    record |= {"file": table.place, "place": f"{table.unit} {row.number:,}"}
+                self.tally.used += 1
+                yield record
+
+    def _holds_anything(self, row: Row) -> bool:
+        cells = row.cells
+        if (
+            isinstance(cells, dict)
+            or cells[0][:1].isalnum()
+            or not all(map(_RULE.fullmatch, cells))
+        ):
+            return True
+        self.tally.left_out[EMPTY] += 1
+        return False
+
+    def _grid(
+        self, table: Table, sample: list[Row], rows: Iterator[Row]
+    ) -> tuple[list[Column], Iterator[Row]]:
+        """The columns of rows that are lists, and the rows of data as dicts."""
+        at = find_header(sample, self._shape, self._given)
+        header = [] if at is None else sample[at].cells
+        start = _first_of_data(sample, table.separator) if at is None else at + 1
+        if above := start - bool(header):
+            self.tally.left_out["above the table"] += above
+        body = [row for row in sample[start:] if not COMMENT.match(row.cells[0])] or sample[start:]
+        usual = Counter(_width(row.cells) for row in body if row.filled > 1).most_common(1)
+        width = _width(header) or max([w for w, _ in usual] + [min(len(body[0].cells), 2)])
+        names = [*header[:width], *[""] * (width - len(header))]
+        keys = _keys(names)
+        cells = ([row.cells[i] for row in body if row.cells[i:]] for i in range(width))
+        columns = list(map(Column, itertools.count(1), names, keys, cells))
+        # A cell too many is a separator inside a text, but published pairs add notes and ratings.
+        pairs = "a" in self._shape.required
+        ragged = not table.separator or (pairs and table.separator in "\t " and width > 3)
+        fewest = len(self._shape.required) - ("rating" in self._shape.required) if pairs else width
+
+        def data() -> Iterator[Row]:
+            for row in itertools.islice(rows, start, None):
+                cells = row.cells
+                if not table.separator:
+                    cells += [""] * (width - len(cells))
+                fits = len(cells) >= fewest and (
+                    ragged or not any(cells[max(width, len(header)) :])
+                )
+                if cells[0][:1] == "#" and (not fits or (pairs and row.filled < min(width, 3))):
+                    self.tally.left_out["comment"] += 1
+                elif not fits:
+                    cause = f"the row has {len(cells)} cells where the table has {width}"
+                    remedy = "Quote any text that holds the separator or a line break"
+                    self.tally.bad(f"{table.place}, line {row.number:,}", f"{cause}. {remedy}")
+                elif not any(cells[:width]):
+                    self.tally.left_out["beside the table"] += 1
+                else:
+                    yield Row(row.number, dict(zip(keys, cells, strict=False)))
+
+        return columns, data()
+
+    def _reason_to_leave_out(self, record: Record, row: Row, keyed: bool) -> str | None:
+        if not keyed and not all(record[role] for role in self._shape.required if role != "rating"):
+            cells = list(filter(None, map(cell_text, row.cells.values())))
+            words = [column_name(cell[:100]) for cell in cells if number(cell) is None]
+            if len(words) == 1 < len(cells) and words[0] in _TOTALS:
+                return "of totals"
+        if "rating" in record and column_name(record["rating"][:100]) in NO_VALUE:
+            return "without a rating"
+        return None
+
+    def _fault(self, record: Record, row: Row, layout: Layout) -> str | None:
+        for role in self._shape.required:
+            keys = itertools.chain.from_iterable(layout[role])
+            if not record[role] and role != "date" and row.cells.keys().isdisjoint(keys):
+                return f"the record has no {role} (it has: {', '.join(row.cells)[:200]})"
+            if len(record[role]) > self._shape.longest:
+                return f"the {role} is past the limit of {self._shape.longest:,} characters"
+        if "rating" in record and number(record["rating"]) is None:
+            return f"the rating {record['rating']!r:.40} is not a number. Mend the row"
+        if "a" in layout and layout["a"] == layout["b"]:
+            if len(texts := two_texts(record["a"])) != 2:
+                return f"the cell should hold two texts, each on a line, and holds {len(texts)}"
+            record["a"], record["b"] = texts
+        return None
+
+    def _say(self, place: str, layout: Layout, columns: list[Column], note: str) -> None:
+        shown = {column.key: str(column) for column in columns}
+        roles = (
+            (role, ["|".join(shown[key] for key in part if key in shown) for part in layout[role]])
+            for role in (*self._shape.required, *self._shape.optional)
+            if role in layout
+        )
+        line = ", ".join(f"{role}={'+'.join(filter(None, parts))}" for role, parts in roles) + note
+        if not self._quiet and line not in self._said:
+            log.info("%s: reading %s", place, line)
+        self._said.add(line)
 
 
-def _parquet(entry: Entry) -> Records:
-    try:
-        import pyarrow
-        from pyarrow import parquet
-    except ImportError:
-        raise InputError(f"{entry.place} is Parquet, which needs: pip install pyarrow") from None
-    count = 0
-    with entry.seekable() as file:
-        try:
-            for batch in parquet.ParquetFile(file).iter_batches(batch_size=500):
-                for values in batch.to_pylist():
-                    count += 1
-                    yield f"{entry.place}, row {count:,}", _record(values)
-        except (pyarrow.ArrowException, OSError) as error:
-            message = f"{entry.place} is cut short or damaged after row {count:,} ({error})"
-            raise DamagedFile(message) from error
+def _first_of_data(sample: list[Row], separator: str) -> int:
+    """In a table with no header: the first row below any comments and titles."""
+    wide = sum(row.filled > 1 for row in sample) >= len(sample) / 2 or sample[-1].filled > 1
+    start = 0
+    for at, (row, below) in enumerate(itertools.pairwise(sample), 1):
+        comment = COMMENT.match(row.cells[0]) and (separator != "\t" or row.filled < below.filled)
+        if not wide or (row.filled > 1 and not comment):
+            break
+        # A spreadsheet pads its title with separators; the empty row below sets it off.
+        if comment or len(row.cells) == 1 or below.number > row.number + 1:
+            start = at
+    return start
+
+
+def _named_columns(sample: list[Row]) -> list[Column]:
+    names = list(itertools.islice(dict.fromkeys(k for row in sample for k in row.cells), 1000))
+    rows = list(map(_by_name, sample))
+    keys = {column_name(name): name for name in reversed(names)}
+    ordered = [(name, key) for name in names if keys[key := column_name(name)] == name]
+    return [
+        Column(at, name, key, [cell_text(row.cells.get(key)) for row in rows])
+        for at, (name, key) in enumerate(ordered, 1)
+    ]
+
+
+def _by_name(row: Row) -> Row:
+    # Reversed, so that the first of two fields with one name wins.
+    return Row(row.number, {column_name(key): row.cells[key] for key in reversed(row.cells)})
+
+
+def _keys(headings: list[str]) -> list[str]:
+    keys: dict[str, None] = {}
+    for at, heading in enumerate(headings):
+        name = column_name(heading[:100])
+        keys[name if name and name not in keys else f"#{at}#"] = None
+    return list(keys)
+
+
+def _value(cells: dict[str, object], parts: list[list[str]], role: str) -> str:
+    texts = []
+    for keys in parts:
+        for key in keys:
+            if role == "tags" and isinstance(listed := cells.get(key), list):
+                return "".join(f"{cell_text(tag)}\0" for tag in listed)
+            if key in cells and (text := cell_text(cells[key])):
+                texts.append(text)
+                break
+    return "\n".join(dict.fromkeys(texts) if role == "text" else texts)
+
+
+def _width(cells: list[str]) -> int:
+    return max((at for at, cell in enumerate(cells, 1) if cell), default=0)
+
+
+def _size(row: Row) -> int:
+    cells = row.cells.values() if isinstance(row.cells, dict) else row.cells
+    return sum(len(cell) if isinstance(cell, str | list) else 1 for cell in cells)

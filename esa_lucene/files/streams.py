@@ -1,6 +1,7 @@
 """Files, folders and archives as streams of bytes or text. Nothing is unpacked to disk by name."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -14,15 +15,13 @@ import zipfile
 import zlib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import IO, Any
 
-import webencodings
-
-from esa_lucene.errors import InputError
-from esa_lucene.progress import log
+from esa_lucene.base.errors import InputError
+from esa_lucene.files.tally import Tally
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -33,8 +32,8 @@ PathName = str | os.PathLike[str]
 
 MAX_RECORD_CHARACTERS = 50_000_000
 TOO_LONG = f"the record is past the limit of {MAX_RECORD_CHARACTERS:,} characters"
-NOT_UTF8 = "the text is neither UTF-8 nor UTF-16 with a byte-order mark. Save the file as UTF-8"
-_HEAD_BYTES = 1 << 16
+_BLOCK_BYTES = 1 << 16
+_HEAD_BYTES = 1 << 20
 _OPENERS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
@@ -46,28 +45,14 @@ _DAMAGE = (
     *(EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError),
     *(tarfile.TarError, zipfile.BadZipFile),
 )
+_ROOT_TAG = re.compile(
+    r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!(?i:doctype)[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(\w+)", re.S
+)
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
-_MOST_WARNINGS = 10
 
 
 class DamagedFile(InputError):
     """A file that cannot be read past some point."""
-
-
-class BadRecords:
-    """Stops at a record that cannot be read or, with `skip`, counts it."""
-
-    def __init__(self, skip: bool = False, can_skip: bool = True) -> None:
-        self.skip = skip
-        self._remedy = " Mend it, or pass --skip-bad to go on without it." if can_skip else ""
-        self.count = 0
-
-    def report(self, place: str, cause: str) -> None:
-        if not self.skip:
-            raise InputError(f"{place}: {cause}.{self._remedy}")
-        self.count += 1
-        if self.count <= _MOST_WARNINGS:
-            log.warning("Skipped %s: %s.", place, cause)
 
 
 @dataclass
@@ -77,53 +62,108 @@ class Entry:
     place: str
     """How messages name it."""
     name: str
-    """Its own name, without a compression suffix."""
+    """Its name below its source, without a compression suffix."""
     stream: IO[bytes]
     head: bytes
+    stated_encoding: str | None = None
+    file: IO[bytes] | None = None
+    """The same bytes, where they lie in a file that can seek."""
+    is_member: bool = False
 
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
     @cached_property
+    def encoding(self) -> str:
+        """As stated; else by a byte-order mark; else UTF-8 or, if it is not that, Windows-1252."""
+        if self.stated_encoding:
+            try:
+                b"x".decode(self.stated_encoding, "ignore")
+            except LookupError:
+                raise InputError(
+                    f"There is no encoding {self.stated_encoding!r}. Give --encoding a name such "
+                    "as utf-8, utf-16, cp1251 or shift_jis."
+                ) from None
+            return codecs.lookup(self.stated_encoding).name
+        from bs4.dammit import UnicodeDammit
+
+        head = self.head
+        if len(head) >= _HEAD_BYTES:  # It may end inside a character.
+            ends = (at for at in range(_HEAD_BYTES - 2, 4, -2) if head[at : at + 2].isascii())
+            head = head[: next(ends, 4)]
+        decoded = UnicodeDammit(head, user_encodings=["utf-8", "windows-1252"])
+        known = decoded.original_encoding or ""
+        return known if known.startswith(("utf-16", "utf-32", "windows-1252")) else "utf-8"
+
+    @property
+    def undecodable(self) -> str:
+        return f"the text is not {self.encoding}. Name its encoding, as in --encoding cp1252"
+
+    @cached_property
     def opening(self) -> str:
         """The first characters, for telling formats apart."""
-        return webencodings.decode(self.head, "utf-8")[0].lstrip()
+        return self.head[:_BLOCK_BYTES].decode(self.encoding, "replace").lstrip("\ufeff").lstrip()
+
+    @cached_property
+    def root_tag(self) -> str:
+        """Of XML, HTML or SGML."""
+        return found[1] if (found := _ROOT_TAG.match(self.opening)) else ""
+
+    @property
+    def is_plain_text(self) -> bool:
+        marked_up = self.root_tag and (
+            self.suffix in (".xml", ".sgm", ".sgml", ".html", ".htm")
+            or self.root_tag.lower() in ("html", "svg", "doc")
+            or self.opening[:9].lower().startswith(("<!doctype", "<?"))
+        )
+        binary = (
+            not self.head or "\0" in self.opening or self.opening.startswith(("%PDF", "{\\rtf"))
+        )
+        return self.suffix == ".txt" or not (binary or marked_up)
 
     def text(self) -> IO[str]:
         """Bytes that are not text become lone surrogates: see `is_text`."""
-        _, encoding = webencodings.decode(self.head[:3], "utf-8")
-        return io.TextIOWrapper(self.stream, encoding.name, "surrogateescape")
+        return io.TextIOWrapper(self.stream, self.encoding, "surrogateescape")
 
-    def lines(self, bad: BadRecords | None = None) -> Iterator[tuple[int, str]]:
-        """Numbered lines. With no `bad`, nothing can be skipped."""
+    def whole_text(self) -> str | None:
+        """Cut just past the limit for a record. None if it cannot be decoded."""
+        try:
+            text = self.text().read(MAX_RECORD_CHARACTERS + 1).removeprefix("\ufeff")
+        except UnicodeError:
+            return None
+        return text if is_text(text) else None
+
+    def lines(self, tally: Tally) -> Iterator[tuple[int, str]]:
         text, number = self.text(), 0
+        if self.opening[1:40:2].count("\0") > 3:
+            raise InputError(f"{self.place}: {self.undecodable.replace('cp1252', 'utf-16-le')}.")
         try:
             while line := text.readline(MAX_RECORD_CHARACTERS + 1):
                 number += 1
                 if len(line) <= MAX_RECORD_CHARACTERS and is_text(line):
                     yield number, line.removeprefix("\ufeff")
                     continue
-                cause = NOT_UTF8 if len(line) <= MAX_RECORD_CHARACTERS else TOO_LONG
-                if bad is None:
-                    raise InputError(f"{self.place}, line {number:,}: {cause}.")
-                bad.report(f"{self.place}, line {number:,}", cause)
+                cause = self.undecodable if len(line) <= MAX_RECORD_CHARACTERS else TOO_LONG
+                tally.bad(f"{self.place}, line {number:,}", cause)
                 while line and not line.endswith("\n"):
-                    line = text.readline(_HEAD_BYTES)
-        except (DamagedFile, UnicodeDecodeError) as error:
+                    line = text.readline(_BLOCK_BYTES)
+        except (DamagedFile, UnicodeError) as error:
             raise self.damaged(error, number) from error
 
     def damaged(self, error: Exception, line: int) -> DamagedFile:
-        cause = error.__cause__ or error
+        cause = self.undecodable if isinstance(error, UnicodeError) else error.__cause__ or error
         return DamagedFile(f"{self.place} is cut short or damaged after line {line:,} ({cause})")
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
         """For the formats that are read from their end."""
-        with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(self.stream, copy)
-            copy.seek(0)
-            yield copy
+        with ExitStack() as stack:
+            file = self.file or stack.enter_context(tempfile.TemporaryFile())
+            if not self.file:
+                shutil.copyfileobj(self.stream, file)
+            file.seek(0)
+            yield file
 
 
 class _Guarded(io.RawIOBase):
@@ -133,7 +173,7 @@ class _Guarded(io.RawIOBase):
         self._stream, self._place = stream, place
         self.head = b""
         self._failure: Exception | None = None
-        while len(self.head) < _HEAD_BYTES and (more := self._read(_HEAD_BYTES)):
+        while len(self.head) < _HEAD_BYTES and (more := self._read(_BLOCK_BYTES)):
             self.head += more
         self._unread = memoryview(self.head)
 
@@ -167,85 +207,57 @@ def is_text(text: str) -> bool:
         return False
 
 
-def list_files(sources: Iterable[Path]) -> list[tuple[Path, str]]:
-    """Each file once, with its name below its source. A folder goes in name order."""
-    files: dict[Path, tuple[Path, str]] = {}
-    for source in sources:
-        if not source.exists():
-            raise InputError(f"There is no file or folder {source}.")
-        if not source.is_dir() and not source.is_file():
-            raise InputError(f"{source} is not a file: a source is read twice. Save it first.")
-        found = _below(source) if source.is_dir() else [source]
-        if not found:
-            raise InputError(f"The folder {source} holds no files.")
-        for path in found:
-            name = path.relative_to(source).as_posix() if source.is_dir() else path.name
-            files.setdefault(path.resolve(), (path, name))
-    return list(files.values())
+def entries(
+    stream: IO[bytes], place: str, name: str, encoding: str | None, file: IO[bytes]
+) -> Generator[Entry, None, None]:
+    """The stream itself or, for a tar or zip archive, each member. `file` has the same bytes."""
+    entry = _decompressed(stream, place, name, encoding, file if file.seekable() else None)
 
+    def member(content: Any, inner: str) -> Entry:
+        return replace(_decompressed(content, f"{place}: {inner}", inner, encoding), is_member=True)
 
-def entries(file: IO[bytes], place: str, name: str) -> Generator[Entry, None, None]:
-    """The file itself or, for a tar or zip archive, each of its members."""
-    entry = decompressed(file, place, name)
     try:
         if entry.head[257:262] == b"ustar" and b"\0" in entry.head[:257]:
-            with tarfile.open(fileobj=entry.stream, mode="r|", bufsize=_HEAD_BYTES) as tar:
-                for member in tar:
-                    if member.isfile() and not _is_hidden(member.name):
-                        own = member.name.removeprefix("./")
-                        yield decompressed(tar.extractfile(member), f"{place}: {own}", own)
+            with tarfile.open(fileobj=entry.stream, mode="r|", bufsize=_BLOCK_BYTES) as tar:
+                for info in tar:
+                    if info.isfile() and not is_hidden(info.name):
+                        yield member(tar.extractfile(info), info.name.removeprefix("./"))
                 # tarfile takes an archive that is cut inside a header for a whole one.
                 if not tar.fileobj or not tar.fileobj.read(1):
                     raise EOFError("the archive has no end marker")
-            while entry.stream.read(_HEAD_BYTES):  # The checksum comes last.
+            while entry.stream.read(_BLOCK_BYTES):  # The checksum comes last.
                 pass
         elif entry.suffix == ".zip":
-            with zipfile.ZipFile(file) as archive:
-                for own in sorted(archive.namelist()):
-                    if not own.endswith("/") and not _is_hidden(own):
-                        yield decompressed(archive.open(own), f"{place}: {own}", own)
+            with entry.seekable() as whole, zipfile.ZipFile(whole) as archive:
+                for inner in wanted_names(sorted(archive.namelist())):
+                    if not inner.endswith("/"):
+                        yield member(archive.open(inner), inner)
         else:
             yield entry
     except (*_DAMAGE, RuntimeError) as error:
         raise DamagedFile(f"{place} is cut short or damaged ({error})") from error
 
 
-def decompressed(file: Any, place: str, name: str) -> Entry:
-    raw = _Guarded(file, place)
+def _decompressed(
+    stream: Any, place: str, name: str, encoding: str | None, file: IO[bytes] | None = None
+) -> Entry:
+    raw = _Guarded(stream, place)
     for magic, opener in _OPENERS.items():
         if re.match(magic, raw.head):
-            raw = _Guarded(opener(io.BufferedReader(raw, _HEAD_BYTES)), place)
+            raw, file = _Guarded(opener(io.BufferedReader(raw, _BLOCK_BYTES)), place), None
             break
-    return Entry(place, _COMPRESSED.sub("", name), io.BufferedReader(raw, 1 << 20), raw.head)
+    buffered = io.BufferedReader(raw, _BLOCK_BYTES)
+    return Entry(place, _COMPRESSED.sub("", name), buffered, raw.head, encoding, file)
 
 
-@contextmanager
-def open_entry(path: Path) -> Iterator[Entry]:
-    """One file, or standard input for "-"."""
-    with ExitStack() as stack:
-        if str(path) == "-":
-            file, place = sys.stdin.buffer, "standard input"
-        elif path.is_dir() or not path.exists():
-            raise InputError(f"There is no file {path}.")
-        else:
-            file, place = stack.enter_context(path.open("rb")), str(path)
-        yield decompressed(file, place, path.name)
+def wanted_names(names: Iterable[str]) -> list[str]:
+    """Without hidden files, and without the queries and judgments beside a BEIR corpus."""
+    names = [name for name in names if not is_hidden(name)]
+    corpora = filter(None, (re.fullmatch(r"(.*/|)corpus\.jsonl(\.\w+)?", name) for name in names))
+    beside = tuple(found[1] + side for found in corpora for side in ("queries.jsonl", "qrels/"))
+    return [name for name in names if not name.startswith(beside)]
 
 
-def _below(folder: Path) -> list[Path]:
-    paths, seen = [], set()
-    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
-        again = (real := Path(parent).resolve()) in seen
-        seen.add(real)
-        folders[:] = [] if again else sorted(name for name in folders if not _is_hidden(name))
-        paths += [Path(parent, name) for name in names if not again and not _is_hidden(name)]
-    return sorted(path for path in paths if path.is_file())
-
-
-def _raise(error: OSError) -> None:
-    raise error
-
-
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     parts = PurePosixPath(name).parts
     return any(part in _CLUTTER or (part[0] == "." and part != "..") for part in parts)

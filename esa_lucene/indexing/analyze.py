@@ -9,15 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from esa_lucene.analysis import Analyzer
-from esa_lucene.catalog import CatalogWriter, new_database
-from esa_lucene.index import ARTICLE_TABLE, CATALOG
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
+from esa_lucene.base.threads import thread_count
+from esa_lucene.base.writing import sync
+from esa_lucene.files.tally import UNREADABLE
+from esa_lucene.index.catalog import CatalogWriter, Listing, new_database
+from esa_lucene.index.layout import ARTICLE_TABLE, CATALOG, Indexing
 from esa_lucene.indexing.links import Inlinks, LinkGraph, outlink_count
 from esa_lucene.indexing.page_filter import reason_to_drop
-from esa_lucene.jvm import JavaObject, thread_count
-from esa_lucene.recipe import Indexing
-from esa_lucene.sources import Corpus, Page
-from esa_lucene.store import sync
+from esa_lucene.jvm.objects import Document, Indexer
+from esa_lucene.sources.corpus import Corpus
+from esa_lucene.sources.page import Page
 
 SEGMENT_CHARACTERS = 24_000_000
 # Lucene refuses a term of over 32,766 bytes, and the id is one.
@@ -27,10 +30,7 @@ _LONGEST_ID = 8000
 class _Article(NamedTuple):
     ordinal: int
     inlinks: int
-    id: str
-    body: str
-    ending: str
-    apostrophe_joins: bool
+    document: Document
 
 
 def segments_folder(data: Path) -> Path:
@@ -38,12 +38,7 @@ def segments_folder(data: Path) -> Path:
 
 
 def analyze_corpus(
-    corpus: Corpus,
-    indexing: Indexing,
-    data: Path,
-    analyzer: Analyzer,
-    indexer: JavaObject,
-    pool: Executor,
+    corpus: Corpus, indexing: Indexing, data: Path, indexer: Indexer, pool: Executor
 ) -> dict[str, Any]:
     """Write the segments, the catalog and the article table, and return what was counted."""
     dropped: Counter[str] = Counter()
@@ -52,7 +47,12 @@ def analyze_corpus(
         graph = None
         if corpus.is_wikipedia and (indexing.anchors or indexing.minimum_links):
             links = stack.enter_context(new_database(segments_folder(data) / "links.sqlite"))
-            graph = LinkGraph(links, stack.enter_context(closing(corpus.pages(True, "Links"))))
+            graph = LinkGraph(links, corpus)
+            if indexing.anchors and graph.has_links and not graph.has_anchors:
+                log.warning(
+                    "These links have no text. Add Wikiprep's .anchor_text file as a source."
+                )
+        linked = corpus.files.fingerprint_read
         graph = graph if graph and graph.has_links else None
         catalog = CatalogWriter(stack.enter_context(new_database(data / CATALOG)))
         pages = stack.enter_context(closing(corpus.pages(links=graph is not None)))
@@ -66,16 +66,16 @@ def analyze_corpus(
             if len(running) > thread_count():
                 running.popleft().result()
         repeated = catalog.finish()
-        if indexing.wordnet:
-            from esa_lucene.tuned.synsets import store_synsets
-
-            store_synsets(data, catalog, analyzer, indexer)
         table = np.hstack([np.empty((4, 0), np.int32), *(job.result() for job in jobs)])
     np.save(data / ARTICLE_TABLE, table)
     sync(data / ARTICLE_TABLE)
     sync(data / CATALOG)
-    if corpus.skipped:
-        dropped["unreadable"] = corpus.skipped
+    fingerprint = corpus.files.fingerprint_read
+    if linked not in ("", fingerprint):
+        raise InputError("The sources changed between the two passes over them. Run this again.")
+    corpus.tally.report()
+    if unreadable := corpus.tally.left_out[UNREADABLE]:
+        dropped[UNREADABLE] = unreadable
     kept = table.shape[1]
     counts = {
         "read": kept + dropped.total(),
@@ -83,7 +83,8 @@ def analyze_corpus(
         "dropped": dropped,
         "repeated": repeated,
     }
-    return {"segments": len(jobs), "has_links": graph is not None, "pages": counts}
+    results = {"has_links": graph is not None, "pages": counts, "fingerprint": fingerprint}
+    return {"segments": len(jobs), "results": results}
 
 
 def _articles(
@@ -103,7 +104,9 @@ def _articles(
             catalog.add_redirect(page.title, page.redirect)
             dropped["redirect"] += 1
             continue
-        ordinal = catalog.add_article(page)
+        ordinal = catalog.add_article(
+            Listing(page.id, page.title, page.abstract), page.disambiguation
+        )
         if wikipedia and (reason := reason_to_drop(page, indexing.title_filter)):
             dropped[reason] += 1
             continue
@@ -114,8 +117,8 @@ def _articles(
         ending = " ".join([page.title] * indexing.title_repeats) if page.titled else ""
         if indexing.anchors:
             ending += " " + inlinks.anchors
-        short_id = page.id[:_LONGEST_ID]
-        yield _Article(ordinal, inlinks.pages, short_id, page.text, ending, page.apostrophe_joins)
+        document = Document(page.id[:_LONGEST_ID], page.text, ending, page.apostrophe_joins)
+        yield _Article(ordinal, inlinks.pages, document)
 
 
 def _runs(articles: Iterable[_Article]) -> Iterator[list[_Article]]:
@@ -124,7 +127,7 @@ def _runs(articles: Iterable[_Article]) -> Iterator[list[_Article]]:
     for article in articles:
         run.append(article)
         # Even an empty article takes memory.
-        size += len(article.body) + len(article.ending) + 200
+        size += len(article.document.body) + len(article.document.ending) + 200
         if size >= SEGMENT_CHARACTERS:
             yield run
             run, size = [], 0
@@ -132,7 +135,7 @@ def _runs(articles: Iterable[_Article]) -> Iterator[list[_Article]]:
         yield run
 
 
-def _write_segment(indexer: JavaObject, folder: Path, run: list[_Article]) -> np.ndarray:
-    ordinals, inlinks, ids, bodies, endings, joins = zip(*run, strict=True)
-    words, lengths = indexer.call("analyze", str(folder), ids, bodies, endings, np.array(joins))
+def _write_segment(indexer: Indexer, folder: Path, run: list[_Article]) -> np.ndarray:
+    ordinals, inlinks, documents = zip(*run, strict=True)
+    words, lengths = indexer.write(folder, documents)
     return np.array([ordinals, words, lengths, inlinks], np.int32)

@@ -1,10 +1,8 @@
 """Builds an index in stages, each of which survives an interruption."""
 
 import dataclasses
-import hashlib
-import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from numbers import Integral
@@ -13,34 +11,36 @@ from typing import Any
 
 import numpy as np
 
-from esa_lucene.analysis import WRITTEN_WITHOUT_SPACES, Analyzer, language_code, stated_language
-from esa_lucene.errors import InputError, StoreError
-from esa_lucene.files.collection import source_paths
+from esa_lucene.base.errors import InputError, StoreError
+from esa_lucene.base.progress import log
+from esa_lucene.base.store import Staging, digest
+from esa_lucene.base.threads import thread_count
+from esa_lucene.base.writing import sync
+from esa_lucene.files.listing import Sources
+from esa_lucene.files.records import ReadOptions
 from esa_lucene.files.streams import PathName
-from esa_lucene.index import (
-    ALL_ARTICLES,
-    ARTICLE_TABLE,
-    INDEX_STORE,
-    Index,
-    articles_at,
-    cosine_lengths_file,
-    lucene_folder,
+from esa_lucene.index.analysis import (
+    ANALYSIS_VERSION,
+    WRITTEN_WITHOUT_SPACES,
+    Analyzer,
+    language_code,
+    stated_language,
 )
+from esa_lucene.index.layout import ALL_ARTICLES, ARTICLE_TABLE, INDEX_STORE, articles_at
 from esa_lucene.indexing.analyze import analyze_corpus, segments_folder
 from esa_lucene.indexing.derive import derive_indices
-from esa_lucene.jvm import JavaObject, thread_count
-from esa_lucene.progress import log
-from esa_lucene.recipe import Recipe, Scoring, load_recipe
-from esa_lucene.sources import Corpus
-from esa_lucene.space import cosine_lengths
-from esa_lucene.store import Staging
+from esa_lucene.indexing.index import Index
+from esa_lucene.jvm.objects import Indexer
+from esa_lucene.recipes.kind import BuiltArticles
+from esa_lucene.recipes.recipe import Recipe, load_recipe
+from esa_lucene.sources.corpus import Corpus
 
 PAPER_KS = range(100, 2001, 100)
 _LARGEST_K = 10_000_000
 
 
 def build_index(
-    sources: PathName | Iterable[PathName],
+    sources: Sources,
     out: PathName,
     *,
     ks: Iterable[int] | None = None,
@@ -48,6 +48,9 @@ def build_index(
     wikipedia: bool = False,
     language: str | None = None,
     stemming: bool | None = None,
+    columns: str | Mapping[str, str | int] | None = None,
+    encoding: str | None = None,
+    lines: bool = False,
     skip_bad: bool = False,
     reuse: bool = False,
     replace: bool = True,
@@ -57,66 +60,90 @@ def build_index(
     With `reuse`, an index there that has the same corpus and settings is returned as it is. Any
     other is replaced once the new one is finished or, without `replace`, refused.
     """
-    recipe = load_recipe(recipe)
-    corpus = Corpus(source_paths(sources, Path(out).expanduser()), wikipedia, skip_bad)
-    language = language_code(language) if language else stated_language(corpus.language)
+    recipe, out = load_recipe(recipe), Path(out).expanduser()
+    options = ReadOptions(columns, encoding, lines)
+    corpus = Corpus(sources, wikipedia, skip_bad, options)
+    corpus.files.check_outside(out)
+    language = language_code(language) if language else corpus_language(corpus)
     recipe = _for_language(recipe, language, stemming)
     wanted = _choose_ks(ks, corpus.is_wikipedia, recipe)
-    settings = {
-        "recipe": recipe.to_dict(),
-        "wikipedia": corpus.is_wikipedia,
-        "language": language,
-        "fingerprint": corpus.fingerprint(),
-    }
-    inputs = json.dumps([INDEX_STORE.version, settings, wanted, skip_bad], sort_keys=True)
-    key = hashlib.sha256(inputs.encode()).hexdigest()
-    if reuse and (finished := _finished_index(out, key)):
-        log.info("Reusing the index in %s: its corpus and recipe match.", finished.folder)
-        return finished
-    if not replace and (Path(out).expanduser() / INDEX_STORE.manifest).exists():
+    settings = {"recipe": recipe.to_dict(), "wikipedia": corpus.is_wikipedia, "language": language}
+    if chosen := {name: value for name, value in vars(options).items() if value}:
+        settings["read_with"] = chosen
+
+    def key(fingerprint: str, stored_recipe: Any = settings["recipe"], version: int = 0) -> str:
+        made_from = settings | {"recipe": stored_recipe, "fingerprint": fingerprint}
+        return digest([version or INDEX_STORE.version, made_from, wanted, skip_bad])
+
+    fingerprint = corpus.files.fingerprint()
+    if reuse and (finished := _finished_index(out)) and finished.recipe == recipe:
+        # Its recipe is taken as it was stored, so that settings added since then change no key.
+        stored = finished.info()
+        if finished.key == key(fingerprint, stored["recipe"], stored["format_version"]):
+            log.info("Reusing the index in %s: its corpus and recipe match.", finished.folder)
+            return finished
+    if not replace and (out / INDEX_STORE.manifest).exists():
         raise StoreError(
             f"The index in {out} is damaged or has another corpus or recipe, so it was left alone. "
-            "Choose another folder, or replace it with `esa build`."
+            "Choose another folder, or replace it with `esa build --out`."
         )
-    if recipe.indexing.wordnet:
-        from esa_lucene.wordnet import install_wordnet
-
-        install_wordnet()  # If that fails, it does so before the long part.
-    with INDEX_STORE.staging(out, key) as staging:
+    recipe.kind.prepare(language)
+    with INDEX_STORE.staging(out, key(fingerprint)) as staging:
         results = _run_stages(corpus, recipe, language, wanted, staging)
-        staging.details = {**settings, "sources": corpus.describe(), **results}
+        staging.key = key(results["fingerprint"])
+        urls = {site.article_url for site in corpus.sites}
+        staging.details = settings | results | {"sources": corpus.describe()}
+        staging.details["analysis"] = ANALYSIS_VERSION
+        staging.details["article_url"] = urls.pop() if len(urls) == 1 else None
     return Index.open(out)
+
+
+def corpus_language(corpus: Corpus) -> str:
+    """What the sources say of themselves; English where they say nothing."""
+    stated = sorted({stated_language(site.language) for site in corpus.sites}) or ["en"]
+    if stated[1:]:
+        raise InputError(
+            f"The sources are in several languages ({', '.join(stated)}). Build them apart, or "
+            "choose one with --language."
+        )
+    return stated[0]
 
 
 def _run_stages(
     corpus: Corpus, recipe: Recipe, language: str, ks: list[int], staging: Staging
 ) -> dict[str, Any]:
     indexing, data = recipe.indexing, staging.data
-    analyzer = Analyzer(language, indexing.stop_words, indexing.stemming)
-    indexer = JavaObject("indexer", analyzer.java, indexing.k_counts == "terms", ks[-1])
+    analyzer = Analyzer(language, indexing)
+    indexer = Indexer(analyzer.java, count_terms=indexing.k_counts == "terms", largest_k=ks[-1])
     if staging.stages:
         log.info("Resuming an interrupted build. Finished: %s.", ", ".join(staging.stages))
     # The indexer closes first, which stops the pool's jobs when there is an error or Ctrl-C.
     with ThreadPoolExecutor(thread_count()) as pool, closing(indexer):
         if "analysis" not in staging.stages:
             shutil.rmtree(segments_folder(data), ignore_errors=True)
-            analysis = analyze_corpus(corpus, indexing, data, analyzer, indexer, pool)
+            analysis = analyze_corpus(corpus, indexing, data, indexer, pool)
         else:
             analysis = staging.stages["analysis"]
+        results = analysis["results"]
         words = articles_at(np.load(data / ARTICLE_TABLE), ALL_ARTICLES)["words"]
-        articles = _count_articles(words, ks, analysis["pages"])
+        if len(words) == 1 and not corpus.is_wikipedia:
+            raise InputError(
+                "The sources hold one document. With a single concept, every known pair of texts "
+                "would score 1. Give more documents, or pass --lines to get one from each line."
+            )
+        articles = _count_articles(words, ks, results["pages"])
         staging.finish_stage("analysis", analysis)
         built = sorted({ALL_ARTICLES, *articles})
         derive_indices(built, words, staging, indexer, pool)
-    shutil.rmtree(segments_folder(data), ignore_errors=True)
-    if indexing.cosine_lengths and isinstance(recipe.scoring, Scoring):
-        for k in built:
-            count = int(np.count_nonzero(words >= k))
-            lengths = cosine_lengths(lucene_folder(data, k), count, analyzer, recipe.scoring)
-            np.save(cosine_lengths_file(data, k), lengths)
-    if (indexing.anchors or indexing.minimum_links) and not analysis["has_links"]:
+        shutil.rmtree(segments_folder(data), ignore_errors=True)
+        if recipe.kind.name not in staging.stages:
+            step = BuiltArticles(data, built, indexing, analyzer, indexer)
+            recipe.kind.build(step, recipe.scoring)
+            sync(data)
+            staging.finish_stage(recipe.kind.name)
+    if (indexing.anchors or indexing.minimum_links) and not results["has_links"]:
         log.warning("This source has no Wikipedia links, so the recipe's link rules were left out.")
-    return {"articles": articles, "pages": analysis["pages"], "has_links": analysis["has_links"]}
+    return results | {"articles": articles}
 
 
 def _count_articles(words: np.ndarray, ks: list[int], pages: dict[str, Any]) -> dict[int, int]:
@@ -137,10 +164,6 @@ def _count_articles(words: np.ndarray, ks: list[int], pages: dict[str, Any]) -> 
 
 
 def _for_language(recipe: Recipe, language: str, stemming: bool | None) -> Recipe:
-    if recipe.indexing.wordnet and language != "en":
-        raise InputError(
-            f"The {recipe.name} recipe draws on WordNet, so it is for English only. Use paper."
-        )
     changes: dict[str, Any] = {}
     if stemming is not None:
         if language != "en":
@@ -165,12 +188,8 @@ def _choose_ks(ks: Iterable[int] | None, wikipedia: bool, recipe: Recipe) -> lis
     return sorted({int(k) for k in ks})
 
 
-def _finished_index(out: PathName, key: str) -> Index | None:
+def _finished_index(out: Path) -> Index | None:
     try:
-        index = Index.open(out)
-        if index.key != key:
-            return None
-        index.check()
+        return Index.open(out)
     except StoreError:
         return None
-    return index

@@ -4,25 +4,26 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 
 import numpy as np
 
-from esa_lucene.index import lucene_folder
+from esa_lucene.base.progress import progress_bar
+from esa_lucene.base.store import Staging
+from esa_lucene.base.threads import thread_count
+from esa_lucene.index.layout import lucene_folder
 from esa_lucene.indexing.analyze import segments_folder
-from esa_lucene.jvm import JavaObject, thread_count
-from esa_lucene.progress import progress_bar
-from esa_lucene.store import Staging
+from esa_lucene.jvm.objects import Indexer
 
 # With more at once, most would start from the largest source and repeat each other's work.
 _MOST_AT_ONCE = 4
 
 
 def derive_indices(
-    ks: list[int], words: np.ndarray, staging: Staging, indexer: JavaObject, pool: Executor
+    ks: list[int], words: np.ndarray, staging: Staging, indexer: Indexer, pool: Executor
 ) -> None:
     """Write the index for each of `ks`, which rise. `words` is each article's count for K."""
     segments = range(staging.stages["analysis"]["segments"])
     waiting = [k for k in ks if _stage(k) not in staging.stages]
-    running: dict[Future[object], int] = {}
+    running: dict[Future[None], int] = {}
 
-    def start(k: int) -> Future[object]:
+    def start(k: int) -> Future[None]:
         larger = [other for other in ks if other < k and _stage(other) in staging.stages]
         if larger:
             sources = [lucene_folder(staging.data, larger[-1])]
@@ -30,8 +31,7 @@ def derive_indices(
         else:
             sources = [segments_folder(staging.data) / str(number) for number in segments]
             chosen = np.flatnonzero(words >= k)
-        target = str(lucene_folder(staging.data, k))
-        return pool.submit(indexer.call, "derive", target, list(map(str, sources)), chosen)
+        return pool.submit(indexer.derive, lucene_folder(staging.data, k), sources, chosen)
 
     with progress_bar("Indices", len(waiting), unit="index") as bar:
         while waiting or running:

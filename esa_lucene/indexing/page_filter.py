@@ -2,7 +2,7 @@
 
 import re
 
-from esa_lucene.sources import Page
+from esa_lucene.sources.page import Page
 
 _MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 _YEAR = "[12][0-9]{3}"
@@ -13,6 +13,10 @@ _TITLE_RULES = {
         re.IGNORECASE | re.ASCII,
     ),
     "none": re.compile(r"(?P<disambiguation>\(disambiguation\))"),
+    "years": re.compile(
+        r"(?P<disambiguation>\(disambiguation\))"
+        rf"|(?P<number>^(?:[0-9]{{1,4}}(?: BCE?)?|{_YEAR} in .+)\Z)"
+    ),
     "calendar and lists": re.compile(
         r"(?P<list>^Lists? of )|(?P<disambiguation>\(disambiguation\))"
         rf"|(?P<number>^(?:[0-9]{{1,4}}s?(?: BCE?)?|(?:{_MONTH}) [0-9]+|{_YEAR} in .+)\Z)"

@@ -6,7 +6,7 @@ import weakref
 from collections import deque
 from typing import Any
 
-from esa_lucene.errors import JavaError
+from esa_lucene.base.errors import JavaError
 from esa_lucene.jvm import runtime, wire
 
 
@@ -79,7 +79,7 @@ class JavaObject:
         self.handle = int(handle[0])
         self._abandon = weakref.finalize(self, _bridge.abandoned.append, self.handle)
 
-    def call(self, operation: str, *arguments: Any) -> list[Any]:
+    def _call(self, operation: str, *arguments: Any) -> list[Any]:
         return _bridge.call(operation, self.handle, *_handles(arguments))
 
     def close(self) -> None:

@@ -9,23 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from esa_lucene.errors import InputError, JavaError
+from esa_lucene.base.errors import InputError, JavaError
+from esa_lucene.base.threads import thread_count
 from esa_lucene.jvm.class_archive import archive_options
 
 BRIDGE_JAR = Path(__file__).with_name("bridge.jar")
 _OLDEST_JAVA = 17
-
-
-def thread_count() -> int:
-    """ESA_THREADS, or else the cores that this process may use."""
-    setting = os.environ.get("ESA_THREADS")
-    if not setting:
-        if sys.platform == "linux":
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
-    if not re.fullmatch(r"[1-9][0-9]{0,2}", setting):
-        raise InputError(f"ESA_THREADS must be a whole number from 1 to 999, not {setting!r}.")
-    return int(setting)
 
 
 def heap_megabytes() -> int:
@@ -111,7 +100,7 @@ def _join() -> Callable[[bytes], Any]:
     methods = loader.loadClass("esalucene.Bridge").getMethods()
     # pyjnius's built-in Method has no `invoke`; other flags make it read the real class.
     invocable = autoclass("java.lang.reflect.Method", False, False)
-    method = cast(invocable, next(own for own in methods if own.getName() == "callWith"))
+    method = cast(invocable, next(each for each in methods if each.getName() == "callWith"))
     return lambda request: method.invoke(None, buffer.wrap(request, pass_by_reference=False))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from esa_lucene.errors import JavaError
+from esa_lucene.base.errors import JavaError
 
 _TYPES = {"i": "<i4", "f": "<f4", "d": "<f8", "s": "u1", "!": "u1"}
 

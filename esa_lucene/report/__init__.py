@@ -1,7 +1,17 @@
 """Tables and figures as CSV, LaTeX, PNG and PDF, and as one self-contained page."""
 
-from esa_lucene.report.folder import check_out
-from esa_lucene.report.parts import Figure, Section, Table
-from esa_lucene.report.write import versions, write_report
+from esa_lucene.base.version import versions
+from esa_lucene.report.parts import Figure, Section, Table, scores_table
+from esa_lucene.report.plotting import save_picture
+from esa_lucene.report.write import Report, Reproduction
 
-__all__ = ["Figure", "Section", "Table", "check_out", "versions", "write_report"]
+__all__ = [
+    "Figure",
+    "Report",
+    "Reproduction",
+    "Section",
+    "Table",
+    "save_picture",
+    "scores_table",
+    "versions",
+]

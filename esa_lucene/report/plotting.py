@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from esa_lucene.errors import InputError
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.writing import Outputs
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
@@ -20,28 +21,33 @@ _STYLE = {
     "pdf.fonttype": 42,
     "text.parse_math": False,
 }
-_MAKER = "esa-lucene figure"
+# With no date, the same picture gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
-    ".png": {"Software": _MAKER},
-    ".pdf": {"Creator": _MAKER, "CreationDate": None},
-    ".svg": {"Creator": _MAKER, "Date": None},
+    ".png": {},
+    ".pdf": {"CreationDate": None},
+    ".svg": {"Date": None},
 }
+Drawing = Callable[[Any], None]
+"""It is given an empty figure."""
 
 
-def save_picture(draw: Callable[[Any], None], size: tuple[float, float], *paths: Path) -> None:
-    """`draw` is given an empty figure. An earlier picture of ours is replaced; no other file is."""
-    for path in paths:
-        if path.suffix.lower() not in _METADATA:
-            raise InputError(f"Give the picture a name that ends in {', '.join(_METADATA)}.")
-        if path.is_file() and path.stat().st_size and _MAKER.encode() not in path.read_bytes():
-            raise InputError(f"{path} exists and is not a plot of ours. Choose another name.")
+def pictures(draw: Drawing, size: tuple[float, float], names: list[str]) -> dict[str, bytes]:
+    """The picture in the format of each name."""
+    files = {}
     with _figure(size) as figure:
         draw(figure)
-        for path in paths:
-            suffix, picture = path.suffix.lower(), io.BytesIO()
+        for name in names:
+            suffix, picture = Path(name).suffix.lower(), io.BytesIO()
+            if suffix not in _METADATA:
+                raise InputError(f"Give the picture a name that ends in {', '.join(_METADATA)}.")
             figure.savefig(picture, format=suffix[1:], dpi=150, metadata=_METADATA[suffix])
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(picture.getvalue())
+            files[name] = picture.getvalue()
+    return files
+
+
+def save_picture(draw: Drawing, size: tuple[float, float], path: Path) -> None:
+    """An earlier picture of ours is replaced; no other file is."""
+    Outputs(path.parent, "esa-plot").write(pictures(draw, size, [path.name]))
 
 
 @contextmanager

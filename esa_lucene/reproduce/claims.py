@@ -1,5 +1,6 @@
 """Each claim of the paper as a difference of correlations that is positive when it is true."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -80,6 +81,24 @@ def enrichment_claims(spearman: Correlation, ks: list[int]) -> Iterator[Claim]:
         lead = _lead_of_best_k(spearman, ks, name)
         test = f"K={_BEST} minus the best other K"
         yield Claim(f"K={_BEST} is best for {name}", test, lead.difference())
+
+
+def verdict_lines(lab: Lab) -> list[str]:
+    """The outcome in a few lines, for the top of the report."""
+    k = lab.main_k
+    ours, published = lab.evaluate(WORDS, k).interval(), paper().table2.get(k, {}).get("ESA")
+    corpus = "the paper's dump" if paper().is_its_corpus(lab.index) else "another corpus"
+    lines = [
+        f"On {corpus}, plain ESA's Spearman correlation with WordSim-353 is {ours} at K={k}"
+        + (f"; the paper's is {published:.3f}." if published else ".")
+    ]
+    for reading, name in zip(READINGS, ("Read literally", "In our balanced reading"), strict=True):
+        claims = list(enrichment_claims(_correlations(lab, reading), lab.ks))[: len(ENRICHED)]
+        verdicts = (f"“{c.claim}”: {c.difference.verdict}" for c in claims)
+        lines.append(f"{name}: {'; '.join(verdicts)}.")
+    size = Counter(c.difference.verdict for c in size_claims(_correlations(lab, "literal"), lab.ks))
+    counts = ", ".join(f"{count} “{verdict}”" for verdict, count in size.items())
+    return [*lines, f"The paper's {size.total()} claims about the number of articles: {counts}."]
 
 
 def claims_section(lab: Lab) -> Section:

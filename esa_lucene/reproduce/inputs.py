@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from esa_lucene.errors import InputError
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
 from esa_lucene.evaluation import REPORT_SETS, Dataset, MissingDataset, load_dataset, load_tune_set
 from esa_lucene.files.streams import PathName
-from esa_lucene.index import Index
-from esa_lucene.indexing import build_index
-from esa_lucene.progress import log
+from esa_lucene.indexing.build import build_index, corpus_language
+from esa_lucene.indexing.index import Index
 from esa_lucene.reproduce.lab import WORDS, main_k
 from esa_lucene.reproduce.search import SEARCH_SETS
+from esa_lucene.sources.corpus import Corpus
 
 _build = partial(build_index, wikipedia=True, language="en", reuse=True)
 
@@ -47,17 +48,24 @@ def open_faithful(folder: PathName) -> Index:
 
 
 def build_faithful(
-    corpus: Sequence[PathName], folder: PathName, ks: list[int] | None, own: bool, skip_bad: bool
+    corpus: Sequence[PathName], folder: PathName, ks: list[int] | None, inside: bool, skip_bad: bool
 ) -> Index:
-    """Reuse or build. A different index is replaced only in the report's `own` folder."""
-    return _build(corpus, folder, ks=ks, replace=own, skip_bad=skip_bad)
+    """Reuse or build. A different index is replaced only `inside` the report's folder."""
+    if (language := corpus_language(Corpus(corpus, wikipedia=True))) != "en":
+        raise InputError(
+            f"This corpus is in the language {language!r}, and the paper's benchmarks are English. "
+            "Give English Wikipedia, or measure this one with `esa build` and `esa eval`."
+        )
+    return _build(corpus, folder, ks=ks, replace=inside, skip_bad=skip_bad)
 
 
 def build_stemmed(
-    corpus: Sequence[PathName], folder: PathName, index: Index, own: bool, skip_bad: bool
+    corpus: Sequence[PathName], folder: PathName, index: Index, inside: bool, skip_bad: bool
 ) -> Index:
     log.info("The ablation needs a second index, with stemming; --no-stemming leaves it out.")
-    return _build(corpus, folder, ks=[main_k(index)], stemming=True, replace=own, skip_bad=skip_bad)
+    return _build(
+        corpus, folder, ks=[main_k(index)], stemming=True, replace=inside, skip_bad=skip_bad
+    )
 
 
 def open_stemmed(folder: Path, index: Index) -> Index:

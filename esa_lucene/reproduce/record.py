@@ -5,12 +5,25 @@ from typing import Any
 
 from esa_lucene.evaluation import REPORT_SETS
 from esa_lucene.evaluation.statistics import RESAMPLES, SEED
-from esa_lucene.index import Index
+from esa_lucene.indexing.index import Index
 from esa_lucene.report import Section, Table, versions
 from esa_lucene.reproduce.lab import Lab
 from esa_lucene.reproduce.paper import paper
 from esa_lucene.reproduce.results import check_table, pair_tables
-from esa_lucene.wordnet import reader
+from esa_lucene.resources.wordnet import reader
+
+_TERMS = {
+    "K": "The fewest unique words that an article needs to count as a concept.",
+    "N": "The number of articles that have them.",
+    "ESA": "The cosine of two texts' vectors of articles, with no context added.",
+    "ESA_CEWN": "Each word with the lemmas of one WordNet synset; the best pair of synsets counts.",
+    "ESA_CEWiki": "Each word with the short abstracts of its top 5 articles.",
+    "ESA_CEWikiDef": "Each word with the short abstract of the article of that title.",
+    "literal": "A word and its context are one query, as the paper's section 4 has it.",
+    "balanced": "The word keeps a fixed share beside its context. This reading is ours.",
+    "Spearman": "How well scores rank the pairs as people did, from -1 to 1.",
+    "gain": "One correlation minus another, on the same resampled pairs.",
+}
 
 
 def describe_corpus(index: Index, name: str | None) -> str:
@@ -40,6 +53,7 @@ def opening_section(lab: Lab, corpus: str, notes: list[str]) -> Section:
         "pairs; for Lee50, whose pairs share 50 documents, of the documents. They cover the choice "
         "of pairs, not that of the corpus or the raters.",
         *notes,
+        Table("terms", "What the columns mean.", ["term", "meaning"], list(_TERMS.items())),
     ]
     if paper().is_its_corpus(lab.index):
         parts.append(check_table(lab))

@@ -3,8 +3,7 @@
 from typing import Any
 
 from esa_lucene.evaluation import REPORT_SETS, coverage
-from esa_lucene.report import Section, Table
-from esa_lucene.report.parts import scores_table
+from esa_lucene.report import Section, Table, scores_table
 from esa_lucene.reproduce.figures import enrichment_figure, size_figure
 from esa_lucene.reproduce.lab import WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, METHODS, READINGS, paper
@@ -148,7 +147,7 @@ def pair_tables(lab: Lab) -> list[Table]:
     return [
         scores_table(
             lab.datasets[name],
-            {run.label: own.scores for run, own in lab.runs.items() if run.dataset == name},
+            {run.label: result.scores for run, result in lab.runs.items() if run.dataset == name},
         )
         for name in REPORT_SETS
         if name in lab.datasets

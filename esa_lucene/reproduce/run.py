@@ -4,36 +4,33 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from esa_lucene.errors import InputError
+from esa_lucene.base.errors import InputError
 from esa_lucene.evaluation import BENCHMARKS, REPORT_SETS
-from esa_lucene.fetch import PAPER_DUMP, fetch
 from esa_lucene.files.streams import PathName
-from esa_lucene.index import Index
-from esa_lucene.report import check_out, write_report
-from esa_lucene.report.write import Reproduction, jsonable
+from esa_lucene.indexing.index import Index
+from esa_lucene.report import Report, Reproduction, Section
 from esa_lucene.reproduce import inputs, record, results
 from esa_lucene.reproduce.choices import choices_section
-from esa_lucene.reproduce.claims import claims_section
+from esa_lucene.reproduce.claims import claims_section, verdict_lines
 from esa_lucene.reproduce.figures import KINDS
 from esa_lucene.reproduce.lab import WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, READINGS
 from esa_lucene.reproduce.search import search_section
-from esa_lucene.wordnet import install_wordnet
+from esa_lucene.resources.fetch import PAPER_DUMP, fetch
+from esa_lucene.resources.wordnet import install_wordnet
 
 TITLE = "Explicit Semantic Analysis: the experiments of Aggarwal et al. (2014)"
-_OWNER = "esa-reproduce"
 _TABLES = (
     *("table1", "table2", "table2_balanced", "table2_beside_paper", "table2_pearson"),
     *("table2_norms", "gains", "figure1", "figure2", "claims_size", "claims_enrichment"),
     *("coverage", "ablation", "ablation_contexts", "literal_readings", "search_literal"),
-    *("search_weight", "paper_check", "record"),
+    *("search_weight", "paper_check", "record", "terms"),
 )
 FILES = (
     *(f"{name}.{suffix}" for name in _TABLES for suffix in ("csv", "tex")),
     *(f"figure{number}.{suffix}" for number in (1, 2) for suffix in ("png", "pdf")),
     *(f"pairs_{name}.csv" for name in REPORT_SETS),
 )
-"""What a run may write, so that a clash with a user's file shows before the long build."""
 
 
 def reproduce(
@@ -50,8 +47,8 @@ def reproduce(
     corpus_name: str | None = None,
 ) -> Reproduction:
     """Run every experiment and write the report into `out`. The options are `esa reproduce`'s."""
-    out = Path(out).expanduser()
-    check_out(out, FILES, _OWNER)
+    report = Report(out, "esa-reproduce", FILES)
+    out = report.folder
     built = inputs.open_faithful(index) if index is not None and not corpus else None
     if built and ks is not None:
         raise InputError("--k says what to build, so it needs --corpus. An index keeps its own K.")
@@ -68,12 +65,14 @@ def reproduce(
         stemmed = inputs.open_stemmed(Path(stemmed_index), built)
     notes = [f"{BENCHMARKS[name].title} was not at hand, so it is left out." for name in missing]
     with closing(Lab(built, stemmed, datasets)) as lab:
-        return _report(lab, out, record.describe_corpus(built, corpus_name), notes, search)
+        return _report(lab, report, record.describe_corpus(built, corpus_name), notes, search)
 
 
-def _report(lab: Lab, out: Path, corpus: str, notes: list[str], search: bool) -> Reproduction:
+def _report(lab: Lab, report: Report, corpus: str, notes: list[str], search: bool) -> Reproduction:
     _sweep(lab)
+    verdict = verdict_lines(lab)
     sections = [
+        Section("Verdict", verdict),
         record.opening_section(lab, corpus, notes),
         results.table2_section(lab),
         claims_section(lab),
@@ -85,11 +84,12 @@ def _report(lab: Lab, out: Path, corpus: str, notes: list[str], search: bool) ->
     made_from = record.provenance(lab, corpus)
     document = {
         **made_from,
+        "verdict": verdict,
         "notes": [record.standing(lab.index), *notes],
         **record.measurements(lab, sections),
     }
     sections.append(record.record_section(lab, made_from))
-    return Reproduction(write_report(out, TITLE, sections, document, _OWNER), jsonable(document))
+    return report.write(TITLE, sections, document)
 
 
 def _sweep(lab: Lab) -> None:

@@ -1,14 +1,15 @@
 """Chooses on the tune sets the balanced weight, and the best literal reading of each enrichment."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from esa_lucene.base.climb import climb
 from esa_lucene.report import Section, Table
 from esa_lucene.reproduce.choices import WIKI_METHODS
 from esa_lucene.reproduce.lab import WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED
+from esa_lucene.spaces.settings import QueryScoring
 
 SEARCH_SETS = ("men", "simlex999")
 WEIGHTS = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0)
@@ -30,17 +31,6 @@ class Choice(NamedTuple):
     method: str
     space: str
     settings: Settings
-
-
-def climb(space: dict[str, list[Any]], merit: Callable[[Settings], float]) -> Settings:
-    """From each setting's first value, change one at a time while that raises the merit."""
-    best = {name: values[0] for name, values in space.items()}
-    while True:
-        start = best
-        for name, values in space.items():
-            best = max([best, *({**best, name: value} for value in values)], key=merit)
-        if best == start:
-            return {name: value for name, value in best.items() if value != space[name][0]}
 
 
 def search_section(lab: Lab, search: bool) -> Section:
@@ -89,7 +79,10 @@ def _choose(lab: Lab, method: str, space: str) -> Choice:
         mean = _tuned(lab, method, "literal", settings)[-1] if lab.can_use(settings) else None
         return -1 if mean is None else mean
 
-    return Choice(method, space, climb(SPACES[space], merit))
+    grid = SPACES[space]
+    start = {name: values[0] for name, values in grid.items()}
+    best = climb(start, grid, merit, reach=max(map(len, grid.values())))
+    return Choice(method, space, {name: v for name, v in best.items() if v != start[name]})
 
 
 def _outcome(lab: Lab, choices: list[Choice]) -> Table:
@@ -102,7 +95,7 @@ def _outcome(lab: Lab, choices: list[Choice]) -> Table:
                 continue
             result = lab.evaluate(name, k, method, **settings)
             gain = result.gain_over(lab.evaluate(name, k))
-            cut = settings.get("concepts", lab.index.recipe.scoring.concepts)
+            cut = settings.get("concepts", QueryScoring.concepts)
             same_cut = result.gain_over(lab.evaluate(name, k, concepts=cut))
             rows.append([*row, result.spearman, gain, gain.verdict, same_cut])
     header = ["set", "method", "search", "settings", "Spearman", "gain", "beats ESA"]
@@ -121,7 +114,7 @@ def _trials(lab: Lab) -> Table:
         for run in lab.runs
         if run.dataset == _tune_sets(lab)[0] and run.method != "ESA" and run.reading == "literal"
     ]
-    rows = [[name, _described(own), *_tuned(lab, name, "literal", own)] for name, own in tried]
+    rows = [[name, _described(new), *_tuned(lab, name, "literal", new)] for name, new in tried]
     caption = f"Every literal reading tried, in order: Spearman on the tune sets at K={lab.main_k}."
     header = ["method", "settings", *_tune_header(lab)]
     return Table("search_literal", caption, header, rows, folded=True)

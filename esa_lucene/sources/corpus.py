@@ -1,92 +1,99 @@
 """A corpus: files of any supported format, recognised by their content, as one run of pages."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from esa_lucene.abstracts import reads_as_disambiguation
-from esa_lucene.errors import InputError
-from esa_lucene.files.collection import Collection
-from esa_lucene.files.records import field, read_records, record_format
-from esa_lucene.files.streams import BadRecords, DamagedFile, Entry, entries
-from esa_lucene.progress import log
-from esa_lucene.sources import documents
-from esa_lucene.sources.mediawiki import dump_language, read_mediawiki
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
+from esa_lucene.files.containers import container_of, open_table
+from esa_lucene.files.listing import SourceFile, SourceFiles, Sources
+from esa_lucene.files.records import DOCUMENTS, Reader, ReadOptions
+from esa_lucene.files.streams import Entry
+from esa_lucene.files.tally import Tally
+from esa_lucene.sources import documents, wikiprep
+from esa_lucene.sources.abstracts import reads_as_disambiguation
+from esa_lucene.sources.mediawiki import dump_site, read_mediawiki
 from esa_lucene.sources.namespaces import Namespaces
-from esa_lucene.sources.page import Page, redirect_target
-from esa_lucene.sources.wikiprep import read_wikiprep
+from esa_lucene.sources.page import Page, Pass, Site, redirect_target, wikipedia_site
 
 
 class Format(NamedTuple):
     name: str
-    read: Callable[[Entry, BadRecords, bool], Iterable[Page]]
+    read: Callable[[Entry, Pass], Iterable[Page]]
     wikipedia: bool = False
 
 
-_WIKIPREP = Format("Wikiprep", read_wikiprep, True)
+_WIKIPREP = Format("Wikiprep", wikiprep.read_wikiprep, True)
+_ANCHORS = Format("Wikiprep anchors", wikiprep.read_anchors, True)
 _MEDIAWIKI = Format("MediaWiki", read_mediawiki, True)
+_EXTRACTED = Format("WikiExtractor", documents.read_extractor_docs, True)
 _TEXT = Format("text", documents.read_text_file)
 _FORMATS = (
-    "Wikiprep or MediaWiki XML, WikiExtractor's output, JSON Lines, Parquet, CSV, xlsx or text"
-)
-_XML_ROOT = re.compile(
-    r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!(?i:doctype)[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(\w+)", re.S
+    "Wikiprep or MediaWiki XML, WikiExtractor's output, JSON, Parquet, CSV, xlsx, or plain text "
+    "with a document in each file or, with --lines, on each line"
 )
 _MOST_NAMED = 5
 
 
 class Corpus:
     def __init__(
-        self, sources: Iterable[Path], wikipedia: bool = False, skip_bad: bool = False
+        self,
+        sources: Sources,
+        wikipedia: bool = False,
+        skip_bad: bool = False,
+        options: ReadOptions = ReadOptions(),  # noqa: B008 (it is frozen)
     ) -> None:
-        self._collection = Collection(sources)
-        self._skip_bad = skip_bad
-        self.language: str | None = None
-        """The language that a dump states."""
-        self._formats = [self._survey(path, name) for path, name in self._collection.files]
-        found = {kind for own in self._formats for kind in own}
+        self.files = SourceFiles(sources, options.encoding, again=True)
+        self._skip_bad, self._options = skip_bad, options
+        self.sites: set[Site] = set()
+        """The wikis that the sources say they come from."""
+        self.tally = Tally()
+        """Of the last pass."""
+        self._titles: Counter[str] = Counter()
+        self._formats = list(map(self._survey, self.files.files))
+        found = set().union(*self._formats) - {_ANCHORS}
         if not found:
-            first = self._collection.files[0][0]
+            first = self.files.files[0].place
             raise InputError(f"{first} is in no format that can be read. Give {_FORMATS}.")
         self.is_wikipedia = wikipedia or any(kind.wikipedia for kind in found)
         # A dump comes with notes, logs and side files, which are no articles.
         self._without_text_files = self.is_wikipedia and found != {_TEXT}
-        own = {kind.name for kind in found if not kind.wikipedia and kind != _TEXT}
-        if self.is_wikipedia and own and not wikipedia:
+        others = {kind.name for kind in found if not kind.wikipedia and kind != _TEXT}
+        if self.is_wikipedia and others and not wikipedia:
             raise InputError(
-                f"The sources mix Wikipedia with other documents ({', '.join(sorted(own))}). "
+                f"The sources mix Wikipedia with other documents ({', '.join(sorted(others))}). "
                 "Build them apart, or pass --wikipedia to put all through its page filter."
             )
-        self.skipped = 0
-        """The unreadable records that the last pass went without."""
-
-    def fingerprint(self) -> str:
-        return self._collection.fingerprint()
 
     def describe(self) -> list[dict[str, Any]]:
         return [
             {
-                "name": name,
-                "bytes": path.stat().st_size,
+                "name": source.name,
+                "bytes": source.size(),
                 "format": ", ".join(sorted(kind.name for kind in formats)) or "unknown",
             }
-            for (path, name), formats in zip(self._collection.files, self._formats, strict=True)
+            for source, formats in zip(self.files.files, self._formats, strict=True)
         ]
 
     def pages(
-        self, links: bool = False, description: str = "Reading"
+        self, links: bool = False, anchor: Callable[[str, str], None] | None = None
     ) -> Generator[Page, None, None]:
-        bad, namespaces = BadRecords(self._skip_bad), Namespaces()
+        """`anchor` is given each target's id and anchor text from Wikiprep's side file."""
+        self.tally, namespaces = Tally(self._skip_bad), Namespaces()
+        reader = Reader(DOCUMENTS, self._options, self.tally, quiet=bool(anchor))
+        shared = {title for title, count in self._titles.items() if count > 1}
+        current = Pass(reader, links, anchor, self._options.lines, shared)
         left_out: list[str] = []
 
         def read(entry: Entry) -> Iterable[Page]:
-            kind = _recognise(entry)
+            kind = self._recognise(entry)
             if kind is None or (kind == _TEXT and self._without_text_files):
                 left_out.append(entry.name)
                 return
-            for page in kind.read(entry, bad, links):
+            for page in kind.read(entry, current):
                 if self.is_wikipedia and kind not in (_WIKIPREP, _MEDIAWIKI):
                     page.other_namespace = namespaces.of(page.title) != 0
                     if page.redirect is None:
@@ -96,56 +103,60 @@ class Corpus:
                     page.disambiguation = named or reads_as_disambiguation(page.abstract, page.text)
                 yield page
 
-        yield from self._collection.read(read, bad, description)
-        self.skipped = bad.count
-        if left_out:
+        yield from self.files.read(read, self.tally, "Links" if anchor else "Reading")
+        if left_out and not anchor:
             names = ", ".join(left_out[:_MOST_NAMED]) + (" …" if left_out[_MOST_NAMED:] else "")
             log.warning("Left out %d files that hold no articles: %s", len(left_out), names)
 
-    def _survey(self, path: Path, name: str) -> set[Format]:
+    def _survey(self, source: SourceFile) -> set[Format]:
         """The formats in a file. An archive is searched only as far as its first dump."""
         found: set[Format] = set()
-        with path.open("rb") as file, closing(entries(file, str(path), name)) as members:
-            try:
-                for entry in members:
-                    kind = _recognise(entry)
-                    if kind and kind.name == "Parquet" and _links_to_wikipedia(entry):
-                        kind = kind._replace(wikipedia=True)
-                    if kind == _MEDIAWIKI:
-                        self.language = self.language or dump_language(entry)
-                    found |= {kind} if kind else set()
-                    if kind and kind.wikipedia:
-                        break
-            except DamagedFile:  # Reading will say where.
-                return found or {_TEXT}
-        return found
+        seen = False
+        for entry in self.files.glance(source):
+            seen, kind = True, self._recognise(entry)
+            if kind == _TEXT:
+                self._titles[documents.file_title(entry)] += 1
+            elif kind and (site := _site(entry, kind)):
+                self.sites.add(site)
+                kind = kind._replace(wikipedia=kind.wikipedia or kind.name == "Parquet")
+            found |= {kind} if kind else set()
+            if kind and kind.wikipedia and kind != _ANCHORS:
+                break
+        return found if seen else {_TEXT}  # It is damaged, and reading will say where.
 
-
-def _recognise(entry: Entry) -> Format | None:
-    opening = entry.opening
-    if root := _XML_ROOT.match(opening):
-        if root[1] == "gum" or (root[1] == "mediawiki" and re.search(r"<page\s+\w", opening)):
-            return _WIKIPREP
-        if root[1] == "mediawiki":
-            return _MEDIAWIKI
-        if documents.DOC_TAG.match(opening):
-            return Format("WikiExtractor", documents.read_extractor_docs, True)
-        if entry.suffix == ".xml" or root[1].lower() in ("html", "svg"):
-            return None
-    if kind := record_format(entry):
-        if kind == "JSON Lines" and re.search(
-            r'"url": ?"[^"]*\?curid=', opening.partition("\n")[0]
+    def _recognise(self, entry: Entry) -> Format | None:
+        opening = entry.opening
+        if entry.root_tag in ("gum", "mediawiki"):
+            numbered = entry.root_tag == "gum" or re.search(
+                r"\sid=.{0,20}\sorglength|<page\s+\w", opening
+            )
+            return _WIKIPREP if numbered else _MEDIAWIKI
+        if entry.suffix == ".anchor_text":
+            return _ANCHORS
+        # The first tag may be damaged.
+        if documents.DOC_TAG.match(opening) or (
+            not opening.startswith("{") and re.search(r'\n</doc>\s+<doc id="', opening)
         ):
-            return Format("WikiExtractor", documents.read_extractor_json, True)
-        return Format(kind, documents.read_documents)
-    is_no_text = not entry.head or "\0" in opening or opening.startswith(("%PDF", "{\\rtf"))
-    return None if is_no_text and entry.suffix != ".txt" else _TEXT
+            return _EXTRACTED
+        alone = self.files.is_one_file and not entry.is_member and not self._options.lines
+        if Reader(DOCUMENTS, self._options, self.tally).is_table(entry, alone):
+            container = container_of(entry) or "table"
+            if container == "JSON Lines" and re.search(r'"url": ?"[^"]*\?curid=', opening[:1000]):
+                return _EXTRACTED._replace(read=documents.read_extractor_json)
+            return Format(container, documents.read_documents)
+        return _TEXT if entry.is_plain_text else None
 
 
-def _links_to_wikipedia(entry: Entry) -> bool:
-    """Whether the first record has just the four fields of Hugging Face's Wikipedia."""
-    with suppress(DamagedFile):
-        for _, record in read_records(entry, [], BadRecords()):
-            from_wikipedia = ".wikipedia.org/wiki/" in (field(record, ["url"]) or "")
-            return from_wikipedia and set(record) == {"id", "url", "title", "text"}
-    return False
+def _site(entry: Entry, kind: Format) -> Site | None:
+    if kind == _MEDIAWIKI:
+        return dump_site(entry)
+    if kind.name == _EXTRACTED.name:
+        url = re.search(r'url(?:=|": ?)"([^"]*)', entry.opening)
+        return wikipedia_site(url[1]) if url else None
+    if kind.name in ("Parquet", "JSON", "JSON Lines"):
+        with suppress(InputError):
+            for _, fields in open_table(entry, Tally()).rows:
+                # As Hugging Face has Wikipedia.
+                whole = isinstance(fields, dict) and {"id", "url", "title", "text"} == set(fields)
+                return wikipedia_site(str(fields["url"])) if whole else None
+    return None

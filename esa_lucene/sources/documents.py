@@ -5,74 +5,72 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from esa_lucene.abstracts import lead, short_abstract
-from esa_lucene.files.records import TEXT_NAMES, Record, field, read_records
-from esa_lucene.files.streams import MAX_RECORD_CHARACTERS, TOO_LONG, BadRecords, Entry
-from esa_lucene.sources.page import Page
+from esa_lucene.files.reading import text_records
+from esa_lucene.files.streams import MAX_RECORD_CHARACTERS, TOO_LONG, Entry
+from esa_lucene.sources.abstracts import lead, short_abstract
+from esa_lucene.sources.page import Page, Pass
 
 DOC_TAG = re.compile(r'<doc id="([^"]*)"[^>]*? title="(.*)">\s*$', re.MULTILINE)
-_TEXT_NAMES = (*TEXT_NAMES, "abstract", "description", "summary")
-_TITLE_NAMES = ("title", "name", "headline", "label")
-_ID_NAMES = ("id", "docid", "documentid", "pageid", "key")
 _TAG = re.compile(r"</?(a|poem|ref|templatestyles|br|nowiki|onlyinclude|section)\b[^<>]*>")
 
 
-def read_documents(entry: Entry, bad: BadRecords, links: bool) -> Iterator[Page]:
-    for _, page in _records(entry, bad):
-        yield _with_abstract(page)
+def read_documents(entry: Entry, current: Pass) -> Iterator[Page]:
+    return map(_with_abstract, _records(entry, current))
 
 
-def read_extractor_json(entry: Entry, bad: BadRecords, links: bool) -> Iterator[Page]:
-    for record, page in _records(entry, bad):
-        # The form that has revision ids escapes its text, and empties its redirects.
-        yield _extracted(page, escaped="revid" in record)
+def read_extractor_json(entry: Entry, current: Pass) -> Iterator[Page]:
+    # The form that has revision ids escapes its text, and empties its redirects.
+    escaped = '"revid"' in entry.opening[:1000]
+    return (_extracted(page, escaped) for page in _records(entry, current))
 
 
-def read_extractor_docs(entry: Entry, bad: BadRecords, links: bool) -> Iterator[Page]:
+def read_extractor_docs(entry: Entry, current: Pass) -> Iterator[Page]:
+    tally = current.reader.tally
     opening, place, size = None, "", 0
     lines: list[str] = []
-    for number, line in entry.lines(bad):
+    for number, line in entry.lines(tally):
         if line.startswith("<doc ") and (found := DOC_TAG.match(line)):
             if opening:
-                bad.report(place, "the <doc> is never closed")
+                tally.bad(place, "the <doc> is never closed")
             opening, place, lines, size = found, f"{entry.place}, line {number:,}", [], 0
-        elif opening and line.strip() == "</doc>":
-            page = Page(opening[1], html.unescape(opening[2]), "".join(lines))
-            yield _extracted(page, escaped=True)
+        elif line.strip() == "</doc>":
+            if not opening:
+                tally.bad(
+                    f"{entry.place}, line {number:,}", "this </doc> has a damaged opening tag"
+                )
+            elif size > MAX_RECORD_CHARACTERS:
+                tally.bad(place, TOO_LONG)
+            else:
+                page = Page(opening[1], html.unescape(opening[2]), "".join(lines))
+                yield _extracted(page, escaped=True)
             opening = None
-        elif opening:
+        elif opening and (size := size + len(line)) <= MAX_RECORD_CHARACTERS:
             lines.append(line)
-            if (size := size + len(line)) > MAX_RECORD_CHARACTERS:
-                bad.report(place, TOO_LONG)
-                opening = None
     if opening:
-        bad.report(place, "the file ends inside this <doc>")
+        tally.bad(place, "the file ends inside this <doc>")
 
 
-def read_text_file(entry: Entry, bad: BadRecords, links: bool) -> Iterator[Page]:
-    lines, size = [], 0
-    for _, line in entry.lines(bad):
-        lines.append(line)
-        if (size := size + len(line)) > MAX_RECORD_CHARACTERS:
-            bad.report(entry.place, TOO_LONG)
-            return
-    path = PurePosixPath(entry.name)
-    title = path.stem if re.fullmatch(r"\.[a-z]{1,8}", entry.suffix) else path.name
-    yield _with_abstract(Page(entry.name, title, "".join(lines)))
-
-
-def _records(entry: Entry, bad: BadRecords) -> Iterator[tuple[Record, Page]]:
-    for number, (place, record) in enumerate(read_records(entry, [_TEXT_NAMES], bad), 1):
-        text = field(record, _TEXT_NAMES)
-        if text is None:
-            fields = ", ".join(reversed(record))[:200]
-            bad.report(place, f"the record has no text or contents field (it has: {fields})")
-        elif len(text) > MAX_RECORD_CHARACTERS:
-            bad.report(place, TOO_LONG)
+def read_text_file(entry: Entry, current: Pass) -> Iterator[Page]:
+    title = file_title(entry)
+    if title in current.shared_titles:
+        title = str(PurePosixPath(entry.name).with_name(title))
+    for record in text_records(entry, current.reader.tally, current.lines):
+        if line := record.get("line"):
+            yield _with_abstract(Page(line, line, record["text"], titled=False))
         else:
-            title = (field(record, _TITLE_NAMES) or "").strip()
-            page_id = (field(record, _ID_NAMES) or "").strip() or title or f"{entry.name}:{number}"
-            yield record, Page(page_id, title or page_id, text, titled=bool(title))
+            yield _with_abstract(Page(entry.name, title, record["text"]))
+
+
+def file_title(entry: Entry) -> str:
+    path = PurePosixPath(entry.name)
+    return path.stem if re.fullmatch(r"\.[a-z]{1,8}", entry.suffix) else path.name
+
+
+def _records(entry: Entry, current: Pass) -> Iterator[Page]:
+    for number, record in enumerate(current.reader.read(entry), 1):
+        title = record.get("title", "").strip()
+        page_id = record.get("id", "").strip() or title or f"{entry.name}:{number}"
+        yield Page(page_id, title or page_id, record["text"], titled=bool(title))
 
 
 def _extracted(page: Page, escaped: bool) -> Page:

@@ -6,36 +6,39 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from esa_lucene.files.streams import BadRecords, DamagedFile, Entry
-from esa_lucene.jvm import thread_count
+from esa_lucene.base.threads import thread_count
+from esa_lucene.files.streams import DamagedFile, Entry
+from esa_lucene.files.tally import Tally
 from esa_lucene.sources.namespaces import Namespaces
-from esa_lucene.sources.page import Page, redirect_target
+from esa_lucene.sources.page import Page, Pass, Site, redirect_target, wikipedia_site
 from esa_lucene.sources.wikitext import cleaned
 from esa_lucene.sources.xml_pages import page_elements, site_namespaces
 
 _BATCH_CHARACTERS = 500_000
 # Starting the workers takes longer than this many batches.
-_BATCHES_WITHOUT_WORKERS = 3
+_BATCHES_WITHOUT_WORKERS = 20
 # After which the workers of a build that was killed go too.
 _IDLE_SECONDS = 30
 
 
-def dump_language(entry: Entry) -> str | None:
-    found = re.search(r"""<mediawiki[^>]*\bxml:lang=["']([\w-]+)""", entry.opening)
-    return found[1] if found else None
+def dump_site(entry: Entry) -> Site | None:
+    base = re.search(r"<base>(https?://[^<]*/)", entry.opening)
+    stated = re.search(r"""<mediawiki[^>]*\bxml:lang=["']([\w-]+)""", entry.opening)
+    site = wikipedia_site(base[1]) if base else None
+    return site or (Site(stated[1], base[1] if base else None) if stated else None)
 
 
-def read_mediawiki(entry: Entry, bad: BadRecords, links: bool) -> Iterator[Page]:
+def read_mediawiki(entry: Entry, current: Pass) -> Iterator[Page]:
     # Unlike multiprocessing, loky neither forks the JVM nor runs the user's script again.
     from loky import ProcessPoolExecutor
 
-    namespaces = site_namespaces(entry)
+    namespaces, links = site_namespaces(entry), current.links
     pool = None
     running: deque[Any] = deque()
     damage = None
     try:
         try:
-            for number, batch in enumerate(_batches(entry, namespaces, bad)):
+            for number, batch in enumerate(_batches(entry, namespaces, current.reader.tally)):
                 if number < _BATCHES_WITHOUT_WORKERS or thread_count() == 1:
                     yield from cleaned(batch, namespaces, links)
                     continue
@@ -60,13 +63,13 @@ def _leave_ctrl_c_to_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _batches(entry: Entry, namespaces: Namespaces, bad: BadRecords) -> Iterator[list[Page]]:
+def _batches(entry: Entry, namespaces: Namespaces, tally: Tally) -> Iterator[list[Page]]:
     batch: list[Page] = []
     size = 0
     try:
-        for place, element in page_elements(entry, bad):
+        for place, element in page_elements(entry, tally):
             if not (element.findtext("title") or "").strip():
-                bad.report(place, "the page has no title")
+                tally.bad(place, "the page has no title")
                 continue
             batch.append(_page(element, namespaces))
             size += len(batch[-1].text) + 100

@@ -12,9 +12,11 @@ _CANONICAL = {
 
 
 class Namespaces:
-    def __init__(self, own: Mapping[str, int] | None = None) -> None:
+    def __init__(self, local: Mapping[str, int] | None = None) -> None:
         talk = {f"{name} talk": key + 1 for name, key in _CANONICAL.items() if key > 1}
-        self._keys = _CANONICAL | talk | {name.casefold(): key for name, key in (own or {}).items()}
+        self._keys = (
+            _CANONICAL | talk | {name.casefold(): key for name, key in (local or {}).items()}
+        )
 
     def of(self, title: str) -> int:
         """0 for an article."""

@@ -1,8 +1,11 @@
-"""The record that every reader yields."""
+"""What every format's reader is given, and what it yields."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from esa_lucene.files.records import Reader
 
 _REDIRECT = re.compile(r"\s*#REDIRECT\b[\s:]*(?:\[\[)?([^\]|\n]*)", re.IGNORECASE)
 
@@ -33,6 +36,32 @@ class Page:
     """True for Wikiprep, where an apostrophe does not split a word in the count for K."""
     links: tuple[Link, ...] | None = None
     """None when the source has no links, or when they were not asked for."""
+
+
+class Pass(NamedTuple):
+    """One pass over a corpus."""
+
+    reader: Reader
+    links: bool
+    anchor: Callable[[str, str], None] | None
+    lines: bool
+    shared_titles: set[str]
+    """The names of several text files, which need their folder's name beside them."""
+
+
+class Site(NamedTuple):
+    language: str
+    article_url: str | None
+    """What stands before a title in an article's address."""
+
+
+def wikipedia_site(url: str) -> Site | None:
+    found = re.match(r"https?://([\w-]+)\.(?:m\.)?wikipedia\.org/", url)
+    if not found:
+        return None
+    return Site(
+        "en" if found[1] == "simple" else found[1], f"https://{found[1]}.wikipedia.org/wiki/"
+    )
 
 
 def redirect_target(text: str) -> str | None:

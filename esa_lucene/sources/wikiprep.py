@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from esa_lucene.abstracts import lead, short_abstract
-from esa_lucene.files.streams import BadRecords, Entry
-from esa_lucene.sources.page import Link, Page
+from esa_lucene.files.streams import Entry
+from esa_lucene.sources.abstracts import lead, short_abstract
+from esa_lucene.sources.page import Link, Page, Pass
 from esa_lucene.sources.xml_pages import page_elements, site_namespaces
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _DEBRIS = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|\{\{[^{}]*\}\}")
 
 
-def read_wikiprep(entry: Entry, bad: BadRecords, links: bool) -> Iterator[Page]:
-    namespaces = site_namespaces(entry)
-    for place, element in page_elements(entry, bad):
+def read_wikiprep(entry: Entry, current: Pass) -> Iterator[Page]:
+    namespaces, tally = site_namespaces(entry), current.reader.tally
+    for place, element in page_elements(entry, tally):
         title, body = (element.findtext("title") or "").strip(), element.find("text")
         if not title:
-            bad.report(place, "the page has no title")
+            tally.bad(place, "the page has no title")
             continue
         text = "" if body is None else _text(body)
         marked = "1" in (element.get("category"), element.get("image"))
@@ -30,8 +30,21 @@ def read_wikiprep(entry: Entry, bad: BadRecords, links: bool) -> Iterator[Page]:
             other_namespace=marked or namespaces.of(title) != 0,
             disambiguation=element.get("disambig") == "1",
             apostrophe_joins=True,
-            links=_links(element) if links else None,
+            links=_links(element) if current.links else None,
         )
+
+
+def read_anchors(entry: Entry, current: Pass) -> Iterator[Page]:
+    """The side file `.anchor_text`: a target's id, a source's id and the text, between tabs."""
+    if current.anchor:
+        for number, line in entry.lines(current.reader.tally):
+            cells = line.rstrip("\n").split("\t", 2)
+            if len(cells) == 3 and cells[0].isdigit():
+                current.anchor(cells[0], cells[2])
+            elif line.strip() and not line.startswith("#"):
+                place = f"{entry.place}, line {number:,}"
+                current.reader.tally.bad(place, "it is not two ids and an anchor, between tabs")
+    return iter(())
 
 
 def _text(body: Any) -> str:
@@ -43,7 +56,7 @@ def _text(body: Any) -> str:
 
 
 def _links(page: Any) -> tuple[Link, ...]:
-    """Only Zemanta's fork keeps the anchor text in this file."""
+    """Only Zemanta's fork keeps anchor text in the page."""
     anchored = [
         Link(a.get("id"), "".join(a.itertext()), True) for a in page.iter("a") if a.get("id")
     ]

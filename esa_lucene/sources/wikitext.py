@@ -1,82 +1,165 @@
-"""MediaWiki markup as plain text. Templates, tables, references and pictures are left out."""
+"""MediaWiki markup as plain text. Tables, references, pictures and most templates are left out.
 
+Each step is one pass with a stack, so no page costs more than linear time, however it is broken.
+"""
+
+import html
 import re
-from typing import Any
 
-import mwparserfromhell
-from mwparserfromhell import nodes
-
-from esa_lucene.abstracts import lead, short_abstract
+from esa_lucene.sources import templates
+from esa_lucene.sources.abstracts import lead, short_abstract
 from esa_lucene.sources.namespaces import CATEGORY, FILE, Namespaces
 from esa_lucene.sources.page import Link, Page
 
-_UNREAD_TAGS = {
-    *("ref", "references", "table", "gallery", "math", "chem", "timeline", "imagemap", "score"),
-    *("syntaxhighlight", "source", "templatedata", "graph", "mapframe", "hiero", "includeonly"),
-}
-_DISAMBIGUATION_TEMPLATE = re.compile(
-    r"disambig|dab|disamb|(.+ )?disambiguation( cleanup)?|geodis|hndis|numberdis|[2-5]cc|tla"
-    r"|begriffsklärung|homonymie|desambiguación|disambigua|desambiguação|неоднозначность|aimai"
+# Stands where something was left out, so that the words on its two sides stay apart.
+_GAP = "\x01"
+_DEEPEST = 20
+_UNREAD = (
+    "ref|references|gallery|math|chem|ce|timeline|imagemap|score|syntaxhighlight|source|hiero"
+    "|templatedata|graph|mapframe|maplink|includeonly|inputbox|categorytree"
 )
-_OTHER_LANGUAGE = re.compile(r"([a-z]{2,3}(-[a-z]+)*|simple):")
-_LEFTOVERS = re.compile(r"'{2,}|__[A-Z]+__")
+_RAW_SPAN = re.compile(rf"<(?:!--|({_UNREAD}|nowiki|pre)(?=[\s/>])[^<>]*>)", re.IGNORECASE)
+_BRACES = re.compile(r"(\{\{+|\}\}+)")
+_BRACKETS = re.compile(r"(\[\[(?!\[)|\]\])")
+_TABLE_EDGE = re.compile(
+    r"\n[ \t:\x01]*(?:(\{\|)|\|\})|<(?:(table)\b[^<>]*|/table\s*)>", re.IGNORECASE
+)
+_TABLE_ROW = re.compile(r"\n[ \t:]*(?:\{?\||!)[^\n]*")
+_WEB_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]*+ ?([^\[\]\n]*+)\]|https?://[^\s<>\x01]+")
+_INLINE_TAGS = "a|abbr|b|big|cite|code|del|em|font|i|ins|kbd|q|s|small|span|strong|sub|sup|tt|u|var"
+_INLINE_TAG = re.compile(rf"</?(?:{_INLINE_TAGS})(?:\s[^<>]*+)?>", re.IGNORECASE)
+_OTHER_TAG = re.compile(r"</?[a-zA-Z]\w*+(?:\s*/|\s++[\w-]++\s*+=[^<>]*+|\s*)>")
+_LINE_MARKS = re.compile(r"\n(?:={1,6}([^\n]*=)[ \t\x01]*(?=\n)|[*#;][*#;:]*|-{4,})")
+_ELIDED = re.compile(r"'''(?<=[^\W\d]''')(?=\w[^'\n]*+''(?!'))")
+_QUOTES = re.compile(r"''+")
+_GAPS = re.compile(r"\x01(?<![\s(\x01]\x01)\x01*+(?=\w)")
+_ENTITY = re.compile(r"&#?\w{1,30};")
+_SWITCH = re.compile(r"__[A-Z]{3,20}__")
 # What is left of a bracket that held only templates, such as a pronunciation.
-_EMPTY_BRACKETS = re.compile(r" ?\([ ,;]*\)|(?<=\()[ ,;]+")
+_EMPTY_BRACKETS = re.compile(r" \([ ,;]*+\)|(\()[ ,;]+|[,;] ?(?=\))")
+_OTHER_LANGUAGE = re.compile(r"([a-z]{2,3}(-[a-z]+)*|simple):")
+# A wiki has more names for its pictures than its dump lists.
+_PICTURE = re.compile(r"[^:]+:.+\.(jpe?g|png|svg|gif|tiff?|webp|webm|og[gva]|pdf|djvu|midi?)", re.I)
+_ESCAPES = {ord(mark): f"&#{ord(mark)};" for mark in "{}[]<>|'=*#;:_"}
 
 
 def cleaned(pages: list[Page], namespaces: Namespaces, links: bool) -> list[Page]:
     """The pages, with the markup of each article removed."""
     for page in pages:
         if page.text:
-            reader = _Reader(namespaces)
-            # An unclosed italic would make the parser give up on what encloses it.
-            text = reader.text(mwparserfromhell.parse(page.text, skip_style_tags=True))
-            page.text = _EMPTY_BRACKETS.sub("", _LEFTOVERS.sub("", text)).strip()
+            cleaner = _Cleaner(namespaces)
+            page.text = cleaner.plain(page.text)
             page.abstract = short_abstract(lead(page.text, page.title))
-            page.disambiguation = reader.disambiguation
-            page.links = tuple(reader.links) if links else None
+            page.disambiguation = cleaner.disambiguation
+            page.links = tuple(cleaner.links) if links else None
     return pages
 
 
-class _Reader:
+class _Cleaner:
     def __init__(self, namespaces: Namespaces) -> None:
         self._namespaces = namespaces
         self.links: list[Link] = []
         self.disambiguation = False
 
-    def text(self, code: Any) -> str:
-        return "".join(map(self._node, code.nodes)) if code is not None else ""
+    def plain(self, markup: str) -> str:
+        self.disambiguation = "__DISAMBIG__" in markup
+        text = _without_tables(self._templates(_without_raw_spans(f"\n{markup}\n")))
+        text = _WEB_LINK.sub(r"\1", self._links(text))
+        text = _OTHER_TAG.sub(_GAP, _INLINE_TAG.sub("", text))
+        # An indented line keeps its colon, by which a hatnote is known.
+        text = _LINE_MARKS.sub(lambda line: "\n" + (line[1] or "").strip("= "), text)
+        text = _QUOTES.sub(_apostrophe, _ELIDED.sub("&#39;''", _SWITCH.sub("", text)))
+        text = _GAPS.sub(" ", text).replace(_GAP, "")
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        return _EMPTY_BRACKETS.sub(r"\1", text).strip()
 
-    def _node(self, node: Any) -> str:
-        if isinstance(node, nodes.Text):
-            return node.value
-        if isinstance(node, nodes.Wikilink):
-            return self._link(node)
-        if isinstance(node, nodes.Tag):
-            name = str(node.tag).lower()
-            if name in _UNREAD_TAGS:
-                return ""
-            # An indented line keeps its colon, by which a hatnote is known.
-            return {"br": " ", "dd": ":"}.get(name, "") + self.text(node.contents)
-        if isinstance(node, nodes.Template):
-            name = str(node.name).strip().lower()
-            self.disambiguation |= bool(_DISAMBIGUATION_TEMPLATE.fullmatch(name))
-        elif isinstance(node, nodes.Heading):
-            return self.text(node.title).strip()
-        elif isinstance(node, nodes.ExternalLink):
-            return self.text(node.title)
-        elif isinstance(node, nodes.HTMLEntity):
-            return node.normalize()
-        return ""
+    def _templates(self, text: str) -> str:
+        first, *pieces = _BRACES.split(text)
+        kept, opened = [first], list[list[int]]()
+        for braces, after in zip(pieces[::2], pieces[1::2], strict=True):
+            count = len(braces)
+            if braces[0] == "{":
+                opened.append([len(kept), count])
+                count = 0
+            while count > 1 and opened:
+                start, waiting = opened[-1]
+                # Three braces enclose a parameter, which only a template's own page fills.
+                used = min(count, waiting, 3)
+                name = templates.template_name(kept[start]) if used == 2 else ""
+                self.disambiguation |= bool(templates.DISAMBIGUATION.fullmatch(name))
+                readable = templates.has_words(name) and len(opened) + waiting < _DEEPEST
+                words = templates.template_words(name, "".join(kept[start:])) if readable else _GAP
+                kept[start:] = [words]
+                count -= used
+                opened[-1][1] -= used
+                if opened[-1][1] < 2:
+                    opened.pop()
+            # The last brace of "|}}}" may close a table.
+            kept.append("}" * (count % 2) + after)
+        return "".join(kept)
 
-    def _link(self, link: Any) -> str:
-        target = self.text(link.title).strip()
+    def _links(self, text: str) -> str:
+        first, *pieces = _BRACKETS.split(text)
+        kept, opened = [first], []
+        for brackets, after in zip(pieces[::2], pieces[1::2], strict=True):
+            if brackets == "[[":
+                opened.append(len(kept))
+            elif opened and (start := opened.pop()) and len(opened) < _DEEPEST:
+                kept[start:] = [self._link("".join(kept[start:]))]
+            kept.append(after)
+        return "".join(kept)
+
+    def _link(self, content: str) -> str:
+        target, _, anchor = content.partition("|")
+        target = target.strip()
         namespace = self._namespaces.of(target)
-        if namespace == CATEGORY:
-            self.disambiguation |= bool(re.search(r":\s*disambiguation( pages)?$", target.lower()))
-        if namespace in (FILE, CATEGORY) or (_OTHER_LANGUAGE.match(target) and not link.text):
-            return ""
-        anchor = self.text(link.text) or target.lstrip(":")
+        if ":" in target[1:]:
+            if namespace == CATEGORY:
+                self.disambiguation |= bool(
+                    re.search(r": ?disambiguation( pages)?$", target.lower())
+                )
+            unread = namespace in (FILE, CATEGORY) or _PICTURE.fullmatch(target[:500])
+            if unread or (_OTHER_LANGUAGE.match(target) and not anchor):
+                return _GAP
+        anchor = anchor or target.lstrip(":")
         if namespace == 0 and not target.startswith(("#", ":")):
-            self.links.append(Link(target, anchor))
+            self.links.append(Link(html.unescape(target), html.unescape(anchor)))
         return anchor
+
+
+def _without_raw_spans(text: str) -> str:
+    """Comments, and the tags inside which no markup is read."""
+    kept, at, never_closed = [], 0, set()
+    while opening := _RAW_SPAN.search(text, at):
+        name = (opening[1] or "").lower()
+        kept += [text[at : opening.start()], _GAP if name not in ("", "nowiki") else ""]
+        at = opening.end()
+        if opening[0].endswith("/>") or name in never_closed:
+            continue
+        closing = re.compile(rf"</{name}\s*>" if name else "-->", re.IGNORECASE).search(text, at)
+        if not closing:
+            never_closed.add(name)
+            continue
+        if name in ("nowiki", "pre"):
+            kept.append(html.unescape(text[at : closing.start()]).translate(_ESCAPES))
+        at = closing.end()
+    return "".join(kept) + text[at:]
+
+
+def _without_tables(text: str) -> str:
+    """A template may open or close a table, so rows outside a whole one go line by line."""
+    kept, opened, at = [], [], 0
+    for edge in _TABLE_EDGE.finditer(text):
+        kept.append(text[at : edge.start()])
+        if edge[1] or edge[2]:
+            opened.append(len(kept))
+            kept.append(edge[0])
+        else:
+            kept[opened.pop() if opened else len(kept) :] = ["\n" if "|" in edge[0] else _GAP]
+        at = edge.end()
+    return _TABLE_ROW.sub("", "".join(kept) + text[at:])
+
+
+def _apostrophe(quotes: re.Match[str]) -> str:
+    """Two make italics, three bold and five both; one more is an apostrophe."""
+    return "'" if len(quotes[0]) in (4, 6) else ""

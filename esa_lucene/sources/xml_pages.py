@@ -10,14 +10,8 @@ from typing import Any
 
 from lxml import etree
 
-from esa_lucene.files.streams import (
-    MAX_RECORD_CHARACTERS,
-    NOT_UTF8,
-    TOO_LONG,
-    BadRecords,
-    DamagedFile,
-    Entry,
-)
+from esa_lucene.files.streams import MAX_RECORD_CHARACTERS, TOO_LONG, DamagedFile, Entry
+from esa_lucene.files.tally import Tally
 from esa_lucene.sources.namespaces import Namespaces
 
 _PAGE = re.compile(r"<page[\s>]")
@@ -30,34 +24,44 @@ def site_namespaces(entry: Entry) -> Namespaces:
     return Namespaces({html.unescape(name): int(key) for key, name in found})
 
 
-def page_elements(entry: Entry, bad: BadRecords) -> Iterator[tuple[str, Any]]:
+def page_elements(entry: Entry, tally: Tally) -> Iterator[tuple[str, Any]]:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
+    if entry.encoding == "windows-1252" and not entry.stated_encoding:
+        entry.encoding = "utf-8"  # As every dump is: one damaged byte must not spoil the others.
     last = ""
     for line, last in _pieces(entry):
-        if not _PAGE.match(last):
+        opened = _PAGE.match(last)
+        if opened and len(last) > MAX_RECORD_CHARACTERS:
+            tally.bad(f"{entry.place}, line {line:,}", TOO_LONG)
             continue
-        place = f"{entry.place}, line {line:,}"
-        if len(last) > MAX_RECORD_CHARACTERS:
-            bad.report(place, TOO_LONG)
-            continue
-        end = last.rfind("</page>")
-        try:
-            page = etree.fromstring((last[: end + 7] if end > 0 else last).encode(), parser)
-        except UnicodeEncodeError:
-            bad.report(place, NOT_UTF8)
-        except etree.XMLSyntaxError as error:
-            title = re.search(r"<title>([^<]{1,200})<", last)
-            cause = error.msg.partition(", line")[0] if end > 0 else "it is cut short"
-            bad.report(
-                f"{entry.place}, line {line + (error.lineno or 1) - 1:,}",
-                f"the page {title[1] + ' ' if title else ''}is not well-formed XML ({cause})",
-            )
-            if end < 0:
-                last += "</mediawiki>"  # Reported once is enough.
-        else:
-            yield place, page
+        page, closed, rest = last.partition("</page>") if opened else ("", "", last)
+        if opened:
+            try:
+                element = etree.fromstring((page + closed).encode(), parser)
+            except UnicodeEncodeError:
+                tally.bad(f"{entry.place}, line {line:,}", entry.undecodable)
+            except etree.XMLSyntaxError as error:
+                cause = error.msg.partition(", line")[0] if closed else "it is cut short"
+                tally.bad(
+                    f"{entry.place}, line {line + (error.lineno or 1) - 1:,}",
+                    f"the page {_title(page)}is not well-formed XML ({cause})",
+                )
+                if not closed:
+                    last += "</mediawiki>"  # Reported once is enough.
+            else:
+                yield f"{entry.place}, line {line:,}", element
+        for lost in rest.split("</page>")[:-1]:
+            line += page.count("\n")
+            page = lost
+            place = f"{entry.place}, after line {line:,}"
+            tally.bad(place, f"the page {_title(lost)}has a damaged opening tag")
     if not _ROOT_END.search(last):
         raise DamagedFile(f"{entry.place} is cut short: it ends near line {line:,}, unclosed")
+
+
+def _title(page: str) -> str:
+    found = re.search(r"<title>([^<]{1,200})<", page)
+    return found[1] + " " if found else ""
 
 
 def _pieces(entry: Entry) -> Iterator[tuple[int, str]]:
@@ -80,6 +84,6 @@ def _pieces(entry: Entry) -> Iterator[tuple[int, str]]:
             if size <= MAX_RECORD_CHARACTERS:
                 parts.append(rest)
                 size += len(rest)
-    except (DamagedFile, UnicodeDecodeError) as error:
+    except (DamagedFile, UnicodeError) as error:
         raise entry.damaged(error, line + lines) from error
     yield line, "".join(parts) + carried

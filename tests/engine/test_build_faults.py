@@ -11,11 +11,12 @@ import pytest
 import synthetic
 
 from esa_lucene import ESA, Index, InputError, StoreError, build_index
-from esa_lucene.index import INDEX_STORE
+from esa_lucene.index.layout import INDEX_STORE
 
 KILL_AT = """
 import os, signal, sys
-from esa_lucene import build_index, store
+from esa_lucene import build_index
+from esa_lucene.base import store
 from esa_lucene.indexing import analyze
 where = {"reading": (analyze, "_write_segment"), "publishing": (store.Store, "_publish")}
 def kill(*_): os.kill(os.getpid(), signal.SIGKILL)
@@ -31,13 +32,15 @@ build_index(sys.argv[1], sys.argv[2], ks=[5, 10])
 
 @pytest.fixture
 def old(corpus_of, tmp_path):
-    return build_index(corpus_of({"Old": "old words"}, "old.jsonl"), tmp_path / "index").folder
+    return build_index(
+        corpus_of({"Old": "old words", "Older": "more"}, "old.jsonl"), tmp_path / "index"
+    ).folder
 
 
 def assert_intact(folder):
     Index.open(folder).check()
     with ESA.open(folder) as esa:
-        assert esa.titles() == ["Old"]
+        assert esa.titles() == ["Old", "Older"]
 
 
 @pytest.mark.parametrize("stage", ["reading", "analysis", "K=5", "publishing"])

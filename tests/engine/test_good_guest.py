@@ -5,7 +5,9 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 
@@ -136,5 +138,27 @@ def test_standard_input_and_a_closed_pipe(tiny_index, expected, tmp_path):
     assert "Error" not in done.stderr and "Exception" not in done.stderr
 
 
-def test_shell_completion(run_esa):
-    assert "--install-completion" in run_esa("--help").stdout
+def test_shell_completion():
+    typed = {"_ESA_COMPLETE": "complete_bash", "COMP_WORDS": "esa score --enr", "COMP_CWORD": "2"}
+    script = "from esa_lucene.__main__ import app; app(prog_name='esa')"
+    offered = subprocess.check_output([sys.executable, "-c", script], env=os.environ | typed)
+    assert offered.split() == [b"--enrichment"]
+
+
+def test_closing_waits_for_scoring_under_way(tiny_index):
+    esa, started, closing = ESA.open(tiny_index, 0), Event(), Event()
+
+    def texts():
+        started.set()
+        closing.wait()
+        time.sleep(0.1)
+        yield from ["car", "train"]
+
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(esa.transform, texts())
+        started.wait()
+        closing.set()
+        esa.close()
+        assert running.result().getnnz(axis=1).tolist() == [2, 2]
+    with pytest.raises(ESAError, match="closed"):
+        esa.transform(["car"])

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from esa_lucene import ESA, InputError, build_index
+from esa_lucene.base.climb import climb
 from esa_lucene.evaluation import Dataset
-from esa_lucene.recipe import Recipe, load_recipe
-from esa_lucene.tuning import climb, tune
+from esa_lucene.evaluation.tuning import tune
+from esa_lucene.recipes.recipe import Recipe, load_recipe
 
 texts = st.lists(
     st.sampled_from(["car", "the", "geese", "zzz", "war"]) | st.text(max_size=4), max_size=5

@@ -98,7 +98,8 @@ def test_scores_are_symmetric_and_bounded(tiny, a, b):
     for enrichment in ("none", "wikidef"):
         there, back, same = tiny.score_pairs([(a, b), (b, a), (a, a)], enrichment)
         assert there == back and 0 <= there <= 1
-        assert same == tiny.is_known([a])[0] or enrichment != "none"
+        defined = enrichment == "wikidef" and tiny.analyze([a])[0] and tiny.definition(a)
+        assert same == (tiny.is_known([a])[0] or bool(defined))
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,13 +12,21 @@ from esa_lucene.evaluation.statistics import (
     Difference,
     Estimate,
     bootstrap,
-    bootstrap_interval,
-    paired_bootstrap,
-    pearson,
-    spearman,
+    correlation,
 )
 
 REFERENCE = {"spearman": stats.spearmanr, "pearson": stats.pearsonr}
+
+
+spearman, pearson = (partial(correlation, measure=measure) for measure in REFERENCE)
+
+
+def bootstrap_interval(*data, **options):
+    return bootstrap(*data, **options).estimate()
+
+
+def paired_bootstrap(scores, baseline, ratings):
+    return (bootstrap(scores, ratings) - bootstrap(baseline, ratings)).difference()
 
 
 def noisy(size, noise, seed=0):

@@ -19,12 +19,12 @@ import pytest
 from scipy import stats
 
 from esa_lucene import ESA, Index, InputError, StoreError, build_index
-from esa_lucene import fetch as fetching
 from esa_lucene.evaluation import load_dataset
-from esa_lucene.fetch import DownloadError, fetch
 from esa_lucene.reproduce import reproduce
 from esa_lucene.reproduce.run import FILES
-from esa_lucene.wordnet import reader
+from esa_lucene.resources import fetch as fetching
+from esa_lucene.resources.fetch import DownloadError, fetch
+from esa_lucene.resources.wordnet import reader
 
 DUMP = "wikipedia-051105-preprocessed.tar.bz2"
 TOPICS = {

@@ -3,10 +3,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from esa_lucene.base.climb import climb
 from esa_lucene.evaluation.statistics import RESAMPLES, Draws
 from esa_lucene.reproduce.claims import enrichment_claims, size_claims
 from esa_lucene.reproduce.paper import paper
-from esa_lucene.reproduce.search import climb
 
 
 def correlations(value_of):
@@ -81,4 +81,5 @@ def test_the_search_returns_to_a_setting_and_keeps_no_idle_change():
     def merit(own):
         return own["b"] + (own["a"] if own["b"] else -own["a"])
 
-    assert climb({"a": [0, 1], "b": [0, 1, 2], "idle": [0, 1]}, merit) == {"a": 1, "b": 2}
+    grid = {"a": [0, 1], "b": [0, 1, 2], "idle": [0, 1]}
+    assert climb(dict.fromkeys(grid, 0), grid, merit) == {"a": 1, "b": 2, "idle": 0}

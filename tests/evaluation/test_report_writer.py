@@ -6,13 +6,15 @@ import pytest
 
 from esa_lucene import InputError
 from esa_lucene.evaluation import Estimate
-from esa_lucene.report import Figure, Section, Table, check_out, write_report
+from esa_lucene.report import Figure, Report, Section, Table
 
 NASTY = r"=<script>$\oops{_}$ & 5%"
 
 
 def write(out, *parts, results=None, owner="report"):
-    return write_report(out, NASTY, [Section(NASTY, [NASTY, *parts])], results or {}, owner)
+    return (
+        Report(out, owner, []).write(NASTY, [Section(NASTY, [NASTY, *parts])], results or {}).page
+    )
 
 
 def table(name="scores", value=0.5):
@@ -50,8 +52,9 @@ def test_every_format_keeps_text_as_text_and_repeats_exactly(tmp_path):
 def test_a_new_report_replaces_only_its_own_files(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     write(tmp_path, table(), table("old"))
+    report = Report(tmp_path, "report", ["old.csv", "old.tex"])
     (tmp_path / "old.tex").write_text("edited")
-    write(tmp_path, table(value=0.625))
+    report.write("", [Section("", [table(value=0.625)])], {})
     assert "0.625" in (tmp_path / "scores.csv").read_text()
     assert not (tmp_path / "old.csv").exists()
     assert (tmp_path / "old.tex").read_text() == "edited"
@@ -87,4 +90,4 @@ def test_a_failure_leaves_the_old_report(tmp_path):
 def test_out_must_be_a_folder(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="not a folder"):
-        check_out(tmp_path / "file" / "report")
+        Report(tmp_path / "file" / "report", "report", [])

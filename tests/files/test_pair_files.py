@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from esa_lucene import InputError
-from esa_lucene.files.pairs import read_pairs, read_rated_pairs
-from esa_lucene.files.writing import write_rows
+from esa_lucene.base.spreadsheets import write_rows
+from esa_lucene.files.reading import read_pairs, read_rated_pairs
 
 RATED = [("car", "train", 6.5), ("null", "NaN", 1), ("NA", "café", 0.25)]
 CLEAN = "car,train,6.5\nnull,NaN,1\nNA,café,0.25\n"
@@ -39,6 +39,7 @@ def saved(tmp_path_factory):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", ",\n,,,\n\n"),
         CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         gzip.compress(CLEAN.encode()),
         "sep=;\n" + SEMICOLONS,
@@ -52,7 +53,7 @@ def saved(tmp_path_factory):
         "id,score,b,a,note\n1,6.5,train,car,x\n2,1,NaN,null,y\n3,0.25,café,NA,z\n",
         ",first,second,mean\n0,car,train,6.5\n1,null,NaN,1\n2,NA,café,0.25\n",
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_files_as_people_save_them(saved, content):
     assert read_rated_pairs(saved(content)) == RATED
@@ -94,13 +95,18 @@ def test_texts_stay_texts(saved, content, pairs):
     [
         ("a;b,c\n", "commas or by semicolons"),
         ("car,train,1\nbus,road,2\none,two,three,3\n", "line 3"),
-        ("x,y,z,1\nu,v,w,2\n", "which two"),
-        ("car,train,n/a\nbus,road,2\nup,down,3\n", "line 1: the rating"),
+        ("x,y,z,1\nu,v,w,2\n", "--columns a=1,b=2"),
+        ("car,train,7x\nbus,road,2\nup,down,3\n", "line 1: the rating"),
         ('car,train,1\n"bus,road,2\n', "line 2: a quoted cell"),
         ("car,train\nbus,road\n", "no column of numbers"),
-        ("car\nbus\n", "one column"),
-        (CLEAN.encode("latin-1"), "line 3.*UTF-8"),
+        ("car\nbus\n", "too few columns"),
+        ((CLEAN[:14] * 80_000 + CLEAN).encode("cp1252"), "line 80,003.*--encoding"),
+        (CLEAN.encode("utf-16-le"), "--encoding utf-16-le"),
+        ("Q-1\tA cat sat here.\t1\nQ-2\tA dog ran off.\t2\n", "--columns a=2"),
+        ("query-id,corpus-id,score\n1,7,1\n2,9,0\n", "which column is a"),
+        ("a,b,judge,jury\ncar,bus,1.5,2.5\nup,in,3,1\n", "--columns rating=judge"),
     ],
+    ids=range(12),
 )
 def test_what_is_ambiguous_or_broken_is_named(saved, content, cause):
     with pytest.raises(InputError, match=cause):

@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from esa_lucene import ESA, InputError, build_index
-from esa_lucene.abstracts import lead, reads_as_disambiguation, short_abstract
 from esa_lucene.files import streams
-from esa_lucene.sources import Corpus, xml_pages
+from esa_lucene.sources import xml_pages
+from esa_lucene.sources.abstracts import lead, reads_as_disambiguation, short_abstract
+from esa_lucene.sources.corpus import Corpus
 
 DOCUMENTS = [("Cat", "A cat purrs."), ("1999", 'Ünï, "x"\n# y')]
 JSON_LINES = "".join(json.dumps({"title": t, "text": x}) + "\n" for t, x in DOCUMENTS).encode()
@@ -193,10 +194,11 @@ def test_k_counts_tokens_where_there_are_no_spaces(esa_of):
 
 
 def test_every_language_has_its_analyzer():
-    from esa_lucene.analysis import _ANALYZERS, Analyzer
+    from esa_lucene.index.analysis import _ANALYZERS, Analyzer
+    from esa_lucene.index.layout import Indexing
 
     for language in _ANALYZERS:
-        assert Analyzer(language, "lucene", False).terms(["zebra"])[0], language
+        assert Analyzer(language, Indexing()).terms(["zebra"])[0], language
 
 
 def test_wikiextractor(saved):
@@ -226,7 +228,7 @@ def test_a_truncated_dump_is_named_or_kept_in_part(saved, pack):
     with pytest.raises(InputError, match=r"cut.*line"):
         read(source)
     corpus = Corpus([source], skip_bad=True)
-    assert 4000 < len(list(corpus.pages())) < 9000 and corpus.skipped == 1
+    assert 4000 < len(list(corpus.pages())) < 9000 and corpus.tally.left_out["unreadable"] == 1
 
 
 def test_an_archive_cut_between_members_is_not_whole(saved):
@@ -290,8 +292,10 @@ def test_a_real_article_may_say_can_refer_to():
 
 
 def test_the_real_samples(shared):
-    expected = {"aawiki": (1, 1), "enwiki": (26, 38), "zemanta": (1, 1)}
-    for path in shared.glob("formats/[mw]*/*"):
+    expected = {"aawiki": (1, 1), "enwiki": (26, 106), "zemanta": (1, 1)}
+    paths = sorted(shared.glob("formats/[mw]*/*"))
+    assert len(paths) >= 13
+    for path in paths:
         pages = [p for p in Corpus([path]).pages() if p.redirect is None and not p.other_namespace]
         fewest, most = expected[path.name.partition("-")[0]]
         assert fewest <= len(pages) <= most

@@ -61,7 +61,43 @@ def test_other_spellings():
         == [18500000] * 2 + [18500300] * 3
     )
     assert dates("1700000000", "1700000000000", "999999999000") == [20231114, 20231114, 20010909]
-    assert dates("", "soon", "2023-02-30", "1/2/24", "5 May", "5 May 24", "45000") == []
+    assert dates("", "soon", "2023-02-30", "5 May", "May 24", "45000") == []
+    assert dates("202101041530", "2021010415", "20210104153059") == [20210104] * 3
+
+
+def test_years_of_two_digits():
+    assert dates("1/16/21 22:59", "2/3/99", "16-Jan-21") == [20210116, 19990203, 20210116]
+    assert dates("16.01.21") == dates("21-01-16", order="ymd") == [20210116]
+    with pytest.raises(InputError, match="--date-order"):
+        dates("21-01-16")
+
+
+@pytest.mark.parametrize("placeholder", ["9999-12-31", "0001-01-01", "1970-01-01", "2099-12-31"])
+def test_a_date_that_only_holds_a_place(model_of, placeholder):
+    rows = "".join(f"2024-01-{day},war\n" for day in range(10, 15))
+    model = model_of({"news.csv": f"date,text\n{rows}{placeholder},peace\n"})
+    assert (model.details["first"], model.details["last"]) == ("2024-01-10", "2024-01-14")
+    assert model.details["records"]["without a usable date"] == 1
+
+
+def test_new_years_day_among_other_years_is_a_date(model_of):
+    rows = "".join(f"{year}-01-01,war\n" for year in (1900, 1935, 1970, 2005))
+    assert model_of({"news.csv": f"date,text\n{rows}"}).details["records"]["used"] == 4
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "title,pubDate,link,description\nwar,2021-01-04,https://example.org/0,peace\n",
+        "headline.main,snippet,lead_paragraph,pub_date\nwar,peace,peace,2021-01-04\n",
+        "post_id,text,user_timezone,post_created\n7,war peace,Quito,2021-01-04 10:00 -0800\n",
+        "2021-01-04\twar comes before peace\n",
+        "Year,Month,Day,Body\n2021,1,4,war’s peace\n",
+    ],
+)
+def test_every_column_of_text_counts(model_of, table):
+    model = model_of({"news.csv": table})
+    assert (shares(model, 0), shares(model, 1), model.details["first"]) == ([1], [1], "2021-01-04")
 
 
 def test_day_and_month_are_never_guessed():

@@ -57,7 +57,10 @@ def test_time_relates_words_that_share_no_concept(tsa):
 
 
 def test_only_concepts_that_appear_count(tsa):
-    assert sorted(tsa.titles(tsa.supports(["engine"])[0].concepts)) == ["Car", "Train"]
+    assert sorted(tsa.repository.titles_of(tsa.supports(["engine"])[0].concepts)) == [
+        "Car",
+        "Train",
+    ]
     assert tsa.relatedness("deposit", "deposit") == 0 and "3 dated" in tsa.why_empty("deposit")
 
 
@@ -89,11 +92,11 @@ def test_pickles_and_bad_settings(tsa):
 
 def test_a_model_follows_its_index_and_notices_a_change(news, corpus_of, tmp_path):
     home, moved = tmp_path / "home", tmp_path / "moved"
-    build_index(corpus_of({"War": "battle"}), home / "index")
+    build_index(corpus_of({"War": "battle", "Ink": "pen"}), home / "index")
     build_model(news, home / "index", home / "model")
     shutil.move(home, moved)
     assert TSA.open(moved / "model").relatedness("battle", "war") == 1
-    build_index(corpus_of({"Peace": "battle"}), moved / "index")
+    build_index(corpus_of({"Peace": "battle", "Ink": "pen"}), moved / "index")
     with pytest.raises(StoreError, match=r"index.*has changed.*tsa build"):
         TSA.open(moved / "model")
 
@@ -146,3 +149,23 @@ def test_the_report_sets_every_figure_beside_its_controls(tsa, tmp_path):
     assert len(done.results["tables"]["measures"]) == 12
     assert "replication on other data" in done.page.read_text()
     assert (tmp_path / "out/war_and_peace.pdf").exists()
+
+
+def test_info_counts_what_the_model_holds(tsa):
+    details = json.loads(run_tsa("info", "--model", tsa.stored.folder, "--json"))
+    assert (details["bins"], details["records"]["used"]) == (200, 600)
+    assert "200 days from 1890-01-01 to 1890-07-19" in run_tsa("info", "--model", tsa.stored.folder)
+
+
+def test_apostrophes_and_a_users_own_repository(tsa, news, tmp_path):
+    assert tsa.relatedness("war’s", "peace") == tsa.relatedness("war's", "peace") == 1
+
+    class Initials:
+        def titles(self):
+            return ["war", "peace"]
+
+        def transform(self, texts):
+            return np.array([[text[0] == "w", text[0] == "p"] for text in texts], float)
+
+    model = build_model(news, Initials(), tmp_path / "model").folder
+    assert TSA.open(model, Initials(), shift=3).relatedness("w", "p") == pytest.approx(1)

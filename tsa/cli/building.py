@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from esa_lucene.cli.options import K
-from esa_lucene.cli.shell import AsJson, SkipBad, default_out, print_json, printable
-from esa_lucene.errors import InputError
-from esa_lucene.files.writing import write_rows
+from esa_lucene import InputError
+from esa_lucene.base import write_rows
+from esa_lucene.cli import AsJson, FileOptions, K, SkipBad, default_out, print_json
 from tsa.cli.options import DateOrder, Model
 
 if TYPE_CHECKING:
@@ -23,6 +22,7 @@ Language = Annotated[
 
 def build(
     sources: Sources,
+    file_options: FileOptions,
     index: Annotated[Path | None, typer.Option(help="The ESA index that gives concepts.")] = None,
     tags: Annotated[Path | None, typer.Option(help="Or a file of tagged items.")] = None,
     out: Annotated[
@@ -58,6 +58,7 @@ def build(
         bin=bin,
         date_order=date_order,
         language=language,
+        **vars(file_options),
         skip_bad=skip_bad,
         replace=out is not None,
     )
@@ -75,6 +76,7 @@ def info(model: Model, as_json: AsJson = False) -> None:
 
 def sample_pairs(
     sources: Sources,
+    file_options: FileOptions,
     count: Annotated[int, typer.Option(min=1, help="How many pairs to draw.")] = 300,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     date_order: DateOrder = None,
@@ -84,14 +86,14 @@ def sample_pairs(
 ) -> None:
     """Draw co-occurring word pairs across strengths of association, for people to rate.
 
-    The slides mention such a method in one line. This design is ours.
+    The authors mention such a method in one line. This design is ours.
     """
-    from esa_lucene.files.collection import Collection
-    from esa_lucene.files.streams import BadRecords
+    from esa_lucene.files import SourceFiles
     from tsa.sampling import sample_pairs
     from tsa.sources.documents import DatedDocuments
 
-    corpus = DatedDocuments(Collection(sources), date_order, BadRecords(skip_bad))
+    files = SourceFiles(sources, file_options.encoding, again=True)
+    corpus = DatedDocuments(files, file_options.reading(), date_order, skip_bad)
     pairs = sample_pairs(corpus, count, seed, language or "en")
     if as_json:
         print_json([pair._asdict() for pair in pairs])
@@ -111,7 +113,7 @@ def print_model(model: "StoredModel", as_json: bool) -> None:
         return
     concepts = details["concepts"]
     records = ", ".join(f"{count:,} {kind}" for kind, count in details["records"].items())
-    print(f"Model:     {printable(str(model.folder))} (format {MODEL_STORE.version})")
+    print(f"Model:     {model.folder} (format {MODEL_STORE.version})")
     print(f"Records:   {records}")
     print(
         f"Bins:      {details['bins']:,} {details['bin']}s from {details['first']} to "

@@ -6,66 +6,43 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from esa_lucene.cli.pair_scores import (
-    OptionalText,
-    PairsFile,
-    pairs_from_arguments,
+from esa_lucene.base import log, shortened
+from esa_lucene.cli import (
+    AsJson,
+    PairArguments,
+    TextArguments,
+    print_json,
     print_scores,
+    print_table,
     warn_empty,
 )
-from esa_lucene.cli.shell import AsJson, print_json, print_table, shortened
-from esa_lucene.progress import log
-from tsa.cli import options
+from tsa.cli.options import Bin, ModelOptions, ScoringOptions
 
 if TYPE_CHECKING:
     from tsa.model import Explanation
 
 
 def score(
-    context: typer.Context,
-    model: options.Model,
-    a: OptionalText = None,
-    b: OptionalText = None,
-    pairs: PairsFile = None,
-    measure: options.Measure = None,
-    weighting: options.Weighting = None,
-    match: options.Match = None,
-    concepts: options.Concepts = None,
-    enrichment: options.Enrichment = None,
-    shift: options.Shift = None,
-    band: options.Band = None,
-    bin: options.Bin = None,
-    control: options.Control = None,
-    index: options.MovedIndex = None,
-    as_json: AsJson = False,
+    given: PairArguments, model: ModelOptions, options: ScoringOptions, as_json: AsJson = False
 ) -> None:
     """Score two texts, or each row of a file."""
-    rows = pairs_from_arguments(a, b, pairs)
-    tsa = options.open_scored(context)
-    print_scores(tsa.score_batches(rows), tsa.why_empty, from_file=bool(pairs), as_json=as_json)
+    pairs, tsa = given.read(), model.open(**vars(options))
+    batches = tsa.score_batches(pairs)
+    print_scores(batches, tsa.why_empty, from_file=bool(given.pairs), as_json=as_json)
 
 
 def explain(
-    context: typer.Context,
     a: str,
     b: str,
-    model: options.Model,
+    given: TextArguments,
+    model: ModelOptions,
+    options: ScoringOptions,
     top: Annotated[int, typer.Option(min=1, help="Matches to list; JSON has all.")] = 20,
     plot: Annotated[Path | None, typer.Option(help="Draw the best matches: PNG, PDF, SVG.")] = None,
-    measure: options.Measure = None,
-    weighting: options.Weighting = None,
-    match: options.Match = None,
-    concepts: options.Concepts = None,
-    enrichment: options.Enrichment = None,
-    shift: options.Shift = None,
-    band: options.Band = None,
-    bin: options.Bin = None,
-    control: options.Control = None,
-    index: options.MovedIndex = None,
     as_json: AsJson = False,
 ) -> None:
     """List the matched concepts, with their Q and lag."""
-    tsa = options.open_scored(context)
+    (a, b), tsa = given.texts(a, b), model.open(**vars(options))
     why = tsa.explain(a, b)
     if not why.matches:
         for text in next(tsa.score_batches([(a, b)])).empty_texts:
@@ -81,17 +58,15 @@ def explain(
 
 
 def plot(
-    context: typer.Context,
     words: list[str],
-    model: options.Model,
+    model: ModelOptions,
     out: Annotated[Path, typer.Option(help="A PNG, PDF or SVG file.")] = Path("tsa-plot.png"),
-    bin: options.Bin = None,
-    index: options.MovedIndex = None,
+    bin: Bin = None,
 ) -> None:
-    """Draw how often words appear over time, as the slides do for war and peace."""
+    """Draw how often words appear over time, as the authors do for war and peace."""
     from tsa.plots import plot_words
 
-    plot_words(options.open_scored(context), words, out)
+    plot_words(model.open(bin=bin), words, out)
     log.info("The plot is %s", out)
 
 

@@ -1,4 +1,4 @@
-"""Runs the experiments of the TSA slides, and reports them beside the controls."""
+"""Runs the experiments of Radinsky et al. (2011), and reports them beside the controls."""
 
 from tsa.reproduce.run import reproduce
 

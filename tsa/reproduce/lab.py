@@ -5,7 +5,6 @@ from typing import Any
 
 from esa_lucene.evaluation import Dataset, Evaluation
 from tsa.model import TSA, Aligned
-from tsa.repositories import ESAConcepts, static_relatedness
 
 CONTROLS = (None, "shuffled", "shared")
 
@@ -13,7 +12,7 @@ CONTROLS = (None, "shuffled", "shared")
 class Lab:
     def __init__(self, tsa: TSA, datasets: dict[str, Dataset]) -> None:
         self.tsa, self.datasets = tsa, datasets
-        self.esa = tsa.repository.esa if isinstance(tsa.repository, ESAConcepts) else None
+        self.esa = tsa.repository.esa
         self.static_name = "ESA" if self.esa else "Static cosine"
         self.runs: dict[tuple[str, str], Evaluation] = {}
         self._aligned: dict[Any, list[Aligned]] = {}
@@ -21,11 +20,7 @@ class Lab:
     def static(self, name: str, enrichment: str = "none") -> Evaluation:
         label = self.static_name + ("" if enrichment == "none" else f" {enrichment}")
         if (name, label) not in self.runs:
-            pairs = self.datasets[name].pairs
-            if self.esa:
-                scores = self.esa.score_pairs(pairs, enrichment)
-            else:
-                scores = static_relatedness(self.tsa.repository, pairs)
+            scores = self.tsa.repository.relatedness(self.datasets[name].pairs, enrichment)
             self.runs[name, label] = Evaluation(self.datasets[name], scores)
         return self.runs[name, label]
 

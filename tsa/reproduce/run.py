@@ -3,13 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from esa_lucene.errors import InputError
+from esa_lucene import InputError
+from esa_lucene.base import log
 from esa_lucene.evaluation import MissingDataset, load_dataset
-from esa_lucene.evaluation.statistics import RESAMPLES, SEED
-from esa_lucene.files.streams import PathName
-from esa_lucene.progress import log
-from esa_lucene.report import Figure, Section, Table, check_out, versions, write_report
-from esa_lucene.report.write import Reproduction, jsonable
+from esa_lucene.files import PathName
+from esa_lucene.report import Figure, Report, Reproduction, Section, Table, versions
 from tsa.counting import SHUFFLE_SEED
 from tsa.model import TSA
 from tsa.plots import words_picture
@@ -17,17 +15,20 @@ from tsa.reproduce import tables
 from tsa.reproduce.lab import Lab
 
 TITLE = "Temporal Semantic Analysis: the experiments of Radinsky et al. (2011)"
-_OWNER = "tsa-reproduce"
 _FILES = [
-    f"{name}.{suffix}"
-    for name in ("results", "frequency", "measures", "ranks")
-    for suffix in ("csv", "tex")
+    *(
+        f"{name}.{suffix}"
+        for name in ("results", "frequency", "measures", "ranks", "record")
+        for suffix in ("csv", "tex")
+    ),
+    *(f"{name}.{suffix}" for name in ("controls", "war_and_peace") for suffix in ("png", "pdf")),
+    *(f"pairs_{name}.csv" for name in ("wordsim353", "mturk287")),
 ]
 
 
 def reproduce(tsa: TSA, out: PathName, gold: PathName | None = None) -> Reproduction:
     """Run every experiment and write the report into `out`."""
-    check_out(out, _FILES, _OWNER)
+    report = Report(out, "tsa-reproduce", _FILES)
     datasets = {tables.WORDS: load_dataset(tables.WORDS, gold)}
     try:
         datasets["mturk287"] = load_dataset("mturk287", gold)
@@ -58,7 +59,7 @@ def reproduce(tsa: TSA, out: PathName, gold: PathName | None = None) -> Reproduc
         "tables": {table.name: table.records() for table in made},
         "runs": [{"method": label, **run.to_dict()} for (_, label), run in lab.runs.items()],
     }
-    return Reproduction(write_report(out, TITLE, sections, document, _OWNER), jsonable(document))
+    return report.write(TITLE, sections, document)
 
 
 _CONTROLS = (
@@ -116,7 +117,7 @@ def _war_and_peace(tsa: TSA) -> list[Figure]:
         draw = words_picture(tsa, ["war", "peace"])
     except InputError:  # This text has neither word.
         return []
-    return [Figure("war_and_peace", "The slides' “war” and “peace”, in this text.", draw, (9, 4))]
+    return [Figure("war_and_peace", "The authors' “war” and “peace”, in this text.", draw, (9, 4))]
 
 
 def _record(lab: Lab) -> dict[str, Any]:
@@ -126,9 +127,11 @@ def _record(lab: Lab) -> dict[str, Any]:
         "model": model,
         "concepts": concepts,
         "scoring": asdict(lab.tsa.scoring),
-        "seeds": {"bootstrap": SEED, "resamples": RESAMPLES, "shuffle": SHUFFLE_SEED},
+        "seeds": {"shuffle": SHUFFLE_SEED},
         "ratings": {
-            own.title: own.benchmark.credit for own in lab.datasets.values() if own.benchmark
+            rated.title: rated.benchmark.credit
+            for rated in lab.datasets.values()
+            if rated.benchmark
         },
         "versions": versions(),
     }

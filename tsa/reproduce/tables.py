@@ -1,4 +1,4 @@
-"""The slides' tables, each figure beside the two controls that take time away."""
+"""The authors' tables, each figure beside the two controls that take time away."""
 
 import json
 from functools import cache
@@ -9,8 +9,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from esa_lucene.evaluation import Dataset, Evaluation
-from esa_lucene.report import Table
-from esa_lucene.report.parts import scores_table
+from esa_lucene.report import Table, scores_table
 from tsa.bins import can_merge
 from tsa.reproduce.lab import Lab
 from tsa.weights import WEIGHTINGS
@@ -20,7 +19,7 @@ _CONTROLLED = ["Spearman", "dates shuffled", "shared concepts alone"]
 _GAINS = ["minus ESA", "minus shuffled", "minus shared"]
 _SCORES: dict[str, dict[str, Any]] = {
     "TSA, mean (default)": {},
-    "TSA, sum (the slides')": {"match": "sum"},
+    "TSA, sum (as published)": {"match": "sum"},
     "Variant: weighted by ESA": {"match": "weighted"},
     "Variant: combined with ESA": {"match": "combined"},
 }
@@ -67,7 +66,7 @@ def frequency_table(lab: Lab) -> Table:
     return Table(
         "frequency",
         "WordSim-353 in thirds, by the number of articles that hold a pair's rarer word. The "
-        "slides do not say how they grouped theirs.",
+        "authors do not say how they grouped theirs.",
         [
             "bucket",
             "pairs",
@@ -108,24 +107,26 @@ def measures_table(lab: Lab) -> Table:
 def ranks_table(lab: Lab) -> Table:
     dataset = lab.datasets[WORDS]
     runs = (lab.static(WORDS), *lab.with_controls(WORDS))
-    ranks = [rankdata(-own, "min") for own in (dataset.ratings, *(run.scores for run in runs))]
+    ranks = [
+        rankdata(-values, "min") for values in (dataset.ratings, *(run.scores for run in runs))
+    ]
     places = {frozenset(map(str.lower, pair)): at for at, pair in enumerate(dataset.pairs)}
     rows = []
     for example in published()["ranks"]:
         at = places.get(frozenset(example["pair"]))
-        ours = [None if at is None else int(own[at]) for own in ranks]
+        ours = [None if at is None else int(ranked[at]) for ranked in ranks]
         rows.append(
             [" & ".join(example["pair"]), *map(example.get, ("people", "ESA", "TSA")), *ours]
         )
     header = ["pair", "published people", "published ESA", "published TSA", "people", "ESA", "TSA"]
-    caption = "The slides' example pairs: their rank in WordSim-353, where 1 is the most related."
+    caption = "The authors' example pairs: their rank in WordSim-353, where 1 is the most related."
     return Table("ranks", caption, [*header, *_CONTROLLED[1:]], rows)
 
 
 def pair_tables(lab: Lab) -> list[Table]:
     return [
         scores_table(
-            dataset, {run: own.scores for (on, run), own in lab.runs.items() if on == name}
+            dataset, {run: result.scores for (on, run), result in lab.runs.items() if on == name}
         )
         for name, dataset in lab.datasets.items()
     ]

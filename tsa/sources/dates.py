@@ -9,17 +9,20 @@ from functools import lru_cache
 import numpy as np
 from dateutil import parser
 
-from esa_lucene.errors import InputError
+from esa_lucene import InputError
 
 NO_DATE = 0
-DATE_ORDERS = ("dmy", "mdy")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 _TIME = r"(?:(?:T|,? +)\d{1,2}[:.]?\d\d.*|Z)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/. 年] ?(\d\d?)(?:[-/. 月] ?(\d\d?)[.日]?{_TIME})?)?")
-_YEAR_LAST = re.compile(rf"(?:(\d\d?)[-/. ] ?)?(\d\d?)[-/. ] ?(\d{{4}}){_TIME}")
-_COMPACT = re.compile(rf"(\d{{4}})(\d\d)(\d\d)(?:\d{{6}}|{_TIME})")
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/. ]) ?(\d\d?)[-/. ] ?(\d{{4}}|\d\d){_TIME}")
+_MONTH_AND_YEAR = re.compile(r"(\d\d?)[-/. ] ?(\d{4})")
+_COMPACT = re.compile(rf"(\d{{4}})(\d\d)(\d\d)(?:(?:[01]\d|2[0-3])(?:[0-5]\d){{0,2}}|{_TIME})")
 _EPOCH = re.compile(r"(-?\d{9,10})(?:\.\d+|\d{3})?")
 _MONTH_NAME = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _LONGEST = 80
+# What databases and spreadsheets write where a date is missing.
+_PLACEHOLDERS = (10101, 17530101, 18991230, 18991231, 19000101, 19040101, 19691231, 19700101)
 
 
 class DateColumn:
@@ -28,80 +31,109 @@ class DateColumn:
     def __init__(self, place: str, order: str | None) -> None:
         self._place = place
         self._order = order
-        self._dates = array("i")
-        self._examples: dict[str, str] = {}
+        self._dates = {name: array("i") for name in ([order] if order else DATE_ORDERS)}
+        self._against: dict[str, str] = {}
+        """A date that rules each order out."""
+        self._doubtful = ""
 
     def add(self, text: str) -> bool:
         """Keep the date, if it is one."""
-        number = _parse(text) if len(text) <= _LONGEST else NO_DATE
-        if number < 0:
-            first, second = divmod(-number % 10_000, 100)
-            reading = "dmy" if first > 12 else "mdy" if second > 12 else "either"
-            if self._order and reading not in (self._order, "either"):
-                return False
-            self._examples.setdefault(reading, text)
-        if number != NO_DATE:
-            self._dates.append(number)
-        return number != NO_DATE
+        by_order = _parse(text, self._order == "ymd") if len(text) <= _LONGEST else {}
+        numbers = [by_order.get(order, NO_DATE) for order in self._dates]
+        if not any(numbers):
+            return False
+        for (order, dates), number in zip(self._dates.items(), numbers, strict=True):
+            dates.append(number)
+            if number == NO_DATE:
+                self._against.setdefault(order, text)
+        if not self._doubtful and len(set(numbers) - {NO_DATE}) > 1:
+            self._doubtful = text
+        return True
 
     def finish(self) -> np.ndarray:
-        dates = np.array(self._dates, np.int32)
-        shown = [order for order in DATE_ORDERS if order in self._examples]
-        if self._examples and not self._order and len(shown) != 1:
-            cause = (
-                f"mixes day-first and month-first dates ({self._examples['dmy']!r} and "
-                f"{self._examples['mdy']!r})"
-                if shown
-                else f"has dates such as {self._examples['either']!r}, in which the day or the "
-                "month may come first"
-            )
-            raise InputError(
-                f"{self._place} {cause}. Pass --date-order dmy or mdy, or write 2024-02-01."
-            )
-        written = np.abs(dates)
-        if "dmy" not in (self._order, *shown):
-            return written
-        swapped = written // 10_000 * 10_000 + written % 100 * 100 + written // 100 % 100
-        return np.where(dates < 0, swapped, written)
+        possible = [dates for order, dates in self._dates.items() if order not in self._against]
+        if possible and all(dates == possible[0] for dates in possible):
+            return np.array(possible[0], np.int32)
+        cause = (
+            f"has dates such as {self._doubtful!r}, which can be read in more than one order"
+            if possible
+            else f"mixes day-first and month-first dates ({self._against['mdy']!r} and "
+            f"{self._against['dmy']!r})"
+        )
+        raise InputError(
+            f"{self._place} {cause}. Pass --date-order dmy, mdy or ymd, or write 2024-02-01."
+        )
+
+
+def without_placeholders(dates: np.ndarray) -> np.ndarray:
+    """Dates far from all others are 0 if they lie in the future, or are a usual stand-in."""
+    suspect = np.isin(dates, _PLACEHOLDERS) | (dates // 10_000 > date.today().year)
+    years = dates // 10_000
+    if suspect.all():
+        return np.where(years == 9999, NO_DATE, dates)
+    first, last = years[~suspect].min(), years[~suspect].max()
+    reach = max(last - first, 2)
+    far = (years < first - reach) | (years > last + min(reach, 10))
+    return np.where(suspect & far, NO_DATE, dates)
 
 
 @lru_cache(maxsize=100_000)
-def _parse(text: str) -> int:
-    """Negative, with the two numbers as written, when they do not say which is the month."""
-    text = unicodedata.normalize("NFKC", text).strip().removesuffix(".0")
-    try:
-        if found := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
-            return _number(*(int(part or 0) for part in found.groups()))
-        if found := _YEAR_LAST.fullmatch(text):
-            first, second, year = (int(part or 0) for part in found.groups())
-            if not first or first == second:
-                return _number(year, second, first)
-            _number(year, min(first, second), max(first, second))
-            return -(year * 10_000 + first * 100 + second)
-        if found := _EPOCH.fullmatch(text):
-            # Twelve digits are milliseconds too, of a time before September 2001.
-            seconds = int(text) // 1000 if text.lstrip("-")[10:].isdigit() else int(found[1])
-            moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
-            return _number(moment.year, moment.month, moment.day)
-        if re.fullmatch(r"\d{3}", text):
-            return _number(int(text), 0, 0)
-        return _spelled(text) if _MONTH_NAME.search(text) else NO_DATE
-    except (ValueError, OverflowError):
-        return NO_DATE
+def _parse(text: str, year_first: bool) -> dict[str, int]:
+    """The date under each order in which it is one."""
+    text = " ".join(unicodedata.normalize("NFKC", text).split()).removesuffix(".0")
+    if found := _YEAR_LAST.fullmatch(text):
+        first, second, last = map(int, found.group(1, 3, 4))
+        short = len(found[4]) == 2
+        year = _full_year(last) if short else last
+        by_order = {"dmy": (year, second, first), "mdy": (year, first, second)}
+        if short and len(found[1]) == 2 and (year_first or found[2] == "-"):
+            by_order["ymd"] = _full_year(first), second, last
+        return {order: _number(*parts) for order, parts in by_order.items() if all(parts)}
+    return dict.fromkeys(DATE_ORDERS, _unambiguous(text))
+
+
+def _unambiguous(text: str) -> int:
+    found = _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text)
+    # Ten digits or twelve may be a date with its hour, or a Unix time.
+    plausible = len(text) < 10 or not text.isdigit() or text.startswith(("19", "20"))
+    if found and plausible and (number := _number(*(int(p or 0) for p in found.groups()))):
+        return number
+    if found := _MONTH_AND_YEAR.fullmatch(text):
+        return _number(int(found[2]), int(found[1]), 0)
+    if found := _EPOCH.fullmatch(text):
+        # Twelve digits are milliseconds too, of a time before September 2001.
+        seconds = int(text) // 1000 if text.lstrip("-")[10:].isdigit() else int(found[1])
+        moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
+        return _number(moment.year, moment.month, moment.day)
+    if re.fullmatch(r"\d{3}", text):
+        return _number(int(text), 0, 0)
+    return _spelled(text) if _MONTH_NAME.search(text) else NO_DATE
 
 
 def _spelled(text: str) -> int:
     # A part that the text does not give comes from the default, so it differs between two.
-    one, other = (
-        parser.parse(text, default=default, ignoretz=True)
-        for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
-    )
-    # dateutil would guess the century of a two-digit year.
-    if one.year != other.year or one.month != other.month or str(one.year) not in text:
+    try:
+        one, other = (
+            parser.parse(text, default=default, ignoretz=True)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+        )
+    except (ValueError, OverflowError):
         return NO_DATE
-    return _number(one.year, one.month, one.day if one.day == other.day else 0)
+    short, daily = str(one.year) not in text, one.day == other.day
+    if one.year != other.year or one.month != other.month or (short and not daily):
+        return NO_DATE
+    return _number(_full_year(one.year % 100) if short else one.year, one.month, one.day * daily)
+
+
+def _full_year(two_digits: int) -> int:
+    """The latest such year that is not past next year."""
+    latest = date.today().year + 1
+    return latest - (latest - two_digits) % 100
 
 
 def _number(year: int, month: int, day: int) -> int:
-    date(year, month or 1, day or 1)
+    try:
+        date(year, month or 1, day or 1)
+    except ValueError:
+        return NO_DATE
     return year * 10_000 + month * 100 + (day if month else 0)

@@ -1,12 +1,11 @@
 """Google Books Ngram files, versions 2 and 3, and their file of yearly totals."""
 
+import itertools
 import re
 from collections.abc import Container, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
-from esa_lucene.files.collection import Collection
-from esa_lucene.files.streams import BadRecords, DamagedFile, Entry, entries
+from esa_lucene.files import Entry, SourceFiles, Tally
 
 _COUNTS = re.compile(r"[^\t\n]+\t\d{3,4}(\t\d+\t\d+(\t\d+)?|,\d+,\d+(\t[^\n]*)?)\s*$", re.MULTILINE)
 _TOTALS = re.compile(r"\d{3,4},\d+,\d+,\d+(\s|$)")
@@ -22,23 +21,22 @@ class YearCount(NamedTuple):
     volumes: int
 
 
-def holds_ngrams(files: Collection) -> bool:
+def holds_ngrams(files: SourceFiles) -> bool:
     """By the first file or member that holds counts or totals, among the first few."""
-    for path, name in files.files[:5]:
-        with suppress(DamagedFile), path.open("rb") as file:
-            entry = next(entries(file, str(path), name), None)
-            if entry and (_COUNTS.match(entry.opening) or _TOTALS.match(entry.opening)):
+    for source in files.files[:5]:
+        for entry in itertools.islice(files.glance(source), 1):
+            if _COUNTS.match(entry.opening) or _TOTALS.match(entry.opening):
                 return True
     return False
 
 
-def read_ngrams(entry: Entry, wanted: Container[str], bad: BadRecords) -> Iterator[YearCount]:
+def read_ngrams(entry: Entry, wanted: Container[str], tally: Tally) -> Iterator[YearCount]:
     """The totals, and the counts of the ngrams whose lower case is wanted."""
     totals = bool(_TOTALS.match(entry.opening))
     if not totals and not _COUNTS.match(entry.opening):
-        bad.report(entry.place, "it is among Ngram files, but holds neither counts nor totals")
+        tally.bad(entry.place, "it is among Ngram files, but holds neither counts nor totals")
         return
-    for number, line in entry.lines(bad):
+    for number, line in entry.lines(tally):
         ngram, _, rest = line.partition("\t")
         ngram = ngram.lower()
         if totals:
@@ -55,6 +53,6 @@ def read_ngrams(entry: Entry, wanted: Container[str], bad: BadRecords) -> Iterat
             if not all(0 < c.year < 10_000 and 0 <= c.matches < _LARGEST_COUNT for c in counts):
                 raise ValueError
         except (ValueError, IndexError):
-            bad.report(f"{entry.place}, line {number:,}", "it is not a year and its counts")
+            tally.bad(f"{entry.place}, line {number:,}", "it is not a year and its counts")
             continue
         yield from counts

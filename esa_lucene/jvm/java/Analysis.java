@@ -6,11 +6,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.lucene.analysis.Analyzer;
-import org.apache.lucene.analysis.AnalyzerWrapper;
 import org.apache.lucene.analysis.CharArraySet;
 import org.apache.lucene.analysis.TokenStream;
-import org.apache.lucene.analysis.en.PorterStemFilter;
-import org.apache.lucene.analysis.standard.StandardAnalyzer;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 
 /** Turns text into terms, in the same way for articles and for queries. */
@@ -18,16 +15,16 @@ final class Analysis implements AutoCloseable {
   static final String FIELD = "contents";
 
   final Analyzer analyzer;
+  private final boolean folding;
 
   Analysis(Request request) throws ReflectiveOperationException {
-    String className = request.string();
-    String[] stopWords = request.strings();
-    boolean stemming = request.flag();
-    Analyzer base =
-        className.isEmpty()
-            ? new StandardAnalyzer(new CharArraySet(Arrays.asList(stopWords), false))
-            : (Analyzer) Class.forName(className).getConstructor().newInstance();
-    analyzer = stemming ? stemmed(base) : base;
+    analyzer = Analyzers.named(request.string(), request.strings(), request.integer());
+    folding = request.flag();
+  }
+
+  /** What the analyzer is given. */
+  String prepared(String text) {
+    return folding ? Spelling.folded(cleanButApostrophes(text)) : clean(text);
   }
 
   /** Each of the five markup characters becomes a space. */
@@ -49,7 +46,7 @@ final class Analysis implements AutoCloseable {
 
   List<String> terms(String text) throws IOException {
     List<String> terms = new ArrayList<>();
-    try (TokenStream stream = analyzer.tokenStream(FIELD, clean(text))) {
+    try (TokenStream stream = analyzer.tokenStream(FIELD, prepared(text))) {
       CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
       for (stream.reset(); stream.incrementToken(); ) terms.add(term.toString());
       stream.end();
@@ -60,7 +57,7 @@ final class Analysis implements AutoCloseable {
   /** Counts distinct terms, but no further than `enough`. */
   int distinctTerms(String text, int enough) throws IOException {
     CharArraySet seen = new CharArraySet(64, false);
-    try (TokenStream stream = analyzer.tokenStream(FIELD, clean(text))) {
+    try (TokenStream stream = analyzer.tokenStream(FIELD, prepared(text))) {
       CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
       for (stream.reset(); seen.size() < enough && stream.incrementToken(); ) {
         seen.add(Arrays.copyOf(term.buffer(), term.length()));
@@ -73,20 +70,5 @@ final class Analysis implements AutoCloseable {
   @Override
   public void close() {
     analyzer.close();
-  }
-
-  private static Analyzer stemmed(Analyzer base) {
-    return new AnalyzerWrapper(Analyzer.GLOBAL_REUSE_STRATEGY) {
-      @Override
-      protected Analyzer getWrappedAnalyzer(String field) {
-        return base;
-      }
-
-      @Override
-      protected TokenStreamComponents wrapComponents(String field, TokenStreamComponents parts) {
-        return new TokenStreamComponents(
-            parts.getSource(), new PorterStemFilter(parts.getTokenStream()));
-      }
-    };
   }
 }

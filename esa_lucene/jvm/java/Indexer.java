@@ -73,14 +73,16 @@ final class Indexer implements AutoCloseable {
         IndexWriter writer = new IndexWriter(directory, configuration().setSimilarity(recorder))) {
       for (int i = 0; i < ids.length; i++) {
         stopIfClosed();
-        String body = Analysis.clean(bodies[i]);
-        String counted = apostropheJoins[i] != 0 ? Analysis.cleanButApostrophes(bodies[i]) : body;
-        words[i] =
-            countTerms
-                ? analysis.distinctTerms(body, enoughWords)
-                : WordCounter.distinctWords(counted, enoughWords);
+        String body = bodies[i];
+        if (countTerms) {
+          words[i] = analysis.distinctTerms(body, enoughWords);
+        } else {
+          boolean joins = apostropheJoins[i] != 0;
+          String counted = joins ? Analysis.cleanButApostrophes(body) : Analysis.clean(body);
+          words[i] = WordCounter.distinctWords(counted, enoughWords);
+        }
         recorder.length = 0;
-        writer.addDocument(document(ids[i], body + " " + Analysis.clean(endings[i])));
+        writer.addDocument(document(ids[i], analysis.prepared(body + " " + endings[i])));
         lengths[i] = recorder.length;
         bodies[i] = null;
       }

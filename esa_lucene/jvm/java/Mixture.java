@@ -15,24 +15,6 @@ final class Mixture extends Space {
     softCut = (float) request.real();
   }
 
-  /** Weighted terms; those of vector `i` run from `starts[i]` to `starts[i + 1]`. */
-  static final class Bags {
-    final String[] names;
-    final int[] starts;
-    final int[] terms;
-    final float[] weights;
-    /** Each is looked up once in a batch. Threads may race to store the same value. */
-    final TermVector[] vectors;
-
-    Bags(String[] names, Request request) {
-      this.names = names;
-      starts = request.integers();
-      terms = request.integers();
-      weights = request.floats();
-      vectors = new TermVector[names.length];
-    }
-  }
-
   @Override
   int dimensions() {
     int dimensions = 0;

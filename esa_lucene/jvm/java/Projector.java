@@ -61,7 +61,7 @@ final class Projector extends Space {
   }
 
   /** The sum of one bag's term vectors. */
-  SparseVector weighted(Mixture.Bags bags, int bag) throws IOException {
+  SparseVector weighted(Bags bags, int bag) throws IOException {
     Workspace workspace = borrow();
     SparseVector vector = workspace.weighted(bags, bags.starts[bag], bags.starts[bag + 1]);
     idle.add(workspace);
@@ -127,7 +127,7 @@ final class Projector extends Space {
       return sum.finish(0, 1);
     }
 
-    SparseVector weighted(Mixture.Bags bags, int first, int end) throws IOException {
+    SparseVector weighted(Bags bags, int first, int end) throws IOException {
       long entries = 0;
       for (int i = first; i < end; i++) {
         int term = bags.terms[i];

@@ -3,7 +3,7 @@ package esalucene;
 import java.io.IOException;
 import java.util.Arrays;
 
-/** Turns a term's postings into its concept vector. `recipe.py` describes each setting. */
+/** Turns a term's postings into its concept vector. `spaces/settings.py` describes each setting. */
 final class Weighting {
   private static final int WINDOW = 100;
 
@@ -33,6 +33,7 @@ final class Weighting {
 
   static float damp(String function, float count) {
     if (function.equals("sqrt")) return (float) Math.sqrt(count);
+    if (function.equals("log each time")) return count * damp("log", count);
     return function.equals("log") ? (float) (1 + Math.log(count)) : count;
   }
 
@@ -42,9 +43,10 @@ final class Weighting {
     if (idf <= 0) return new TermVector(SparseVector.EMPTY, 0, articles);
     int[] concepts = new int[frequency];
     float[] weights = weights(cursor, concepts);
-    int kept = windowThreshold > 0 ? beforePlateau(weights) : limit;
+    int kept = windowThreshold > 0 ? beforePlateau(weights) : frequency;
+    if (limit > 0) kept = Math.min(kept, limit);
     SparseVector vector =
-        kept == 0 || kept >= frequency
+        kept >= frequency
             ? new SparseVector(concepts, weights)
             : Selection.best(concepts, weights, frequency, kept);
     double rarity = Math.pow(idf, idfPower) / (unitLength ? vector.length() : 1);

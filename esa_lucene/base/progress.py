@@ -1,0 +1,25 @@
+"""Progress on standard error. The library is silent unless its logger is set to INFO."""
+
+import logging
+import sys
+from typing import Any
+
+log = logging.getLogger("esa_lucene")
+
+
+def progress_bar(description: str, total: float | None = None, unit: str = "it") -> Any:
+    """A tqdm bar. Work that ends within a second shows none; a log file gets a slow one."""
+    from tqdm import tqdm
+
+    return tqdm(
+        desc=description,
+        # The command line's standard error lets no carriage return through.
+        file=getattr(sys.stderr, "unfiltered", sys.stderr),
+        total=total,
+        unit=unit,
+        unit_scale=total is None or total >= 10_000,
+        delay=1,
+        mininterval=0.2 if sys.stderr.isatty() else 10,
+        maxinterval=30,
+        disable=not log.isEnabledFor(logging.INFO),
+    )

@@ -1,0 +1,55 @@
+"""Users' texts: their limits, their batches, and how they are shown."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from esa_lucene.base.errors import InputError
+
+MAX_TEXT_CHARACTERS = 10_000_000
+BATCH_CHARACTERS = 4_000_000
+_APOSTROPHES = re.compile("[‘’ʼ＇]")
+# Control characters but the tab and the line end, and those that reverse the order of a line.
+_DRIVES_A_TERMINAL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def check_text(text: Any) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"A text must be a string, not {text!r:.60}. Use '' for a missing one.")
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise InputError(
+            f"A text of {len(text):,} characters is past the limit of {MAX_TEXT_CHARACTERS:,}. "
+            "Split it."
+        )
+    return text
+
+
+def text_batches(texts: Iterable[str], size: int = 100_000) -> Iterator[list[str]]:
+    """Checked texts in runs that bound memory, and the wait for Ctrl-C."""
+    if isinstance(texts, str):
+        raise InputError("Pass a list of texts, not one string.")
+    batch: list[str] = []
+    characters = 0
+    for text in texts:
+        batch.append(check_text(text))
+        characters += len(text)
+        if len(batch) >= size or characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def straight(text: str) -> str:
+    """With plain apostrophes for typographic ones."""
+    return _APOSTROPHES.sub("'", text)
+
+
+def harmless(text: str) -> str:
+    return _DRIVES_A_TERMINAL.sub("\ufffd", text)
+
+
+def shortened(text: str, width: int) -> str:
+    """On one line, and cut to a width."""
+    line = harmless(" ".join(text[: 4 * width].split()))
+    return line if len(line) <= width else line[: width - 1] + "…"

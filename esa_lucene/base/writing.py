@@ -1,0 +1,88 @@
+"""Writing that harms nothing: a file appears whole, and a user's file is never replaced."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from esa_lucene.base.errors import InputError
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A name for a draft, file or folder, which becomes `target` if the block ends well."""
+    draft = target.with_name(f".{os.urandom(6).hex()}.part")
+    try:
+        yield draft
+        sync(draft)
+        draft.replace(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.unlink(missing_ok=True)
+
+
+def write_whole(target: Path, content: bytes) -> None:
+    with replacing(target) as draft:
+        draft.write_bytes(content)
+
+
+def sync(path: Path) -> None:
+    """Wait until a written file, or all in a folder, is on the disk."""
+    for written in filter(Path.is_file, (path, *path.rglob("*"))):
+        # Windows flushes only a handle that can write, and Java makes its archive read-only.
+        written.chmod(written.stat().st_mode | 0o200)
+        with written.open("r+b") as file:
+            os.fsync(file.fileno())
+
+
+class Outputs:
+    """A command's files in a folder that may hold others.
+
+    A file is the command's while its digest stands in a hidden list beside it. So one that the
+    user made, or has edited, is never replaced or removed.
+    """
+
+    def __init__(self, folder: Path, command: str) -> None:
+        self._folder = folder
+        self._list = folder / f".{command}-files"
+
+    def check(self, names: Iterable[str]) -> None:
+        """Refuse now what `write` would refuse."""
+        places = self._folder, *self._folder.absolute().parents
+        nearest = next(place for place in places if place.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise InputError(f"{nearest} is not a folder that can be written. Choose another.")
+        for path in (self._folder / name for name in names):
+            if os.path.lexists(path) and not self._is_ours(path):
+                raise InputError(
+                    f"{path} was not written by this command, or has been edited since, so it was "
+                    "left alone. Move it, or choose another place."
+                )
+
+    def write(self, files: Mapping[str, bytes], outdated: Iterable[str] = ()) -> None:
+        """Write the files, and remove those of `outdated` that are ours and not among them."""
+        self.check(files)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        listed = self._listed()
+        digests = (hashlib.sha256(content).hexdigest() for content in files.values())
+        # First, and by appending, so that neither an interruption nor a second run disowns a file.
+        with self._list.open("a") as file:
+            file.writelines(f"{digest}\n" for digest in digests if digest not in listed)
+        for name, content in files.items():
+            write_whole(self._folder / name, content)
+        for name in set(outdated) - set(files):
+            if self._is_ours(self._folder / name):
+                (self._folder / name).unlink()
+
+    def _listed(self) -> str:
+        lists = self._folder.glob(f"{self._list.name}*")
+        return "".join(path.read_text("latin-1") for path in lists)
+
+    def _is_ours(self, path: Path) -> bool:
+        if path.is_symlink() or not path.is_file():
+            return False
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return not path.stat().st_size or digest in self._listed()

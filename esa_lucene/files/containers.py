@@ -1,0 +1,139 @@
+"""The rows of any container: delimited text, a spreadsheet, JSON, Parquet or a data frame."""
+
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import IO, Any, NamedTuple
+
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
+from esa_lucene.files.cells import Row, cell_text, peek
+from esa_lucene.files.delimited import delimited_rows
+from esa_lucene.files.json_values import json_format, json_values
+from esa_lucene.files.streams import DamagedFile, Entry
+from esa_lucene.files.tally import Tally
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"}
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+class Table(NamedTuple):
+    place: str
+    unit: str
+    """What its rows' numbers count."""
+    rows: Iterator[Row]
+    separator: str = ""
+
+
+def container_of(entry: Entry) -> str | None:
+    """None where neither the content nor the suffix says that the entry holds records."""
+    if entry.head.startswith(b"PAR1") and b"\0" in entry.head:
+        return "Parquet"
+    workbook = entry.head.startswith(_ZIP) and re.search(b"xl/work|ent.spreadsheet", entry.head)
+    return "table" if entry.suffix in _TABLE_SUFFIXES or workbook else json_format(entry)
+
+
+def open_table(entry: Entry, tally: Tally) -> Table:
+    container = container_of(entry)
+    if container == "Parquet":
+        return _table_of_values(entry.place, "row", enumerate(_parquet(entry), 1), tally)
+    if container in ("JSON", "JSON Lines"):
+        unit = "item" if container == "JSON" else "line"
+        return _table_of_values(entry.place, unit, json_values(entry, tally), tally)
+    if entry.head.startswith((_ZIP, _OLD_EXCEL)):
+        return Table(entry.place, "row", iter(_largest_sheet(entry)))
+    separator, rows = delimited_rows(entry, tally)
+    return Table(entry.place, "line", rows, separator)
+
+
+def frame_table(frame: Any) -> Table:
+    """From pandas, Polars or Arrow."""
+    if hasattr(frame, "to_pydict"):
+        columns = frame.to_pydict()
+    elif len(set(frame.columns)) < len(frame.columns):
+        raise InputError("The data frame has two columns of one name. Rename one.")
+    else:
+        columns = {name: frame[name] for name in frame.columns}
+    names, rows = list(map(str, columns)), zip(*columns.values(), strict=True)
+    records = (Row(at, dict(zip(names, row, strict=True))) for at, row in enumerate(rows, 1))
+    return Table("The data frame", "row", records)
+
+
+def _table_of_values(
+    place: str, unit: str, values: Iterator[tuple[int, Any]], tally: Tally
+) -> Table:
+    def rows() -> Iterator[Row]:
+        first, everything = peek(values, lambda _: 1_000_000)
+        kind = next((type(v) for _, v in first if isinstance(v, dict | list | str)), dict)
+        for number, value in everything:
+            if type(value) is not kind:
+                tally.bad(f"{place}, {unit} {number:,}", "it is not a record like the others")
+            elif kind is list:
+                yield Row(number, list(map(cell_text, value)) or [""])
+            else:
+                yield Row(number, _flattened(value) if type(value) is dict else {"text": value})
+
+    return Table(place, unit, rows())
+
+
+def _flattened(record: dict[str, Any], depth: int = 2) -> dict[str, Any]:
+    if not depth or dict not in map(type, record.values()):
+        return record
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        inner = _flattened(value, depth - 1) if isinstance(value, dict) else None
+        flat |= {f"{key}.{name}": part for name, part in inner.items()} if inner else {key: value}
+    return flat
+
+
+def _parquet(entry: Entry) -> Iterator[dict[str, Any]]:
+    try:
+        import pyarrow
+        from pyarrow import parquet
+    except ImportError:
+        raise InputError(f"{entry.place} is Parquet, which needs: pip install pyarrow") from None
+    with entry.seekable() as file:
+        try:
+            for batch in parquet.ParquetFile(file).iter_batches(batch_size=500):
+                yield from batch.to_pylist()
+        except (pyarrow.ArrowException, OSError) as error:
+            raise DamagedFile(f"{entry.place} is cut short or damaged ({error})") from error
+
+
+def _largest_sheet(entry: Entry) -> list[Row]:
+    try:
+        with entry.seekable() as file, warnings.catch_warnings(action="ignore"):
+            sheets = {
+                name: [
+                    Row(at, [cell_text(cell).strip() for cell in cells])
+                    for at, cells in enumerate(rows, 1)
+                    if cells
+                ]
+                for name, rows in _sheets(file, entry.head)
+            }
+    except Exception as error:  # The libraries pass on whatever their parsers raise.
+        raise InputError(f"{entry.place} is no spreadsheet that can be read ({error}).") from error
+    sizes = {name: sum(row.filled for row in rows) for name, rows in sheets.items()}
+    largest = max(sizes, key=sizes.__getitem__, default="")
+    if sum(map(bool, sizes.values())) > 1:
+        log.warning("%s has several sheets; only the largest, %r, is read.", entry.place, largest)
+    return sheets.get(largest, [])
+
+
+def _sheets(file: IO[bytes], head: bytes) -> Iterator[tuple[str, Iterable[Any]]]:
+    if head.startswith(_ZIP) and b"opendocument" not in head[:100]:
+        # calamine would fill in every cell up to the farthest stray one.
+        from openpyxl import load_workbook
+        from openpyxl.utils.escape import unescape
+
+        for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()
+            rows = sheet.iter_rows(values_only=True)
+            yield sheet.title, (row and [unescape(cell_text(c)) for c in row] for row in rows)
+        return
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(file)
+    for name in book.sheet_names:
+        if (grid := book.get_sheet_by_name(name, load_merged_cells=False)).start:
+            yield name, (row * (row.count("") < len(row)) for row in grid.iter_rows())

@@ -1,0 +1,195 @@
+"""The files of some sources, read in order, with their progress and their fingerprint."""
+
+import hashlib
+import io
+import os
+import shutil
+import sys
+import tempfile
+import weakref
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from pathlib import Path
+from typing import IO, Any, NamedTuple, TypeVar
+
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import progress_bar
+from esa_lucene.files.streams import DamagedFile, Entry, PathName, entries, is_hidden, wanted_names
+from esa_lucene.files.tally import Tally
+
+Item = TypeVar("Item")
+Sources = PathName | Iterable[PathName]
+
+
+class SourceFile(NamedTuple):
+    path: Path | None
+    """None for standard input."""
+    name: str
+    """Its name below its source."""
+    place: str
+    """How messages name it."""
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        return self.path.open("rb") if self.path else nullcontext(sys.stdin.buffer)
+
+    def size(self) -> int:
+        return self.path.stat().st_size if self.path else 0
+
+
+class SourceFiles:
+    """Files, folders, pipes, and "-" for standard input.
+
+    With `again` they can be read more than once, for which a pipe is first saved to a file.
+    """
+
+    def __init__(self, sources: Sources, encoding: str | None = None, again: bool = False) -> None:
+        self.paths = source_paths(sources)
+        if not self.paths:
+            raise InputError("Give at least one source: a file or a folder.")
+        self.files = [self._saved(file) if again else file for file in _list_files(self.paths)]
+        self.is_one_file = len(self.paths) == 1 and not self.paths[0].is_dir()
+        self._encoding = encoding
+        self.fingerprint_read = ""
+        """As `fingerprint`, of the bytes that the last whole `read` took."""
+
+    def check_outside(self, out: Path) -> None:
+        for source in self.paths:
+            if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
+                raise InputError(
+                    f"{out} is inside the source {source}, so it would be read as documents. "
+                    "Give --out a folder outside it."
+                )
+
+    def fingerprint(self) -> str:
+        digests = []
+        for source in self.files:
+            with source.open() as file:
+                digests.append(_Hashed(file, source.place).finish())
+        return self._fingerprint(digests)
+
+    def glance(self, source: SourceFile) -> Iterator[Entry]:
+        """A file's entries, as far as they can be read. `read` will report any damage."""
+        with (
+            source.open() as file,
+            closing(entries(file, source.place, source.name, self._encoding, file)) as found,
+            suppress(DamagedFile),
+        ):
+            yield from found
+
+    def read(
+        self, reader: Callable[[Entry], Iterable[Item]], tally: Tally, description: str = ""
+    ) -> Iterator[Item]:
+        """What `reader` finds in each entry. With a `description`, progress is shown."""
+        digests = []
+        total = sum(source.size() for source in self.files)
+        with progress_bar(description, total, unit="B") if description else nullcontext() as bar:
+            for source in self.files:
+                with source.open() as file:
+                    hashed = _Hashed(file, source.place, bar)
+                    found = entries(
+                        io.BufferedReader(hashed), source.place, source.name, self._encoding, file
+                    )
+                    try:
+                        for entry in found:
+                            yield from reader(entry)
+                    except DamagedFile as error:
+                        tally.bad(str(error), "the rest of it cannot be read. Get the file again")
+                    digests.append(hashed.finish())
+        self.fingerprint_read = self._fingerprint(digests)
+
+    def _fingerprint(self, digests: list[bytes]) -> str:
+        """It covers each file's name too, since a text file's name is its title."""
+        names = (source.name.encode(errors="replace") + b"\0" for source in self.files)
+        parts = (name + digest for name, digest in zip(names, digests, strict=True))
+        return hashlib.sha256(b"".join(parts)).hexdigest()
+
+    def _saved(self, source: SourceFile) -> SourceFile:
+        if source.path and source.path.is_file():
+            return source
+        folder = Path(tempfile.mkdtemp())
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        with source.open() as pipe, (folder / "saved").open("wb") as file:
+            shutil.copyfileobj(pipe, file)
+        return source._replace(path=folder / "saved")
+
+
+class _Hashed(io.RawIOBase):
+    """Reads a file from its start, wherever else it is read meanwhile, and hashes what it reads."""
+
+    def __init__(self, file: Any, place: str, bar: Any = None) -> None:
+        self._file, self._place, self._bar = file, place, bar
+        self._hash, self._ended = hashlib.sha256(), False
+        self._offset = file.tell() if file.seekable() else None
+        self._changed_at = self._change_time()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self._offset is not None:
+            self._file.seek(self._offset)
+        data = b"" if self._ended else self._file.read1(len(buffer))
+        if self._offset is not None:
+            self._offset += len(data)
+        if self._bar is not None:
+            self._bar.update(len(data))
+        self._hash.update(data)
+        self._ended = not data
+        buffer[: len(data)] = data
+        return len(data)
+
+    def finish(self) -> bytes:
+        """Parquet and zip files are read out of order, so their rest is hashed afterwards."""
+        if not self._ended:
+            while self.read(1 << 20):
+                pass
+            if self._change_time() != self._changed_at:
+                raise InputError(f"{self._place} changed while it was read. Run this again.")
+        return self._hash.digest()
+
+    def _change_time(self) -> int:
+        return 0 if self._offset is None else os.fstat(self._file.fileno()).st_mtime_ns
+
+
+def source_paths(sources: Sources) -> list[Path]:
+    names = [sources] if isinstance(sources, str | os.PathLike) else sources
+    return [Path(name).expanduser() for name in names]
+
+
+def _list_files(sources: list[Path]) -> list[SourceFile]:
+    """Each file once. A folder goes in name order."""
+    files: dict[Path, tuple[Path, SourceFile]] = {}
+    for source in sources:
+        if str(source) == "-":
+            files[source] = source, SourceFile(None, "-", "standard input")
+            continue
+        if not source.exists():
+            raise InputError(f"There is no file or folder {source}.")
+        root, names = (
+            (source, _below(source)) if source.is_dir() else (source.parent, [source.name])
+        )
+        if not names:
+            raise InputError(f"The folder {source} holds no files.")
+        for name in names:
+            path = root / name
+            files.setdefault(path.resolve(), (root, SourceFile(path, name, str(path))))
+    uses = Counter(file.name for _, file in files.values())
+    return [
+        file._replace(name=f"{root.resolve().name}/{file.name}") if uses[file.name] > 1 else file
+        for root, file in files.values()
+    ]
+
+
+def _below(folder: Path) -> list[str]:
+    paths, seen = [], set()
+    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        again = (real := Path(parent).resolve()) in seen
+        seen.add(real)
+        folders[:] = [] if again else sorted(name for name in folders if not is_hidden(name))
+        paths += [Path(parent, name) for name in names if not again]
+    return wanted_names(p.relative_to(folder).as_posix() for p in sorted(paths) if p.is_file())
+
+
+def _raise(error: OSError) -> None:
+    raise error

@@ -1,0 +1,34 @@
+"""The account of a reading: every row is used, or left out for a reason."""
+
+from collections import Counter
+
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
+
+UNREADABLE, EMPTY = "unreadable", "empty"
+_MOST_WARNINGS = 10
+
+
+class Tally:
+    """`skip_bad` is None where the command has no such option."""
+
+    def __init__(self, skip_bad: bool | None = None) -> None:
+        self.skip_bad = skip_bad
+        self.used = 0
+        self.left_out: Counter[str] = Counter()
+
+    def bad(self, place: str, cause: str) -> None:
+        """Stop at a record that cannot be read or, with `skip_bad`, count it."""
+        if not self.skip_bad:
+            skip = "" if self.skip_bad is None else " Pass --skip-bad to go on without it."
+            raise InputError(f"{place}: {cause}.{skip}")
+        self.left_out[UNREADABLE] += 1
+        if self.left_out[UNREADABLE] <= _MOST_WARNINGS:
+            log.warning("Skipped %s: %s.", place, cause)
+
+    def report(self) -> None:
+        if self.left_out and self.used:
+            reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.items())
+            say = log.info if set(self.left_out) == {EMPTY} else log.warning
+            rows = self.used + self.left_out.total()
+            say(f"Of {rows:,} rows, {self.used:,} were used. Left out: {reasons}.")

@@ -1,0 +1,1 @@
+"""What an index stores, and how its files are read."""

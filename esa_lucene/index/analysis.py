@@ -1,0 +1,103 @@
+"""Lucene's analyzers: the terms that a text is indexed and searched by."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.texts import text_batches
+from esa_lucene.index.layout import Indexing
+from esa_lucene.jvm.objects import Analysis
+from esa_lucene.resources.stop_words import stop_list
+
+ANALYSIS_VERSION = 2
+"""An index keeps the one that it was built with. 1 folds no spellings, and has only pairs of CJK
+characters."""
+# fmt: off
+_ANALYZERS = {
+    "ar": "ar.Arabic", "bg": "bg.Bulgarian", "bn": "bn.Bengali", "ca": "ca.Catalan",
+    "ckb": "ckb.Sorani", "cs": "cz.Czech", "da": "da.Danish", "de": "de.German", "el": "el.Greek",
+    "es": "es.Spanish", "et": "et.Estonian", "eu": "eu.Basque", "fa": "fa.Persian",
+    "fi": "fi.Finnish", "fr": "fr.French", "ga": "ga.Irish", "gl": "gl.Galician", "hi": "hi.Hindi",
+    "hu": "hu.Hungarian", "hy": "hy.Armenian", "id": "id.Indonesian", "it": "it.Italian",
+    "ja": "ja.Japanese", "ko": "cjk.CJK", "lt": "lt.Lithuanian", "lv": "lv.Latvian",
+    "nb": "no.Norwegian", "ne": "ne.Nepali", "nl": "nl.Dutch", "no": "no.Norwegian",
+    "pl": "morfologik.Morfologik", "pt": "pt.Portuguese", "ro": "ro.Romanian", "ru": "ru.Russian",
+    "sr": "sr.Serbian", "sv": "sv.Swedish", "ta": "ta.Tamil", "te": "te.Telugu",
+    "tr": "tr.Turkish", "uk": "uk.UkrainianMorfologik", "zh": "cjk.CJK",
+}
+# fmt: on
+WRITTEN_WITHOUT_SPACES = {"ja", "zh"}
+OTHER_LANGUAGE = "other"
+
+
+def language_code(language: str) -> str:
+    """The code that an index stores: "pt" for "pt-BR"."""
+    code = re.split("[-_]", language.strip().lower())[0]
+    if code not in {"en", OTHER_LANGUAGE, *_ANALYZERS}:
+        raise InputError(
+            f"There is no analyzer for the language {language!r}. Choose from en, "
+            f"{', '.join(_ANALYZERS)}; or pass {OTHER_LANGUAGE!r} to split words with no stop list "
+            "and no stemming."
+        )
+    return code
+
+
+def stated_language(stated: str) -> str:
+    """The code for what a source says of itself."""
+    try:
+        return language_code(stated)
+    except InputError:
+        return OTHER_LANGUAGE
+
+
+class Analyzer:
+    """The recipe's choices are for English; other languages' analyzers bring their own."""
+
+    def __init__(self, language: str, indexing: Indexing, version: int = ANALYSIS_VERSION) -> None:
+        self.language, self._version = language, version
+        self.java = _analysis(language, indexing if language == "en" else None, version)
+
+    def terms(self, texts: Iterable[str]) -> list[list[str]]:
+        return [terms for batch in text_batches(texts) for terms in self.java.terms(batch)]
+
+    def words(self, texts: Iterable[str]) -> list[list[str]]:
+        """As `tokenize`, splitting where this analyzer's version does."""
+        return _word_splitter(self.language, True, self._version).terms(texts)
+
+    def spellings(self, texts: Iterable[str]) -> dict[str, str]:
+        """The commonest word of the texts that gives each term, as stems are hard to read."""
+        counts = Counter(word for words in self.words(texts) for word in words)
+        words = [word for word, _ in counts.most_common()]
+        spelling: dict[str, str] = {}
+        for word, terms in zip(words, self.terms(words), strict=True):
+            for term in terms:
+                spelling.setdefault(term, word)
+        return spelling
+
+
+def tokenize(
+    texts: Iterable[str], language: str = "en", stop_words: bool = True
+) -> list[list[str]]:
+    """Each text's words, in lower case and unstemmed; `stop_words` drops English stop words."""
+    return _word_splitter(language_code(language), stop_words, ANALYSIS_VERSION).terms(texts)
+
+
+@cache
+def _word_splitter(language: str, stop_words: bool, version: int) -> Analyzer:
+    if language not in WRITTEN_WITHOUT_SPACES and not (language == "en" and stop_words):
+        language = OTHER_LANGUAGE
+    return Analyzer(language, Indexing(), version)
+
+
+def _analysis(language: str, english: Indexing | None, version: int) -> Analysis:
+    name, stemmings = _ANALYZERS.get(language), 0
+    analyzer = f"org.apache.lucene.analysis.{name}Analyzer" if name else "standard"
+    if name == "cjk.CJK" and version > 1:
+        analyzer = "cjk"
+    if english:
+        analyzer, most = ("standard", 1) if english.tokens == "lucene" else ("hyphens", 3)
+        stemmings = most * english.stemming
+    stop_words = stop_list(english.stop_words if english else "none")
+    return Analysis(analyzer, stop_words=stop_words, stemmings=stemmings, folding=version > 1)

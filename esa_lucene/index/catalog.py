@@ -1,0 +1,174 @@
+"""Titles, redirects and short abstracts, stored once for all articles in SQLite."""
+
+import json
+import sqlite3
+import threading
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from esa_lucene.base.errors import StoreError
+from esa_lucene.base.texts import straight
+
+_SCHEMA = """
+CREATE TABLE articles (
+    ordinal INTEGER PRIMARY KEY, id TEXT, title TEXT, folded TEXT, disambiguation INTEGER,
+    abstract TEXT
+);
+CREATE TABLE redirects (title TEXT, folded TEXT, target TEXT);
+"""
+_LONGEST_REDIRECT_CHAIN = 5
+_LONGEST_TITLE = 1000
+
+
+class Listing(NamedTuple):
+    id: str
+    title: str
+    abstract: str
+
+
+def wikipedia_title(text: str) -> str:
+    """A title as Wikipedia reads it: underscores are spaces, and the first letter is a capital."""
+    title = " ".join(unicodedata.normalize("NFC", storable(text)).replace("_", " ").split())
+    return title[:1].upper() + title[1:]
+
+
+def storable(text: str) -> str:
+    """SQLite refuses a lone surrogate."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+@contextmanager
+def new_database(path: Path) -> Iterator[sqlite3.Connection]:
+    """A database with no journal, as an unfinished one is never opened again."""
+    path.unlink(missing_ok=True)
+    try:
+        connection = sqlite3.connect(path)
+        try:
+            connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
+            yield connection
+            connection.commit()
+        finally:
+            connection.close()
+    except sqlite3.OperationalError as error:
+        raise OSError(str(error)) from error
+
+
+def add_concepts(path: Path, concepts: Iterable[Listing]) -> range:
+    """List, after the articles, concepts that no title look-up finds. Returns their ordinals."""
+    try:
+        with closing(sqlite3.connect(path)) as connection, connection:
+            # An interrupted build may have added them already.
+            connection.execute("DELETE FROM articles WHERE folded IS NULL")
+            (first,) = connection.execute("SELECT count(*) FROM articles").fetchone()
+            rows = [(ordinal, *entry) for ordinal, entry in enumerate(concepts, first)]
+            connection.executemany("INSERT INTO articles VALUES (?, ?, ?, NULL, 0, ?)", rows)
+    except sqlite3.OperationalError as error:
+        raise OSError(str(error)) from error
+    return range(first, first + len(rows))
+
+
+class CatalogWriter:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._articles = 0
+        connection.executescript(_SCHEMA)
+
+    def add_article(self, entry: Listing, disambiguation: bool) -> int:
+        """Store an article, and return its ordinal: its place among the articles of the input."""
+        names = storable(entry.id), storable(entry.title), wikipedia_title(entry.title).casefold()
+        self._connection.execute(
+            "INSERT INTO articles VALUES (?, ?, ?, ?, ?, ?)",
+            (self._articles, *names, disambiguation, storable(entry.abstract)),
+        )
+        self._articles += 1
+        return self._articles - 1
+
+    def add_redirect(self, title: str, target: str) -> None:
+        title = wikipedia_title(title)
+        self._connection.execute(
+            "INSERT INTO redirects VALUES (?, ?, ?)", (title, title.casefold(), storable(target))
+        )
+
+    def finish(self) -> dict[str, int]:
+        """Index the titles, and count the articles that repeat an earlier title or id."""
+        self._connection.execute("CREATE INDEX article_titles ON articles (folded)")
+        self._connection.execute("CREATE INDEX redirect_titles ON redirects (folded)")
+        titles, ids = self._connection.execute(
+            "SELECT count(*) - count(DISTINCT title), count(*) - count(DISTINCT id) FROM articles"
+        ).fetchone()
+        return {"titles": titles, "ids": ids}
+
+
+class Catalog:
+    """Read-only, and safe to share between threads."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._connection = sqlite3.connect(
+            f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False
+        )
+
+    def titles(self, ordinals: Iterable[int]) -> list[str]:
+        return self._column("title", ordinals)
+
+    def abstracts(self, ordinals: Iterable[int]) -> list[str]:
+        return self._column("abstract", ordinals)
+
+    def ids(self, ordinals: Iterable[int]) -> list[str]:
+        return self._column("id", ordinals)
+
+    def definitions(self, words: Iterable[str]) -> dict[str, str]:
+        """The abstract of the article with each title. A disambiguation page defines nothing."""
+        found: dict[str, str] = {}
+        wanted = {word: wikipedia_title(word) for word in words if len(word) <= _LONGEST_TITLE}
+        for _ in range(_LONGEST_REDIRECT_CHAIN):
+            pages = self._pages_titled({straight(title).casefold() for title in wanted.values()})
+            redirected = {}
+            for word, title in wanted.items():
+                if named := pages.get(straight(title).casefold()):
+                    exact = (page for page in named if wikipedia_title(page[0]) == title)
+                    _, abstract, target = next(exact, named[0]) if named[1:] else named[0]
+                    if target:
+                        redirected[word] = wikipedia_title(target.partition("#")[0])
+                    elif abstract:
+                        found[word] = abstract
+            if not (wanted := redirected):
+                break
+        return found
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def _pages_titled(self, folded_titles: set[str]) -> dict[str, list[Any]]:
+        pages: dict[str, list[Any]] = {}
+        folded_titles |= {title.replace("'", "’") for title in folded_titles}
+        for folded, *page in self._query(
+            "SELECT folded, title, iif(disambiguation, '', abstract), NULL FROM json_each(?1) "
+            "CROSS JOIN articles ON folded = value UNION ALL SELECT folded, title, '', target "
+            "FROM json_each(?1) CROSS JOIN redirects ON folded = value",
+            json.dumps(sorted(folded_titles)),
+        ):
+            pages.setdefault(straight(folded), []).append(page)
+        return pages
+
+    def _column(self, name: str, ordinals: Iterable[int]) -> list[str]:
+        rows = self._query(
+            f"SELECT articles.{name} FROM json_each(?) CROSS JOIN articles ON ordinal = value",
+            str([int(ordinal) for ordinal in ordinals]),
+        )
+        return [value for (value,) in rows]
+
+    def _query(self, statement: str, argument: str) -> list[Any]:
+        try:
+            with self._lock:
+                return self._connection.execute(statement, (argument,)).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise StoreError(
+                f"{self._path} cannot be read: {error}. Check the index with `esa info --check`, "
+                "and run `esa build` again if it is damaged."
+            ) from error

@@ -1,0 +1,84 @@
+package esalucene;
+
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.analysis.CharArraySet;
+import org.apache.lucene.analysis.FilteringTokenFilter;
+import org.apache.lucene.analysis.LowerCaseFilter;
+import org.apache.lucene.analysis.StopFilter;
+import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.analysis.Tokenizer;
+import org.apache.lucene.analysis.cjk.CJKAnalyzer;
+import org.apache.lucene.analysis.cjk.CJKBigramFilter;
+import org.apache.lucene.analysis.cjk.CJKWidthFilter;
+import org.apache.lucene.analysis.en.PorterStemFilter;
+import org.apache.lucene.analysis.standard.StandardTokenizer;
+import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
+import org.apache.lucene.analysis.util.CharTokenizer;
+
+/** The analyzers that Lucene does not bring ready-made. */
+final class Analyzers extends Analyzer {
+  private static final int EVERY_SCRIPT =
+      CJKBigramFilter.HAN | CJKBigramFilter.HIRAGANA | CJKBigramFilter.KATAKANA | CJKBigramFilter.HANGUL;
+
+  private final String name;
+  private final CharArraySet stopWords;
+  private final int stemmings;
+
+  private Analyzers(String name, String[] stopWords, int stemmings) {
+    this.name = name;
+    this.stopWords = new CharArraySet(Arrays.asList(stopWords), false);
+    this.stemmings = stemmings;
+  }
+
+  static Analyzer named(String name, String[] stopWords, int stemmings)
+      throws ReflectiveOperationException {
+    if (name.contains(".")) return (Analyzer) Class.forName(name).getConstructor().newInstance();
+    return new Analyzers(name, stopWords, stemmings);
+  }
+
+  @Override
+  protected TokenStreamComponents createComponents(String field) {
+    boolean hyphens = name.equals("hyphens");
+    Tokenizer source = hyphens ? new HyphenatedWords() : new StandardTokenizer();
+    TokenStream terms = new LowerCaseFilter(hyphens ? new PlainWords(source) : source);
+    if (name.equals("cjk")) {
+      // Single characters too: many words are one, and Korean writes a particle onto its noun.
+      terms = new CJKBigramFilter(new CJKWidthFilter(terms), EVERY_SCRIPT, true);
+      terms = new StopFilter(terms, CJKAnalyzer.getDefaultStopSet());
+    }
+    terms = new StopFilter(terms, stopWords);
+    for (int i = 0; i < stemmings; i++) terms = new PorterStemFilter(terms);
+    return new TokenStreamComponents(source, terms);
+  }
+
+  private static final class HyphenatedWords extends CharTokenizer {
+    @Override
+    protected boolean isTokenChar(int letter) {
+      return Character.isLetterOrDigit(letter) || letter == '-';
+    }
+  }
+
+  /** Words of three characters or more with no digit. A dash before or after is no part of one. */
+  private static final class PlainWords extends FilteringTokenFilter {
+    private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
+
+    PlainWords(TokenStream words) {
+      super(words);
+    }
+
+    @Override
+    protected boolean accept() throws IOException {
+      char[] letters = term.buffer();
+      int start = 0;
+      int end = term.length();
+      while (start < end && letters[start] == '-') start++;
+      while (start < end && letters[end - 1] == '-') end--;
+      for (int i = start; i < end; i++) if (Character.isDigit(letters[i])) return false;
+      System.arraycopy(letters, start, letters, 0, end - start);
+      term.setLength(end - start);
+      return end - start >= 3;
+    }
+  }
+}

@@ -1,0 +1,165 @@
+"""A typed wrapper for each Java class. Only here does the order of a call's values matter."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from esa_lucene.base.threads import thread_count
+from esa_lucene.jvm.bridge import JavaObject
+
+
+class Vectors(NamedTuple):
+    """Sparse vectors end to end, each with its concepts in increasing order."""
+
+    sizes: np.ndarray
+    concepts: np.ndarray
+    weights: np.ndarray
+
+
+class Analysis(JavaObject):
+    """`analyzer` is the class of a Lucene analyzer, or one of "standard", "cjk" and "hyphens"."""
+
+    def __init__(
+        self, analyzer: str, *, stop_words: Iterable[str], stemmings: int, folding: bool
+    ) -> None:
+        super().__init__("analysis", analyzer, stop_words, stemmings, folding)
+
+    def terms(self, texts: Sequence[str]) -> list[list[str]]:
+        (lines,) = self._call("terms", texts)
+        return [line.split("\t") if line else [] for line in lines.split("\n")[:-1]]
+
+
+class Document(NamedTuple):
+    id: str
+    body: str
+    ending: str
+    """Indexed, but not counted for K."""
+    apostrophe_joins: bool = False
+
+
+class Indexer(JavaObject):
+    """Closing it stops the jobs that are under way."""
+
+    def __init__(self, analysis: Analysis, *, count_terms: bool, largest_k: int) -> None:
+        super().__init__("indexer", analysis, count_terms, largest_k)
+
+    def write(self, folder: Path, documents: Sequence[Document]) -> tuple[np.ndarray, np.ndarray]:
+        """Write an index, and return each document's count for K and its length."""
+        ids, bodies, endings, joins = zip(*documents, strict=True)
+        words, lengths = self._call("analyze", str(folder), ids, bodies, endings, np.array(joins))
+        return words, lengths
+
+    def derive(self, folder: Path, sources: Sequence[Path], chosen: np.ndarray) -> None:
+        """Write an index of some documents of others, which are numbered end to end."""
+        self._call("derive", str(folder), list(map(str, sources)), chosen)
+
+
+class Postings(JavaObject):
+    def __init__(self, folder: Path) -> None:
+        super().__init__("postings", str(folder))
+
+    def frequencies(self, terms: Sequence[str]) -> np.ndarray:
+        return self._call("frequencies", terms)[0]
+
+
+class Weighting(NamedTuple):
+    """How a term's postings become its vector."""
+
+    tf: str
+    idf: str
+    idf_power: float
+    minimum_df: int = 1
+    most_concepts: int = 0
+    window_threshold: float = 0.0
+    unit_length: bool = False
+
+
+class Queries(NamedTuple):
+    """The queries of vector `i` run from `starts[i]` to `starts[i + 1]`."""
+
+    starts: np.ndarray
+    texts: Sequence[str]
+    weights: np.ndarray
+    coord: np.ndarray
+
+    def packed(self) -> Iterable[Any]:
+        return self
+
+
+class Bags(NamedTuple):
+    """For each block of a mixture, a sparse matrix of vectors by `terms`."""
+
+    terms: Sequence[str]
+    blocks: Sequence[Any]
+
+    def packed(self) -> Iterator[Any]:
+        yield self.terms
+        for block in self.blocks:
+            yield from (block.indptr, block.indices, block.data)
+
+
+class JavaSpace(JavaObject):
+    def vectors(self, batch: Queries | Bags) -> Vectors:
+        return Vectors(*self._call("vectors", *batch.packed()))
+
+    def cosines(
+        self, batch: Queries | Bags, left: np.ndarray, right: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The size of each vector, and the cosine of each numbered pair."""
+        sizes, cosines = self._call("cosines", *batch.packed(), left, right)
+        return sizes, cosines
+
+
+class Projector(JavaSpace):
+    """Takes `Queries`. A vector keeps `most_concepts`, or all for 0."""
+
+    def __init__(
+        self,
+        postings: Postings,
+        analysis: Analysis,
+        weighting: Weighting,
+        *,
+        article_factors: np.ndarray,
+        query_tf: str = "linear",
+        most_concepts: int = 0,
+    ) -> None:
+        queries = article_factors, query_tf, most_concepts
+        super().__init__("projector", postings, analysis, thread_count(), *weighting, *queries)
+
+    def term_weights(
+        self, terms: Sequence[str], counts: np.ndarray, concepts: np.ndarray
+    ) -> np.ndarray:
+        """Concepts by terms: the weight that each term of a query gives."""
+        (weights,) = self._call("term_weights", terms, counts, concepts)
+        return weights.reshape(len(concepts), len(terms))
+
+    def article_lengths(self) -> np.ndarray:
+        """The Euclidean length of each article's tf-idf vector."""
+        return self._call("article_lengths")[0]
+
+
+class Mixture(JavaSpace):
+    """Takes `Bags`. Each block has its share of a vector's squared length."""
+
+    def __init__(
+        self, blocks: Sequence[Projector], *, shares: Sequence[float], soft_cut: float
+    ) -> None:
+        mixing = np.array(shares, float), soft_cut
+        super().__init__("mixture", len(blocks), *blocks, thread_count(), *mixing)
+
+
+class Gram(JavaObject):
+    """The cosines of all pairs of the vectors that are added."""
+
+    def __init__(self, space: JavaSpace) -> None:
+        super().__init__("gram", space)
+        self._space = space
+
+    def add(self, batch: Queries | Bags) -> None:
+        self._call("gram_add", self._space, *batch.packed())
+
+    def lower_rows(self, first: int, end: int) -> np.ndarray:
+        """Rows of the lower triangle, padded with zeros to `end` columns."""
+        return self._call("gram_rows", first, end)[0].reshape(-1, end)

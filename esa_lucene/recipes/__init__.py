@@ -1,0 +1,1 @@
+"""Recipes: every choice that turns articles into scores, and the kinds that they come in."""

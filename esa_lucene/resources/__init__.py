@@ -1,0 +1,1 @@
+"""Data from elsewhere: downloads, WordNet and stop lists."""

@@ -1,0 +1,344 @@
+"""The `ESA` class: relatedness, concept vectors and explanations from one index."""
+
+import itertools
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from esa_lucene.base.errors import InputError, StoreError
+from esa_lucene.base.store import digest
+from esa_lucene.base.texts import check_text, text_batches
+from esa_lucene.index.files import IndexFiles
+from esa_lucene.indexing.index import Index
+from esa_lucene.jvm.objects import Vectors
+from esa_lucene.recipes.recipe import Recipe, load_recipe
+from esa_lucene.scoring.batches import ScoredBatch, as_texts, overlapped, pair_batches, score_batch
+from esa_lucene.scoring.enrichment import Enricher, Enrichment, Interpretation, choose_enrichment
+from esa_lucene.scoring.explanation import Concept, Explanation, Identity, SharedConcept, shares
+from esa_lucene.spaces.space import Blend
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+MAX_PAIRWISE_TEXTS = 50_000
+# The vectors of one batch hold at most this many entries, at 8 bytes each.
+_BATCH_ENTRIES = 8_000_000
+_SENSES_A_WORD = 8
+
+
+class ESA:
+    """One K of an index. It is thread-safe, and pickles as the index's path.
+
+    >>> with ESA.open("indexes/demo") as esa:
+    ...     esa.relatedness("car", "train") > esa.relatedness("car", "banana")
+    True
+
+    Where a method takes them, `enrichment` is "none", "wordnet", "wiki" or "wikidef", and `context`
+    is "literal" (the default for "wordnet") or "balanced" (the default for the others).
+    """
+
+    def __init__(self, index: Index, files: IndexFiles, k: int, chosen: dict[str, Any]) -> None:
+        self.index, self.k = index, k
+        self.scoring = index.recipe.scoring.changed(chosen)
+        self._files, self._chosen = files, chosen
+        if self.scoring.wiki_k:
+            index.choose_k(self.scoring.wiki_k, "wiki_k")
+        with files.in_use():
+            self._space = index.recipe.kind.space(files, k, self.scoring, index.recipe.scoring)
+        self._enricher = Enricher(files, self.scoring, index.recipe.scoring)
+
+    @classmethod
+    def open(
+        cls,
+        folder: str | os.PathLike[str],
+        k: int | None = None,
+        *,
+        recipe: str | os.PathLike[str] | Recipe | None = None,
+        **scoring: Any,
+    ) -> Self:
+        """Open an index at `k`: by default 200, or the only K built.
+
+        `recipe` replaces the stored scoring with that of a recipe that indexes alike, as from
+        `esa tune`. Other keywords change the scoring, such as `concepts=500` or `coord=False`.
+        """
+        index = Index.open(folder)
+        k = index.choose_k(k)
+        if recipe is not None:
+            given = load_recipe(recipe)
+            if not given.indexes_like(index.recipe):
+                raise InputError(
+                    f"The recipe {given.name} indexes differently from the index in "
+                    f"{index.folder}. Build an index with it: `esa build --recipe`."
+                )
+            scoring = asdict(given.scoring) | scoring
+        return cls(index, index.open_files(), k, scoring)
+
+    def variant(self, **scoring: Any) -> Self:
+        """The same open index under other scoring. Closing either closes both."""
+        return type(self)(self.index, self._files, self.k, self._chosen | scoring)
+
+    def for_classifying(self) -> Self:
+        """The variant that suits classification. Settings that the user chose stay."""
+        suited = self.index.recipe.kind.for_classifying
+        changes = {name: value for name, value in suited.items() if name not in self._chosen}
+        return self.variant(**changes) if changes else self
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal fingerprints mean that vectors can be compared, wherever the index lies."""
+        index, defaults = self.index, asdict(type(self.scoring)())
+        changed = {name: v for name, v in asdict(self.scoring).items() if v != defaults[name]}
+        stored = index.info()
+        made_from = index.fingerprint, stored["recipe"].get("indexing"), stored.get("read_with")
+        analysis = index.wikipedia, index.language, index.analysis, index.recipe.kind.name
+        return digest([made_from, analysis, self.k, self.concept_count, changed])
+
+    @property
+    def concept_count(self) -> int:
+        return len(self._space.ordinals)
+
+    @property
+    def uses_wordnet(self) -> bool:
+        """Whether the recipe itself, with no enrichment, draws on WordNet."""
+        return self.index.recipe.kind.uses_wordnet
+
+    def relatedness(
+        self, a: str, b: str, enrichment: str | None = None, context: str | None = None
+    ) -> float:
+        """The cosine of two texts' concept vectors, in [0, 1]; 0 if either has no concepts."""
+        return float(self.score_pairs([(a, b)], enrichment, context)[0])
+
+    def score_pairs(
+        self,
+        pairs: Iterable[Sequence[str]],
+        enrichment: str | None = None,
+        context: str | None = None,
+    ) -> np.ndarray:
+        """The relatedness of each pair, in order."""
+        batches = self.score_batches(pairs, enrichment, context)
+        return np.concatenate([np.empty(0), *(batch.scores for batch in batches)])
+
+    def score_batches(
+        self,
+        pairs: Iterable[Sequence[str]],
+        enrichment: str | None = None,
+        context: str | None = None,
+    ) -> Iterator[ScoredBatch]:
+        """As `score_pairs`, a batch at a time: any number of pairs in bounded memory."""
+        chosen = self._enrichment(enrichment, context)
+        interpret = partial(self._enricher.interpret, enrichment=chosen)
+
+        def score(batch: list[tuple[str, str]]) -> ScoredBatch:
+            with self._files.in_use():
+                return score_batch(batch, interpret, self._space)
+
+        return overlapped(score, pair_batches(pairs, self._batch_size(chosen)))
+
+    def transform(
+        self, texts: Iterable[str], enrichment: str | None = None, context: str | None = None
+    ) -> "csr_matrix":
+        """The concept vectors, texts by concepts, not scaled to unit length."""
+        from scipy.sparse import csr_matrix
+
+        with self._files.in_use():
+            parts = list(map(self._space.vectors, self._blends(texts, enrichment, context)))
+        if not parts:
+            return csr_matrix((0, self.concept_count), dtype=np.float32)
+        sizes, columns, weights = map(np.concatenate, zip(*parts, strict=True))
+        starts = np.concatenate([[0], np.cumsum(sizes)])
+        return csr_matrix((weights, columns, starts), shape=(len(sizes), self.concept_count))
+
+    def pairwise(
+        self, texts: Iterable[str], enrichment: str | None = None, context: str | None = None
+    ) -> np.ndarray:
+        """The relatedness of every pair of texts, as a symmetric float32 matrix."""
+        texts = list(itertools.chain.from_iterable(text_batches(as_texts(texts))))
+        if len(texts) > MAX_PAIRWISE_TEXTS:
+            raise InputError(
+                f"pairwise takes at most {MAX_PAIRWISE_TEXTS:,} texts, not {len(texts):,}. "
+                "Use transform, and search the vectors for neighbours."
+            )
+        with self._files.in_use():
+            return self._space.all_cosines(self._blends(texts, enrichment, context))
+
+    def concepts(
+        self, text: str, top: int = 10, enrichment: str | None = None, context: str | None = None
+    ) -> list[Concept]:
+        """The heaviest concepts of a text."""
+        _check_top(top)
+        with self._files.in_use():
+            (blends,) = self._blends([text], enrichment, context)
+            _, columns, weights = self._space.vectors(blends)
+        best = np.argsort(-weights, kind="stable")[:top]
+        return list(map(Concept.of, self.identities(columns[best]), weights[best].tolist()))
+
+    def explain(
+        self,
+        a: str,
+        b: str,
+        enrichment: str | None = None,
+        context: str | None = None,
+        top: int | None = None,
+    ) -> Explanation:
+        """The score of two texts, split among all the concepts they share, or the `top` ones."""
+        _check_top(top)
+        chosen = self._enrichment(enrichment, context)
+        with self._files.in_use():
+            meanings = self._enricher.interpret([check_text(a), check_text(b)], chosen)
+            score, first, second = self._best_match(*meanings)
+            blends = [first.blend, second.blend]
+            why = self._explanation(self._space.vectors(blends), top, blends)
+            contexts = [m.context or self._space.added_words(m.blend) for m in (first, second)]
+        why = replace(why, a=a, b=b, score=score, context_a=contexts[0], context_b=contexts[1])
+        return replace(why, sense_a=first.sense, sense_b=second.sense)
+
+    def explain_vectors(self, a: Any, b: Any, top: int | None = None) -> Explanation:
+        """As `explain`, for two rows that `transform` gave under this `fingerprint`."""
+        from scipy.sparse import csr_matrix, vstack
+
+        _check_top(top)
+        rows = [csr_matrix(row.reshape(1, -1)) for row in (a, b)]
+        if any(row.shape[1] != self.concept_count for row in rows):
+            raise InputError(f"Give two single rows of {self.concept_count:,} weights each.")
+        both = vstack(rows, "csr")
+        both.sum_duplicates()
+        both.eliminate_zeros()
+        with self._files.in_use():
+            return self._explanation(Vectors(np.diff(both.indptr), both.indices, both.data), top)
+
+    def titles(self, columns: Iterable[int] | None = None) -> list[str]:
+        """The titles of some columns of `transform`, or of all."""
+        with self._files.in_use():
+            return self._files.catalog.titles(self._space.ordinals[self._columns(columns)])
+
+    def identities(self, columns: Iterable[int] | None = None) -> list[Identity]:
+        """As `titles`, with each concept's id, kind and address."""
+        chosen = self._columns(columns)
+        with self._files.in_use():
+            ids = self._files.catalog.ids(self._space.ordinals[chosen])
+        return [
+            Identity(id, title, kind, self.index.article_url(title) if kind == "article" else None)
+            for id, title, kind in zip(
+                ids, self.titles(chosen), self._space.kinds(chosen), strict=True
+            )
+        ]
+
+    def definition(self, word: str) -> str | None:
+        """The short abstract of the article with this title, as `wikidef` finds it."""
+        with self._files.in_use():
+            return self._files.catalog.definitions([check_text(word)]).get(word)
+
+    def analyze(self, texts: Iterable[str]) -> list[list[str]]:
+        """The terms that each text is searched by."""
+        return self._files.analyzer.terms(as_texts(texts))
+
+    def is_known(self, texts: Iterable[str]) -> list[bool]:
+        """Whether each text has any concept, before enrichment."""
+        nothing = np.empty(0, int)
+        with self._files.in_use():
+            batches = self._blends(texts, None, None)
+            sizes = (self._space.cosines(blends, nothing, nothing)[0] for blends in batches)
+            return [bool(size) for batch in sizes for size in batch]
+
+    def document_frequencies(self, words: Iterable[str]) -> np.ndarray:
+        """For each word or phrase, the number of this K's articles that hold its rarest term."""
+        with self._files.in_use():
+            counts = map(self._files.block(self.k).postings.frequencies, self.analyze(words))
+            return np.array([min(of_terms, default=0) for of_terms in counts], int)
+
+    def why_empty(self, text: str) -> str:
+        """What keeps a text that has no concepts from having any."""
+        if not text.strip():
+            return "is empty"
+        if not self.analyze([text])[0]:
+            return "has only stop words and punctuation"
+        return f"has no word that the index knows at K={self.k}"
+
+    def close(self) -> None:
+        self._files.close()
+        self._space.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Callable[..., "ESA"], tuple[Any, ...]]:
+        return _reopen, (self.index.folder, self.index.key, self.k, self._chosen)
+
+    def __repr__(self) -> str:
+        return f"<ESA {self.index.folder}, recipe {self.index.recipe.name}, K={self.k}>"
+
+    def _enrichment(self, enrichment: str | None, context: str | None) -> Enrichment:
+        return choose_enrichment(enrichment, context, self.index.language)
+
+    def _columns(self, columns: Iterable[int] | None) -> np.ndarray:
+        return np.arange(self.concept_count) if columns is None else np.fromiter(columns, int)
+
+    def _batch_size(self, enrichment: Enrichment) -> int:
+        entries = min(self.concept_count, self._space.most_entries * (2 if enrichment.find else 1))
+        senses = _SENSES_A_WORD if enrichment.has_senses else 1
+        return max(16, _BATCH_ENTRIES // (max(entries, 1000) * senses))
+
+    def _blends(
+        self, texts: Iterable[str], enrichment: str | None, context: str | None
+    ) -> Iterator[list[Blend]]:
+        """Batches of the one blend that stands for each text."""
+        chosen = self._enrichment(enrichment, context)
+        if chosen.has_senses:
+            raise InputError(
+                f"The {enrichment} enrichment picks senses for each pair, so a text has no single "
+                "vector. Score or explain pairs, or choose another enrichment."
+            )
+        for batch in text_batches(as_texts(texts), self._batch_size(chosen)):
+            yield [only.blend for (only,) in self._enricher.interpret(batch, chosen)]
+
+    def _best_match(
+        self, a: list[Interpretation], b: list[Interpretation]
+    ) -> tuple[float, Interpretation, Interpretation]:
+        rows, columns = np.divmod(np.arange(len(a) * len(b)), len(b))
+        _, cosines = self._space.cosines(
+            [meaning.blend for meaning in a + b], rows, len(a) + columns
+        )
+        best = np.argmax(cosines)
+        return float(cosines[best]), a[rows[best]], b[columns[best]]
+
+    def _explanation(
+        self, two: Vectors, top: int | None, blends: Sequence[Blend] = ()
+    ) -> Explanation:
+        columns, parts = shares(two)
+        shown = columns[:top]
+        words = [self._space.leading_words(blend, shown) for blend in blends]
+        abstracts = self._files.catalog.abstracts(self._space.ordinals[shown])
+        concepts = [
+            SharedConcept(title, share, words_a, words_b, abstract, id, kind, url)
+            for (id, title, kind, url), share, abstract, words_a, words_b in zip(
+                self.identities(shown),
+                parts[:top].tolist(),
+                abstracts,
+                *(words or [[[] for _ in shown]] * 2),
+                strict=True,
+            )
+        ]
+        others = len(columns) - len(shown), float(parts[len(shown) :].sum())
+        return Explanation("", "", min(1.0, float(parts.sum())), concepts, *others)
+
+
+def _check_top(top: int | None) -> None:
+    if top is not None and top < 0:
+        raise InputError(f"top must be 0 or more, not {top}.")
+
+
+def _reopen(folder: Path, key: str, k: int, scoring: dict[str, Any]) -> ESA:
+    if Index.open(folder).key != key:
+        raise StoreError(
+            f"The index in {folder} has been rebuilt with another corpus or recipe since this ESA "
+            "was pickled. Open it again with ESA.open."
+        )
+    return ESA.open(folder, k, **scoring)
