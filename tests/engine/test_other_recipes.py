@@ -71,6 +71,32 @@ def test_gabrilovich_uses_links_and_anchors(tmp_path):
     )
 
 
+def test_gabrilovich_reads_words_and_titles_as_wikiprep_esa_does(esa_of):
+    titles = ["List of cats", "May 4", "1990s", "1999", "1999 in music"]
+    bodies = {title: "cat dog" if n else "cat" for n, title in enumerate(titles)}
+    more = {"A": "dog", "B": "eel"}
+    esa = esa_of(bodies | more, recipe="gabrilovich", wikipedia=True, ks=[0])
+    assert esa.titles() == [*titles[:3], "A", "B"]
+    # Porter's stemmer makes "accident" of it once, and "accid" the second time.
+    assert esa.analyze(["Accidental X-ray --cats ox mp3"]) == [["accid", "x-rai", "cat"]]
+    once, twice = (esa.concepts(text, 1)[0].weight for text in ("cat", "cat cat"))
+    assert twice == pytest.approx(once * 2 * (1 + log(2)))
+
+
+def test_gabrilovich_takes_anchors_from_wikipreps_side_file(tmp_path, caplog):
+    pages = "".join(
+        f'<page id="{n}"><title>T{n}</title><links>0 1 2 3 4 5</links><text>text</text></page>'
+        for n in range(6)
+    )
+    (source := tmp_path / "dump").mkdir()
+    (source / "wiki.hgw.xml").write_text(f"<mediawiki>{pages}</mediawiki>")
+    build_index(source, tmp_path / "bare", recipe="gabrilovich", ks=[0])
+    assert ".anchor_text" in caplog.text
+    (source / "wiki.anchor_text").write_text("# Line format\n\n4\t1\tstriped zebra\n")
+    index = build_index(source, tmp_path / "index", recipe="gabrilovich", ks=[0])
+    assert list(dict(ESA.open(index.folder, minimum_df=1).concepts("zebras"))) == ["T4"]
+
+
 def test_tuned_drops_no_article_for_its_title(tuned):
     assert tuned.index.pages["dropped"] == {"disambiguation page": 1}
     assert {"Listening", "1999", "List of cats", "WordNet: car"} <= set(tuned.titles())
