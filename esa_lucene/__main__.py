@@ -1,6 +1,6 @@
 """The `esa` command."""
 
-from esa_lucene.cli import classifying, demo, evaluating, indexing, scoring, tuning
+from esa_lucene.cli import classifying, demo, evaluating, indexing, reproducing, scoring, tuning
 from esa_lucene.cli.app import new_app, run
 
 app = new_app(
@@ -15,8 +15,8 @@ app = new_app(
         "classify": classifying.classify,
         "eval": evaluating.evaluate,
         "tune": tuning.tune,
-        "reproduce": evaluating.reproduce,
-        "fetch": evaluating.fetch,
+        "reproduce": reproducing.reproduce,
+        "fetch": reproducing.fetch,
     },
 )
 

@@ -1,4 +1,4 @@
-"""ESA as a scikit-learn transformer. It needs the `sklearn` extra."""
+"""ESA as a scikit-learn transformer."""
 
 import os
 from collections.abc import Iterable

@@ -3,8 +3,8 @@
 from esa_lucene.base.lazy import lazy_exports
 from esa_lucene.base.progress import log
 from esa_lucene.base.settings import Settings
-from esa_lucene.base.spreadsheets import write_rows
 from esa_lucene.base.store import Store, digest
+from esa_lucene.base.tables import write_rows
 from esa_lucene.base.texts import shortened, straight, text_batches
 from esa_lucene.base.threads import thread_count
 

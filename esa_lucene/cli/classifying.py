@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.base.spreadsheets import write_rows
+from esa_lucene.base.tables import write_rows
 from esa_lucene.cli.options import AsJson, FileOptions, IndexFolder, ScoringOptions
 from esa_lucene.cli.printing import print_json
 from esa_lucene.cli.texts import TextArguments

@@ -1,51 +1,167 @@
-"""The commands that measure: eval, reproduce and fetch."""
+"""The command that measures methods on sets: eval."""
 
+import json
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from esa_lucene.cli.indexing import shorten_later_starts
-from esa_lucene.cli.options import (
-    AsJson,
-    FileOptions,
-    Gold,
-    IndexFolder,
-    ScoringOptions,
-    SkipBad,
-    parse_ks,
-)
-from esa_lucene.cli.printing import print_json, print_table
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
+from esa_lucene.cli.options import AsJson, FileOptions, Gold, ScoringOptions, choice, named_values
+from esa_lucene.cli.printing import print_json
+
+Measure = Annotated[
+    str | None,
+    choice("NAME", "spearman or pearson; for search, such as AP. Default: each set's usual one."),
+]
+
+
+@dataclass(frozen=True)
+class SetArguments(FileOptions):
+    gold: Gold = None
+    task: Annotated[
+        str | None, choice("pairs|topics|neighbours|search", "Default: all that a set allows.")
+    ] = None
+    label: Annotated[
+        list[str] | None, choice("LABEL=NAME", "What a label is called, for topics.")
+    ] = None
+    queries: Annotated[Path | None, typer.Option(help="For search in your documents.")] = None
+    judgments: Annotated[
+        Path | None, typer.Option(help="Their grades, as TREC or BEIR has them.")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        others = {name: value for name, value in vars(self).items() if name != "label"}
+        return others | {"labels": named_values("--label", self.label or [])}
 
 
 def evaluate(
-    dataset: Annotated[
-        str,
+    sets: Annotated[
+        list[str],
         typer.Argument(
-            metavar="NAME_OR_FILE",
-            help="wordsim353, mturk287, lee50, sts2012, men, simlex999, sts2013, or a file whose "
-            "rows are two texts and a rating.",
+            metavar="SET...",
+            help="wordsim353, mturk287, men, simlex999, sts2012, sts2013, stsb, semrel, lee50, "
+            "agnews, newsgroups, cranfield, cisi; or your rated pairs, labelled documents or BEIR "
+            "folder.",
         ),
     ],
-    index: IndexFolder,
-    file_options: FileOptions,
+    reading: SetArguments,
     options: ScoringOptions,
-    gold: Gold = None,
+    index: Annotated[
+        list[str] | None,
+        choice(
+            "[NAME=]DIR[,OPTION=VALUE...]", "An index, with options of its own; may be repeated."
+        ),
+    ] = None,
+    baseline: Annotated[
+        list[str] | None,
+        choice("NAME", "tfidf, bm25 or another method's name. Differences are from the first."),
+    ] = None,
+    scores: Annotated[
+        list[str] | None, choice("NAME=FILE", "Another program's scores, or its TREC run.")
+    ] = None,
+    results: Annotated[
+        list[Path] | None, typer.Option(help="An earlier --out, whose figures join the table.")
+    ] = None,
+    measure: Measure = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for results.csv, .tex and .json.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Correlate scores with people's ratings."""
+    """Measure methods on sets: rated pairs, topics, nearest documents and search."""
     from esa_lucene import evaluation
-    from esa_lucene.base.progress import log
+    from esa_lucene.evaluation.loading import SetOptions, load_tasks
+    from esa_lucene.evaluation.results import FILES, outputs
 
-    esa = options.open(index)
-    rated = evaluation.load_dataset(dataset, gold, file_options.reading())
-    result = evaluation.evaluate(esa, rated, **options.enriched)
-    counts = evaluation.coverage(esa, rated, definitions=options.enrichment == "wikidef")
+    if out:
+        outputs(out).check(FILES)
+    earlier = list(map(evaluation.Results.load, results or ()))
+    methods = _methods(index or [], baseline or [], scores or [], options)
+    if not methods and not earlier:
+        raise InputError("Give a method: --index DIR, --baseline tfidf or --scores NAME=FILE.")
+    tasks = [task for name in sets for task in load_tasks(name, SetOptions(**reading.keywords()))]
+    alone = index and len(methods) == len(tasks) == 1 and tasks[0].kind == "pairs"
+    if alone and not (earlier or out or baseline):
+        _print_one(next(iter(methods.values())), tasks[0], as_json)
+        return
+    known = [*methods, *(name for table in earlier for name in table.methods)]
+    if unknown := set(baseline or ()) - set(known):
+        raise InputError(f"--baseline takes tfidf, bm25 or one of {known}, not {min(unknown)!r}.")
+    table = evaluation.evaluate_all(methods, tasks, measure=measure) if methods else earlier[0]
+    for other in earlier:
+        table |= other
+    table = table.only(tasks).against(baseline[0] if baseline else table.baseline)
+    if out:
+        table.write(out)
+    if as_json:
+        print_json(table.to_dict())
+    else:
+        print(table)
+
+
+def _methods(
+    indices: list[str], baselines: list[str], scores: list[str], options: ScoringOptions
+) -> dict[str, Any]:
+    from esa_lucene.evaluation import Scores, as_method
+    from esa_lucene.evaluation.baselines import BASELINES
+
+    given = [_parse_index(text) for text in indices]
+    folders = [folder for _, folder, _ in given]
+    methods: list[tuple[str, Any]] = []
+    for name, folder, settings in given:
+        shown = folder.resolve().name
+        if any(other != folder and other.resolve().name == shown for other in folders):
+            shown = str(folder)
+        name = name or " ".join([shown, *(f"{key}={value}" for key, value in settings.items())])
+        known = {
+            field.name: settings.pop(field.name)
+            for field in fields(options)
+            if field.name in settings
+        }
+        chosen = replace(options, **known)
+        methods.append((name, as_method(chosen.open(folder, **settings), **chosen.enriched)))
+    language = methods[0][1].esa.index.language if methods else "en"
+    methods += [
+        (name, as_method(name, language=language)) for name in baselines if name in BASELINES
+    ]
+    files: dict[str, list[str]] = {}
+    for text in scores:
+        ((name, path),) = named_values("--scores", [text]).items()
+        files.setdefault(name, []).append(path)
+    methods += [(name, Scores(*paths)) for name, paths in files.items()]
+    if len(dict(methods)) < len(methods):
+        raise InputError("Two methods have one name. Name an index as in --index NAME=DIR.")
+    return dict(methods)
+
+
+def _parse_index(text: str) -> tuple[str, Path, dict[str, Any]]:
+    if Path(text).exists():
+        return "", Path(text), {}
+    place, *rest = text.split(",")
+    name, _, folder = ("", "", place) if Path(place).exists() else place.rpartition("=")
+    settings: dict[str, Any] = {}
+    for key, value in named_values("An option of --index", rest).items():
+        settings[key := key.replace("-", "_")] = value
+        with suppress(ValueError):
+            settings[key] = json.loads(value.lower())
+    return name, Path(folder), settings
+
+
+def _print_one(method: Any, rated: Any, as_json: bool) -> None:
+    from esa_lucene import evaluation
+
+    esa, result = method.esa, evaluation.evaluate(method, rated)
+    defined = result.provenance["options"]["enrichment"] == "wikidef"
+    counts = evaluation.coverage(esa, rated, definitions=defined)
     if result.spearman is None:
         same = "rating" if rated.ratings.min() == rated.ratings.max() else "score"
         log.warning("There is no correlation, as every pair has the same %s.", same)
     if as_json:
-        print_json({**result.to_dict(), **counts, "k": esa.k})
+        print_json({**result.to_dict(), **counts, "k": esa.k, "provenance": result.provenance})
         return
     print(f"{rated.title}: {len(rated.pairs):,} pairs, K={esa.k}, 95% intervals")
     print(f"Spearman  {result.interval('spearman')}")
@@ -56,108 +172,3 @@ def evaluate(
     )
     if "definitions" in counts:
         print(f"Defined   {counts['definitions']:,} of {counts['texts']:,} texts")
-
-
-def reproduce(
-    out: Annotated[Path, typer.Option(help="The folder for the report.")],
-    corpus: Annotated[
-        list[Path] | None,
-        typer.Option(help="A Wikipedia source; may be repeated. Default: fetch the paper's dump."),
-    ] = None,
-    index: Annotated[
-        Path | None,
-        typer.Option(help="A built `paper` index or, with --corpus, where to build it."),
-    ] = None,
-    gold: Gold = None,
-    k: Annotated[
-        str | None, typer.Option("--k", help="Which K to build. Default: 100,200 ... 2000.")
-    ] = None,
-    stemming: Annotated[
-        bool, typer.Option(help="Measure stemming, which takes a second build of the corpus.")
-    ] = True,
-    stemmed_index: Annotated[
-        Path | None, typer.Option(help="As --index, for the stemmed index.")
-    ] = None,
-    search: Annotated[
-        bool,
-        typer.Option(
-            "--search", help="Choose the literal readings afresh on the tune sets (slow)."
-        ),
-    ] = False,
-    skip_bad: SkipBad = False,
-    corpus_name: Annotated[
-        str | None, typer.Option(help="The corpus's name in the report.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Run the ESA paper's experiments, and write its tables and figures beside its own."""
-    from esa_lucene.base.progress import log
-    from esa_lucene.indexing.index import Index
-    from esa_lucene.reproduce import reproduce
-
-    done = reproduce(
-        out,
-        corpus=corpus or (),
-        index=index,
-        gold=gold,
-        ks=parse_ks(k),
-        stemming=stemming,
-        stemmed_index=stemmed_index,
-        search=search,
-        skip_bad=skip_bad,
-        corpus_name=corpus_name,
-    )
-    if as_json:
-        print_json(done.results)
-    else:
-        _print_reproduction(done.results)
-    log.info("The report is %s", done.page)
-    if corpus:
-        shorten_later_starts(Index.open(index or out / "index"))
-
-
-def fetch(
-    name: Annotated[
-        str,
-        typer.Argument(
-            help="wikipedia-2005, wordnet, wordsim353, mturk287, sts2012, men, simlex999, sts2013."
-        ),
-    ],
-    as_json: AsJson = False,
-) -> None:
-    """Download data into the cache (ESA_CACHE), and print where it is."""
-    from esa_lucene.resources.fetch import fetch
-
-    path = fetch(name)
-    if as_json:
-        print_json({"name": name, "path": str(path)})
-    else:
-        print(path)
-
-
-def _print_reproduction(results: dict[str, Any]) -> None:
-    import textwrap
-
-    for text in (f"Corpus: {results['corpus']['name']}", *results["verdict"], *results["notes"]):
-        print(textwrap.fill(text, 100))
-    tables, paper = results["tables"], results["paper"]
-    for name, reading in (("table2", "literal"), ("table2_balanced", "balanced")):
-        print(f"\nTable 2, {reading} reading: Spearman on WordSim-353 (the paper's in brackets)")
-        if not tables[name]:
-            print(f"Not measured: the index has none of K={', '.join(paper['table2'])}.")
-            continue
-        print_table(list(tables[name][0]), [_beside(row, paper) for row in tables[name]])
-    if "paper_check" in tables:
-        agreeing = sum(row["outcome"] == "agrees" for row in tables["paper_check"])
-        print(
-            f"\n{agreeing} of the paper's {len(tables['paper_check'])} cells agree with this run."
-        )
-
-
-def _beside(row: dict[str, Any], paper: dict[str, Any]) -> list[Any]:
-    k = str(row["K"])
-    cells = [k.rjust(4), f"{row['N']:>7,} ({paper['articles'][k]:,})"]
-    for method, published in paper["table2"][k].items():
-        ours = "    -" if row[method] is None else f"{row[method]:.3f}"
-        cells.append(f"{ours} ({published:.3f})")
-    return cells

@@ -79,19 +79,29 @@ class ScoringOptions:
     ] = None
     scoring: ScoringFile = None
 
-    def open(self, index: Path) -> "ESA":
+    def open(self, index: Path, **more: Any) -> "ESA":
         from esa_lucene.scoring.model import ESA
 
         others = ("k", "enrichment", "context", "scoring")
         settings = {
             name: v for name, v in vars(self).items() if name not in others and v is not None
         }
-        return ESA.open(index, self.k, recipe=self.scoring, **settings)
+        return ESA.open(index, self.k, recipe=self.scoring, **settings | more)
 
     @property
     def enriched(self) -> dict[str, Any]:
         """The keywords for the methods of `ESA`."""
         return {"enrichment": self.enrichment, "context": self.context}
+
+
+def named_values(option: str, given: list[str]) -> dict[str, str]:
+    values = {}
+    for text in given:
+        name, _, value = (part.strip() for part in text.partition("="))
+        if not name or not value or name in values:
+            raise InputError(f"{option} takes NAME=VALUE, and each name once; not {text!r}.")
+        values[name] = value
+    return values
 
 
 def default_out(source: Path, ending: str = "") -> Path:

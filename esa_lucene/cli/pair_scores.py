@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from esa_lucene.base.progress import log, progress_bar
-from esa_lucene.base.spreadsheets import write_rows
+from esa_lucene.base.tables import write_rows
 from esa_lucene.base.texts import shortened
 from esa_lucene.cli.texts import Pair
 

@@ -1,30 +1,33 @@
-"""Benchmarks, and how well a method's scores agree with their ratings."""
+"""Any method on any task, with intervals and paired comparisons."""
 
-from esa_lucene.evaluation.datasets import (
-    BENCHMARKS,
-    REPORT_SETS,
-    TUNE_SETS,
-    Dataset,
-    MissingDataset,
-    load_dataset,
-    load_tune_set,
-)
-from esa_lucene.evaluation.methods import Comparison, Evaluation, compare, coverage, evaluate
-from esa_lucene.evaluation.statistics import Difference, Estimate
+from esa_lucene.base.estimates import Difference, Estimate
+from esa_lucene.evaluation.baselines import Scores
+from esa_lucene.evaluation.benchmarks import BENCHMARKS, MissingDataset
+from esa_lucene.evaluation.evaluating import Comparison, Evaluation, compare, coverage, evaluate
+from esa_lucene.evaluation.loading import load_dataset, load_tune_set
+from esa_lucene.evaluation.methods import Encoder, as_method
+from esa_lucene.evaluation.results import Results, evaluate_all
+from esa_lucene.evaluation.tasks import Dataset, Neighbours, Search, Topics
 
 __all__ = [
     "BENCHMARKS",
-    "REPORT_SETS",
-    "TUNE_SETS",
     "Comparison",
     "Dataset",
     "Difference",
+    "Encoder",
     "Estimate",
     "Evaluation",
     "MissingDataset",
+    "Neighbours",
+    "Results",
+    "Scores",
+    "Search",
+    "Topics",
+    "as_method",
     "compare",
     "coverage",
     "evaluate",
+    "evaluate_all",
     "load_dataset",
     "load_tune_set",
 ]

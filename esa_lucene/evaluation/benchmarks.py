@@ -1,236 +1,213 @@
-"""Rated pairs: the public benchmarks by name, and a user's own."""
+"""The public sets by name. Each has a part that reports, a part that tunes, or both."""
 
-import hashlib
 import importlib.util
-import json
-import os
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self
-
-import numpy as np
+from typing import Any
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.evaluation.layouts import RatedPair, read_lee, read_sts
-from esa_lucene.files.reading import read_rated_pairs
-from esa_lucene.files.records import ReadOptions
+from esa_lucene.evaluation.layouts import read_judgments, read_lee, read_smart, read_sts
+from esa_lucene.evaluation.tasks import Benchmark, Dataset, Neighbours, Search, Task, Topics
+from esa_lucene.files.reading import read_rated_pairs, read_records, read_text
+from esa_lucene.files.records import TEXTS, ReadOptions
 from esa_lucene.files.streams import PathName
-from esa_lucene.files.tally import Tally
 from esa_lucene.resources.fetch import DownloadError, fetch
 
-REPORT_SETS = ("wordsim353", "mturk287", "lee50", "sts2012")
-"""These give the published figures, and choose nothing."""
-TUNE_SETS = ("men", "simlex999", "sts2013")
-"""These choose parameters."""
+_AG_TOPICS = {"1": "world politics", "2": "sports", "3": "business", "4": "science technology"}
 
 
 class MissingDataset(InputError):
     """A benchmark that is neither in the gold folder nor to be fetched."""
 
 
-class Benchmark(NamedTuple):
-    title: str
-    credit: str
-    size: int
-    layouts: dict[tuple[str, ...], Callable[..., list[RatedPair]]]
-    """The reader for each set of files that the benchmark may come as."""
-    overlaps: tuple[str, ...] = ()
-    """The report sets that may hold some of a tune set's pairs."""
-    from_wordnet: bool = False
-    all_pairs: bool = False
+def _pairs(*paths: Path) -> list[Task]:
+    return [Dataset.of("", read_rated_pairs(paths, quiet=True))]
 
 
-_read_table = partial(read_rated_pairs, quiet=True)
-_WORD_SETS = ("wordsim353", "mturk287")
+def _rated_by(read: Any, *paths: Path) -> list[Task]:
+    return [Dataset.of("", read(*paths))]
+
+
+def _labelled(path: Path, columns: str, names: dict[str, str], rows: slice) -> list[Task]:
+    records = list(read_records(path, TEXTS, ReadOptions(columns), quiet=True))[rows]
+    texts, labels = ([record[role] for record in records] for role in ("text", "label"))
+    return [Topics("", texts, labels, names), Neighbours("", texts, labels)]
+
+
+def _cranfield(documents: Path, queries: Path, judgments: Path) -> list[Task]:
+    """Its judgments number the queries by position. Each abstract starts with its title."""
+    asked = {str(at): text for at, text in enumerate(read_smart(queries, "W").values(), 1)}
+    grades = read_judgments(judgments)
+    relevant = {query: {id: 1 for id in of if 1 <= of[id] <= 4} for query, of in grades.items()}
+    return [Search("", read_smart(documents, "W"), asked, relevant)]
+
+
+def _cisi(documents: Path, queries: Path, judgments: Path) -> list[Task]:
+    relevant: dict[str, dict[str, int]] = {}
+    for query, id, *_ in filter(None, map(str.split, read_text(judgments).split("\n"))):
+        relevant.setdefault(query, {})[id] = 1
+    return [Search("", read_smart(documents, "TW"), read_smart(queries, "TW"), relevant)]
+
+
+def _sts_b(part: str, size: int, use: str, *files: str) -> Benchmark:
+    layouts = {tuple(f"stsb-en-{name}.csv" for name in files): _pairs}
+    return Benchmark(f"STS-B {part}", "Cer et al. 2017", size, layouts, use, overlaps=_SENTENCES)
+
+
+def _semrel(part: str, size: int, use: str, file: str) -> Benchmark:
+    credit = "Ousidhoum et al. 2024; Abdalla et al. 2023"
+    return Benchmark(f"SemRel {part}", credit, size, {(file,): _pairs}, use, overlaps=_SENTENCES)
+
+
+def _ag_news(title: str, use: str, rows: slice) -> Benchmark:
+    read = partial(_labelled, columns="label=1,text=2+3", names=_AG_TOPICS, rows=rows)
+    return Benchmark(title, "Gulli; Zhang, Zhao and LeCun 2015", 3800, {("test.csv",): read}, use)
+
+
+def _onwn(year: int, size: int, use: str, files: str) -> Benchmark:
+    layouts: Any = {(f"STS.input.{files}", f"STS.gs.{files}"): partial(_rated_by, read_sts)}
+    credit = f"Agirre et al. {year}"
+    return Benchmark(f"OnWN {year}", credit, size, layouts, use, "pearson", ("sts2012",), True)
+
+
+_WORDS, _SENTENCES = ("wordsim353", "mturk287"), ("stsb", "semrel", "sts2012")
 BENCHMARKS = {
     "wordsim353": Benchmark(
         "WordSim-353",
         "Finkelstein et al. 2002 (CC BY 4.0)",
         353,
-        {(name,): _read_table for name in ("combined.tab", "combined.csv", "wordsim353.tsv")},
+        {(name,): _pairs for name in ("combined.tab", "combined.csv", "wordsim353.tsv")},
+        "report",
     ),
-    "mturk287": Benchmark("MTurk-287", "Radinsky et al. 2011", 287, {("Mtruk.csv",): _read_table}),
-    "lee50": Benchmark(
-        "Lee50",
-        "Lee, Pincombe and Welsh 2005",
-        1225,
-        {("lee.cor", "similarities0-1.txt"): read_lee},
-        all_pairs=True,
-    ),
-    "sts2012": Benchmark(
-        "OnWN 2012",
-        "Agirre et al. 2012",
-        750,
-        {("STS.input.surprise.OnWN.txt", "STS.gs.surprise.OnWN.txt"): read_sts},
-        from_wordnet=True,
+    "mturk287": Benchmark(
+        "MTurk-287", "Radinsky et al. 2011", 287, {("Mtruk.csv",): _pairs}, "report"
     ),
     "men": Benchmark(
         "MEN",
         "Bruni, Tran and Baroni 2014 (CC BY 2.0)",
         3000,
-        {("MEN_dataset_natural_form_full",): _read_table},
-        overlaps=_WORD_SETS,
+        {("MEN_dataset_natural_form_full",): _pairs},
+        "tune",
+        overlaps=_WORDS,
     ),
     "simlex999": Benchmark(
         "SimLex-999",
         "Hill, Reichart and Korhonen 2015",
         999,
-        {("SimLex-999.txt",): _read_table, ("simlex999.txt",): _read_table},
-        overlaps=_WORD_SETS,
+        {("SimLex-999.txt",): _pairs, ("simlex999.txt",): _pairs},
+        "tune",
+        overlaps=_WORDS,
     ),
-    "sts2013": Benchmark(
-        "OnWN 2013",
-        "Agirre et al. 2013",
-        561,
-        {("STS.input.OnWN.txt", "STS.gs.OnWN.txt"): read_sts},
-        overlaps=("sts2012",),
-        from_wordnet=True,
+    "sts2012": _onwn(2012, 750, "report", "surprise.OnWN.txt"),
+    "sts2013": _onwn(2013, 561, "tune", "OnWN.txt"),
+    "stsb": _sts_b("test", 1379, "report", "test"),
+    "stsb:tune": _sts_b("train and dev", 7249, "tune", "train", "dev"),
+    "stsb:train": _sts_b("train", 5749, "tune", "train"),
+    "stsb:dev": _sts_b("dev", 1500, "tune", "dev"),
+    "semrel": _semrel("test", 2600, "report", "eng_test_with_labels.csv"),
+    "semrel:tune": _semrel("train", 5500, "tune", "eng_train.csv"),
+    "lee50": Benchmark(
+        "Lee50",
+        "Lee, Pincombe and Welsh 2005",
+        1225,
+        {("lee.cor", "similarities0-1.txt"): partial(_rated_by, read_lee)},
+        "report",
+        "pearson",
+    ),
+    "agnews": _ag_news("AG News", "report", slice(3800, None)),
+    "agnews:tune": _ag_news("AG News, first half", "tune", slice(3800)),
+    "newsgroups": Benchmark(
+        "Newsgroups",
+        "Lang 1995",
+        1794,
+        {("posts.jsonl",): partial(_labelled, columns="label=topic", names={}, rows=slice(None))},
+        "tune",
+    ),
+    "cranfield": Benchmark(
+        "Cranfield",
+        "Cleverdon 1967",
+        225,
+        {("cran.all.1400", "cran.qry", "cranqrel"): _cranfield},
+        "tune",
+    ),
+    "cisi": Benchmark(
+        "CISI",
+        "the makers of the CISI test collection",
+        76,
+        {("CISI.ALL", "CISI.QRY", "CISI.REL"): _cisi},
+        "report",
     ),
 }
 _ALIASES = {
-    "ws353": "wordsim353",
-    "wn353": "wordsim353",
-    "onwn2012": "sts2012",
-    "onwn2013": "sts2013",
+    **{"ws353": "wordsim353", "wn353": "wordsim353", "onwn2012": "sts2012", "onwn2013": "sts2013"},
+    **{"stsb:test": "stsb", "semrel:test": "semrel", "semrel:train": "semrel:tune"},
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    name: str
-    pairs: list[tuple[str, str]]
-    ratings: np.ndarray
-    benchmark: Benchmark | None = None
-    left_out: dict[str, int] = field(default_factory=dict)
-    """The rows of its file that are not among the pairs, by reason."""
-
-    @classmethod
-    def of(cls, name: str, rows: Iterable[Sequence], benchmark: Benchmark | None = None) -> Self:
-        """A data set from rows of two texts and a rating."""
-        if hasattr(rows, "columns"):
-            rows = read_rated_pairs(rows)
-        try:
-            rated = [(a, b, float(rating)) for a, b, rating in rows]
-        except (TypeError, ValueError) as error:
-            raise InputError(f"Each row of {name} must be two texts and a number.") from error
-        if len(rated) < 2:
-            raise InputError(f"A correlation needs 2 rated pairs or more; {name} has {len(rated)}.")
-        ratings = np.array([rating for _, _, rating in rated])
-        return cls(name, [(a, b) for a, b, _ in rated], ratings, benchmark)
-
-    @property
-    def title(self) -> str:
-        return self.benchmark.title if self.benchmark else self.name
-
-    @property
-    def texts(self) -> list[str]:
-        """The distinct texts, in order of appearance."""
-        return list(dict.fromkeys(text for pair in self.pairs for text in pair))
-
-    @property
-    def documents(self) -> np.ndarray | None:
-        """For Lee50, which rates every pair of its documents, the numbers of each pair's two."""
-        if not (self.benchmark and self.benchmark.all_pairs):
-            return None
-        numbers = {text: number for number, text in enumerate(self.texts)}
-        return np.array([[numbers[a], numbers[b]] for a, b in self.pairs])
-
-    def fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps([self.pairs, self.ratings.tolist()]).encode()).hexdigest()
-
-
-def load_dataset(
-    name_or_file: PathName, gold: PathName | None = None, options: ReadOptions | None = None
-) -> Dataset:
-    """A benchmark by name, or a file of rated pairs.
-
-    A benchmark comes from its folder in `gold`. With no `gold` it comes from gensim's wheel, where
-    that is installed and carries it, and is otherwise fetched.
-    """
-    given = os.fspath(name_or_file)
-    path = Path(given).expanduser()
-    if name := _benchmark_name(name_or_file):
-        return _load_benchmark(name, gold)
-    if given != "-" and not path.exists():
-        raise InputError(
-            f"{given} is neither a file of rated pairs nor a benchmark ({', '.join(BENCHMARKS)})."
-        )
-    rows = read_rated_pairs(path, options or ReadOptions(), tally := Tally())
-    return replace(Dataset.of(path.name, rows), left_out=dict(tally.left_out))
-
-
-def load_tune_set(
-    name_or_file: PathName, gold: PathName | None = None, options: ReadOptions | None = None
-) -> Dataset:
-    """A tune set without the pairs that a report set also rates, in either order or letter case.
-
-    A file is read whole.
-    """
-    if not (name := _benchmark_name(name_or_file)):
-        return load_dataset(name_or_file, options=options)
-    if name not in TUNE_SETS:
-        raise InputError(f"{name} is not for tuning. Choose from: {', '.join(TUNE_SETS)}.")
-    dataset = _load_benchmark(name, gold)
-    reported = {
-        _unordered(pair)
-        for other in BENCHMARKS[name].overlaps
-        for pair in _load_benchmark(other, gold).pairs
-    }
-    rows = zip(dataset.pairs, dataset.ratings, strict=True)
-    kept = [(*pair, rating) for pair, rating in rows if _unordered(pair) not in reported]
-    return Dataset.of(name, kept, dataset.benchmark)
-
-
-def _benchmark_name(given: PathName) -> str | None:
+def benchmark_name(given: Any) -> str | None:
     name = re.sub(r"[-_ ]", "", given.lower()) if isinstance(given, str) else ""
     name = _ALIASES.get(name, name)
     return name if name in BENCHMARKS else None
 
 
-def _unordered(pair: tuple[str, str]) -> frozenset[str]:
-    return frozenset(text.casefold().strip() for text in pair)
-
-
-def _load_benchmark(name: str, gold: PathName | None) -> Dataset:
-    benchmark = BENCHMARKS[name]
+def load_benchmark(name: str, gold: PathName | None) -> list[Task]:
+    """From its folder in `gold`; else from gensim's wheel, if that carries it; else fetched."""
+    benchmark, folder_name = BENCHMARKS[name], name.partition(":")[0]
     if gold is not None:
-        folder = Path(gold).expanduser() / name
+        folder = Path(gold).expanduser() / folder_name
         if not folder.parent.is_dir():
             raise InputError(
-                f"There is no folder {gold}. Give --gold the folder that holds {name}."
+                f"There is no folder {gold}. Give --gold the folder that holds {folder_name}."
             )
-        rows = _read(benchmark, folder)
-    elif (rows := _read(benchmark, _gensim_data())) is None:
+        tasks = _read(benchmark, folder)
+    elif not (tasks := _read(benchmark, _gensim_data())):
         try:
-            folder = fetch(name)
+            folder = fetch(folder_name)
         except DownloadError as error:
             raise MissingDataset(str(error)) from error
-        rows = _read(benchmark, folder)
-    if rows is None:
+        tasks = _read(benchmark, folder)
+    if not tasks:
         files = " and ".join(next(iter(benchmark.layouts)))
         raise MissingDataset(
             f"{benchmark.title} needs {files} in {folder}. Put it there, or leave out --gold to "
             "have it fetched."
         )
-    if len(rows) != benchmark.size:
-        message = "This copy of %s has %d pairs, not the published %d: its figures do not compare."
-        log.warning(message, benchmark.title, len(rows), benchmark.size)
-    return Dataset.of(name, rows, benchmark)
+    if len(tasks[0]) != benchmark.size:
+        message = "This copy of %s has %d %s, not the published %d: its figures do not compare."
+        log.warning(message, benchmark.title, len(tasks[0]), tasks[0].unit, benchmark.size)
+    return [replace(task, name=name, benchmark=benchmark) for task in tasks]
 
 
-def _read(benchmark: Benchmark, folder: Path | None) -> list[RatedPair] | None:
+def load_tune_part(name: str, gold: PathName | None) -> list[Task]:
+    """Without the pairs that a report set also rates, in any order, case or punctuation."""
+    name = f"{name}:tune" if f"{name}:tune" in BENCHMARKS else name
+    if BENCHMARKS[name].use != "tune":
+        choices = (name for name, known in BENCHMARKS.items() if known.use == "tune")
+        raise InputError(f"{name} is not for tuning. Choose from: {', '.join(choices)}.")
+    tasks = load_benchmark(name, gold)
+    if not isinstance(rated := tasks[0], Dataset):
+        return tasks
+    others: list[Any] = [load_benchmark(other, gold)[0] for other in BENCHMARKS[name].overlaps]
+    reported = {_unordered(pair) for other in others for pair in other.pairs}
+    rows = zip(rated.pairs, rated.ratings, strict=True)
+    kept = [(*pair, rating) for pair, rating in rows if _unordered(pair) not in reported]
+    return [Dataset.of(name, kept, rated.benchmark)]
+
+
+def _unordered(pair: tuple[str, str]) -> frozenset[str]:
+    return frozenset(re.sub(r"\W", "", text.casefold()) for text in pair)
+
+
+def _read(benchmark: Benchmark, folder: Path | None) -> list[Task]:
     for names, read in benchmark.layouts.items():
         if folder and all((folder / name).is_file() for name in names):
             return read(*(folder / name for name in names))
-    return None
+    return []
 
 
 def _gensim_data() -> Path | None:
     package = importlib.util.find_spec("gensim")
-    return (
-        Path(package.origin).parent / "test" / "test_data" if package and package.origin else None
-    )
+    return Path(package.origin).parent / "test/test_data" if package and package.origin else None

@@ -1,143 +1,152 @@
-"""Evaluates ESA, or any function of two texts, on rated pairs, and compares two of them."""
+"""One method on one task, and two methods side by side."""
 
-import math
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.estimates import Difference, Estimate
 from esa_lucene.base.progress import log
-from esa_lucene.evaluation.datasets import Dataset, load_dataset
-from esa_lucene.evaluation.statistics import (
-    RESAMPLES,
-    SEED,
-    Difference,
-    Draws,
-    Estimate,
-    Measure,
-    bootstrap,
-    correlation,
-)
+from esa_lucene.base.version import versions
+from esa_lucene.evaluation.loading import SetOptions, load_tasks
+from esa_lucene.evaluation.methods import as_method
+from esa_lucene.evaluation.statistics import CORRELATIONS, RESAMPLES, SEED, Draws, Measure
+from esa_lucene.evaluation.tasks import Dataset, Task
 from esa_lucene.files.streams import PathName
-
-if TYPE_CHECKING:
-    from esa_lucene.scoring.model import ESA
-
-    Method = ESA | Callable[[str, str], float]
-
-RatedPairs = Dataset | PathName | Iterable[Sequence[Any]]
+from esa_lucene.scoring.model import ESA
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """One method's scores for a data set, and how they correlate with its ratings."""
+    """A method's answers on a task: for rated pairs, the score of each.
 
-    dataset: Dataset
+    Where a `measure` is not given, it is Spearman for pairs, and else the task's usual one.
+    """
+
+    dataset: Any
     scores: np.ndarray
+    provenance: dict[str, Any] = field(default_factory=dict)
     _draws: dict[str, Draws] = field(default_factory=dict, init=False)
 
-    @cached_property
+    @property
     def spearman(self) -> float | None:
         """None when the scores or the ratings are all equal."""
-        return correlation(self.scores, self.dataset.ratings)
+        return self.value("spearman")
 
-    @cached_property
+    @property
     def pearson(self) -> float | None:
-        return correlation(self.scores, self.dataset.ratings, "pearson")
+        return self.value("pearson")
 
-    def draws(self, measure: Measure = "spearman") -> Draws:
-        if measure not in self._draws:
-            ratings, documents = self.dataset.ratings, self.dataset.documents
-            self._draws[measure] = bootstrap(self.scores, ratings, measure, documents=documents)
+    def value(self, measure: Measure | None = None) -> float | None:
+        return self.dataset.draws(self.scores, self._chosen(measure), resamples=0).estimate().value
+
+    def draws(self, measure: Measure | None = None) -> Draws:
+        if (measure := self._chosen(measure)) not in self._draws:
+            self._draws[measure] = self.dataset.draws(self.scores, measure)
         return self._draws[measure]
 
-    def interval(self, measure: Measure = "spearman") -> Estimate:
+    def interval(self, measure: Measure | None = None) -> Estimate:
         return self.draws(measure).estimate()
 
-    def gain_over(self, baseline: "Evaluation", measure: Measure = "spearman") -> Difference:
-        """The paired bootstrap of this correlation minus the baseline's."""
-        if baseline.dataset.pairs != self.dataset.pairs:
-            raise InputError("Only evaluations of the same pairs can be compared.")
+    def gain_over(self, baseline: "Evaluation", measure: Measure | None = None) -> Difference:
+        """The paired bootstrap of this figure minus the baseline's."""
+        ours, theirs = self.dataset, baseline.dataset
+        if ours is not theirs and ours.fingerprint() != theirs.fingerprint():
+            raise InputError("Only evaluations of the same pairs, documents or queries compare.")
         return (self.draws(measure) - baseline.draws(measure)).difference()
 
     def to_dict(self) -> dict[str, Any]:
-        by_rank, linear = self.interval("spearman"), self.interval("pearson")
-        return {
-            "dataset": self.dataset.name,
-            "pairs": len(self.scores),
-            "left_out": self.dataset.left_out,
-            "spearman": by_rank.value,
-            "spearman_interval": [by_rank.low, by_rank.high],
-            "pearson": linear.value,
-            "pearson_interval": [linear.low, linear.high],
-            "zero_scores": int(np.count_nonzero(self.scores == 0)),
-            "resamples": RESAMPLES,
-            "seed": SEED,
-        }
+        task, figures = self.dataset, dict[str, Any]()
+        for measure in self._measures():
+            estimate = self.interval(measure)
+            figures |= {
+                measure: estimate.value,
+                f"{measure}_interval": [estimate.low, estimate.high],
+            }
+        if task.kind == "pairs":
+            figures["zero_scores"] = int(np.count_nonzero(self.scores == 0))
+        counts = {"dataset": task.name, task.unit: len(task), "left_out": task.left_out}
+        return counts | figures | {"resamples": RESAMPLES, "seed": SEED}
 
     def __repr__(self) -> str:
-        return (
-            f"<{self.dataset.title}, {len(self.scores):,} pairs: "
-            f"Spearman {self.interval()}, Pearson {self.interval('pearson')}>"
-        )
+        task = self.dataset
+        figures = ", ".join(f"{measure} {self.interval(measure)}" for measure in self._measures())
+        return f"<{task.title}, {len(task):,} {task.unit}: {figures}>"
+
+    def _measures(self) -> tuple[Measure, ...]:
+        return CORRELATIONS if self.dataset.kind == "pairs" else (self.dataset.measure(),)
+
+    def _chosen(self, measure: Measure | None) -> Measure:
+        if measure and measure.lower() != self.dataset.measure(measure).lower():
+            raise InputError(f"There is no measure {measure!r} for the task {self.dataset.kind}.")
+        return self.dataset.measure(measure or "spearman")
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two methods on the same pairs. `spearman` and `pearson` are the method's gains."""
+    """Two methods on one task. `gain`, `spearman` and `pearson` are the method's gains."""
 
     method: Evaluation
     baseline: Evaluation
-    spearman: Difference
-    pearson: Difference
+
+    @property
+    def gain(self) -> Difference:
+        return self.method.gain_over(self.baseline)
+
+    @property
+    def spearman(self) -> Difference:
+        return self.method.gain_over(self.baseline, "spearman")
+
+    @property
+    def pearson(self) -> Difference:
+        return self.method.gain_over(self.baseline, "pearson")
 
     @property
     def verdict(self) -> str:
-        """On "the method ranks the pairs better than the baseline"."""
-        return self.spearman.verdict
+        """On "the method does better than the baseline"."""
+        return self.gain.verdict
 
 
 def evaluate(
-    method: "Method", dataset: RatedPairs, gold: PathName | None = None, **options: Any
+    method: Any, dataset: Any, gold: PathName | None = None, task: str | None = None, **options: Any
 ) -> Evaluation:
-    """Score a benchmark, a file or rows of rated pairs with an `ESA` or a function of two texts.
+    """Run a method on a benchmark, a file, a data frame, rows of rated pairs or a task.
 
-    `options`, such as `enrichment="wikidef"`, go to the method.
+    Labelled documents give "topics" unless `task` says "neighbours". `options`, such as
+    `enrichment="wikidef"`, go to the method.
     """
-    rated = _as_dataset(dataset, gold)
-    if hasattr(method, "score_pairs"):
-        wordnet = getattr(method, "uses_wordnet", False) or options.get("enrichment") == "wordnet"
-        if wordnet and rated.benchmark and rated.benchmark.from_wordnet:
-            log.warning(
-                "%s is made of WordNet's glosses and this method uses WordNet, so its figure "
-                "may be flattered.",
-                rated.title,
-            )
-        scores = method.score_pairs(rated.pairs, **options)
-    elif callable(method):
-        scores = [_number(method(a, b, **options), a, b) for a, b in rated.pairs]
-    else:
-        raise InputError(f"Give an ESA or a function of two texts, not {method!r:.60}.")
-    return Evaluation(rated, np.asarray(scores, float))
+    chosen, run = load_tasks(dataset, SetOptions(gold, task))[0], as_method(method, **options)
+    if run.uses_wordnet and chosen.benchmark and chosen.benchmark.from_wordnet:
+        log.warning(
+            "%s is made of WordNet's glosses and this method uses WordNet, so its figure "
+            "may be flattered.",
+            chosen.title,
+        )
+    return Evaluation(chosen, chosen.run(run), run.provenance() | {"versions": versions()})
 
 
 def compare(
-    method: "Method",
-    baseline: "Method",
-    dataset: RatedPairs,
+    method: Any,
+    baseline: Any,
+    dataset: Any = None,
     gold: PathName | None = None,
+    task: str | None = None,
     **baseline_options: Any,
 ) -> Comparison:
-    """Compare a method with a baseline, usually an `ESA`, by paired bootstrap."""
-    rated = _as_dataset(dataset, gold)
-    ours, theirs = evaluate(method, rated), evaluate(baseline, rated, **baseline_options)
-    return Comparison(ours, theirs, ours.gain_over(theirs), ours.gain_over(theirs, "pearson"))
+    """Compare a method with a baseline by paired bootstrap. Either may be a finished evaluation."""
+    finished = [side.dataset for side in (method, baseline) if isinstance(side, Evaluation)]
+    if dataset is None and not finished:
+        raise InputError("Give the set to compare on, or a finished evaluation.")
+    chosen: Task = load_tasks(finished[0] if finished else dataset, SetOptions(gold, task))[0]
+    ours, theirs = (
+        side if isinstance(side, Evaluation) else evaluate(side, chosen, **options)
+        for side, options in ((method, {}), (baseline, baseline_options))
+    )
+    return Comparison(ours, theirs)
 
 
-def coverage(esa: "ESA", dataset: Dataset, definitions: bool = False) -> dict[str, int]:
+def coverage(esa: ESA, dataset: Dataset, definitions: bool = False) -> dict[str, int]:
     """How many distinct texts have no concept and, if asked, how many have a definition."""
     texts = dataset.texts
     unknown = {text for text, known in zip(texts, esa.is_known(texts), strict=True) if not known}
@@ -149,23 +158,3 @@ def coverage(esa: "ESA", dataset: Dataset, definitions: bool = False) -> dict[st
     if definitions:
         counts["definitions"] = sum(bool(esa.definition(text)) for text in texts)
     return counts
-
-
-def _as_dataset(dataset: RatedPairs, gold: PathName | None) -> Dataset:
-    if isinstance(dataset, Dataset):
-        return dataset
-    if isinstance(dataset, str) or not isinstance(dataset, Iterable):
-        return load_dataset(dataset, gold)
-    return Dataset.of("the given pairs", dataset)
-
-
-def _number(score: Any, a: str, b: str) -> float:
-    try:
-        if math.isfinite(score):
-            return float(score)
-    except TypeError:
-        pass
-    raise InputError(
-        f"The method gave {score!r:.40} for {a!r:.40} and {b!r:.40}. Return a finite number for "
-        "every pair, such as 0 for an unknown word."
-    )

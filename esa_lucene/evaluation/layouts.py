@@ -1,12 +1,17 @@
-"""Readers for the benchmarks whose published files are not plain tables of rated pairs."""
+"""Readers for the benchmarks and runs whose files are not plain tables."""
 
+import io
 import itertools
 import math
+import re
 from pathlib import Path
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.files.reading import read_text
+from esa_lucene.files.streams import PathName
 
 RatedPair = tuple[str, str, float]
+Judgments = dict[str, dict[str, int]]
 
 
 def read_sts(texts: Path, ratings: Path) -> list[RatedPair]:
@@ -36,6 +41,54 @@ def read_lee(texts: Path, matrix: Path) -> list[RatedPair]:
         (documents[a], documents[b], _rating(rows[a][1][b], matrix, rows[a][0]))
         for a, b in itertools.combinations(range(len(documents)), 2)
     ]
+
+
+def read_smart(path: Path, fields: str) -> dict[str, str]:
+    """The `.I` records of the classic collections, as the text of some of their fields."""
+    records = {}
+    for record in re.split(r"(?m)^\.I +", read_text(path))[1:]:
+        number, *parts = re.split(r"(?m)^\.([A-Z]) *$", record)
+        texts = (text for name, text in zip(parts[::2], parts[1::2], strict=True) if name in fields)
+        records[number.strip()] = " ".join(" ".join(texts).split())
+    return records
+
+
+def read_trec(text: str) -> dict[str, str]:
+    """The titles of `<top>` queries, or the text of `<DOC>` documents, by their ids."""
+    records = {}
+    for record in re.split(r"(?i)<(?:top|doc)>", text)[1:]:
+        found = re.search(r"(?i)<(?:num|docno)>\s*(?:number:)?\s*([^\s<]+)", record)
+        title = re.search(r"(?i)<num>[\s\S]*?<title>\s*(?:topic:)?([^<]*)", record)
+        if not found:
+            raise InputError(f"A TREC record has no <num> or <DOCNO>: {record.strip()[:60]!r}.")
+        words = title[1] if title else re.sub(r"<[^<>]*>", " ", record[found.end() :])
+        records[found[1]] = " ".join(words.split())
+    return records
+
+
+def read_judgments(path: PathName) -> Judgments:
+    """TREC's rows of query, 0, document and grade; or BEIR's, which have a header and no 0."""
+    judgments: Judgments = {}
+    rows = [(at, line) for at, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
+    for at, line in rows:
+        cells = line.strip().split("\t") if "\t" in line else re.split(r"[\s,;]+", line.strip())
+        if len(cells) in (3, 4) and re.fullmatch(r"-?\d+(\.0*)?", cells[-1]):
+            judgments.setdefault(cells[0], {})[cells[-2]] = int(float(cells[-1]))
+        elif at != rows[0][0]:
+            raise InputError(f"{path}, line {at:,}: give a query, a document and a whole grade.")
+    return judgments
+
+
+def read_run(text: str, path: PathName) -> dict[str, dict[str, float]]:
+    import ir_measures
+
+    run: dict[str, dict[str, float]] = {}
+    try:
+        for hit in ir_measures.read_trec_run(io.StringIO(text)):
+            run.setdefault(hit.query_id, {})[hit.doc_id] = hit.score
+    except ValueError as error:
+        raise InputError(f"{path} is not a TREC run of six columns ({error}).") from error
+    return run
 
 
 def _rows(path: Path, columns: int) -> list[tuple[int, list[str]]]:

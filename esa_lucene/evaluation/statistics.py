@@ -1,60 +1,24 @@
-"""Correlations with ratings, and their seeded bootstrap intervals.
+"""Correlations and means, and their seeded bootstrap intervals.
 
 A correlation is None where it is undefined: when either side is constant.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.estimates import NEGLIGIBLE, Difference, Estimate
 
 SEED = 2014
 RESAMPLES = 2000
 _BLOCK_CELLS = 250_000
-# Rounding error must not count as a difference.
-_NEGLIGIBLE = 1e-12
 
-Measure = Literal["spearman", "pearson"]
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value and its 95% percentile interval."""
-
-    value: float | None
-    low: float | None = None
-    high: float | None = None
-
-    def __str__(self) -> str:
-        return self._format(".3f")
-
-    def _format(self, style: str) -> str:
-        if self.value is None:
-            return "-"
-        if self.low is None or self.high is None:
-            return f"{self.value:{style}}"
-        return f"{self.value:{style}} [{self.low:{style}}, {self.high:{style}}]"
-
-
-@dataclass(frozen=True)
-class Difference(Estimate):
-    """One correlation minus another, over the same resamples."""
-
-    def __str__(self) -> str:
-        return self._format("+.3f")
-
-    @property
-    def verdict(self) -> str:
-        """Whether the first is better: "holds", "does not hold", "within noise", "not measured"."""
-        if self.low is None or self.high is None:
-            return "not measured"
-        if self.low > _NEGLIGIBLE:
-            return "holds"
-        return "does not hold" if self.high < -_NEGLIGIBLE else "within noise"
+Measure = str
+CORRELATIONS = ("spearman", "pearson")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +41,15 @@ class Draws:
     def difference(self) -> Difference:
         return Difference(*self._summary())
 
+    def p_value(self) -> float | None:
+        """Two-sided, for a difference of 0: a normal test with the resamples' deviation."""
+        defined = self.resampled[~np.isnan(self.resampled)]
+        if np.isnan(self.value) or len(defined) < 2:
+            return None
+        if abs(self.value) < NEGLIGIBLE:
+            return 1.0
+        return math.erfc(abs(self.value) / max(float(defined.std()), NEGLIGIBLE) / math.sqrt(2))
+
     def _summary(self) -> tuple[float | None, ...]:
         defined = self.resampled[~np.isnan(self.resampled)]
         if np.isnan(self.value) or not len(defined):
@@ -87,6 +60,22 @@ class Draws:
 def mean_draws(draws: Sequence[Draws]) -> Draws:
     values, resampled = [each.value for each in draws], [each.resampled for each in draws]
     return Draws(float(np.mean(values)), np.mean(resampled, axis=0))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Corrected for their number, by Holm's method."""
+    order = np.argsort(p_values, kind="stable")
+    raised = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return np.minimum(raised, 1)[np.argsort(order)].tolist()
+
+
+def bootstrap_mean(values: np.ndarray, resamples: int = RESAMPLES) -> Draws:
+    """The mean of a value for each document or query, on each resample."""
+    blocks = _counts(len(values), None, resamples, SEED)
+    means = np.concatenate([np.einsum("ij,j->i", counts, values) for counts in blocks]) / len(
+        values
+    )
+    return Draws(float(means[0]), means[1:])
 
 
 def correlation(
@@ -111,7 +100,7 @@ def bootstrap(
     numbers the two sides of each pair, and the documents are resampled.
     """
     x, y = np.asarray(scores, float), np.asarray(ratings, float)
-    if measure not in ("spearman", "pearson"):
+    if measure not in CORRELATIONS:
         raise InputError(f"There is no measure {measure!r}. Choose spearman or pearson.")
     if x.ndim != 1 or x.shape != y.shape or not (np.isfinite(x).all() and np.isfinite(y).all()):
         raise InputError("A correlation needs two equally long lists of finite numbers.")

@@ -1,125 +1,119 @@
-"""Searches a recipe's scoring on rated pairs, and says by cross-validation what that is worth."""
+"""Searches a recipe's scoring on any tasks, and says by cross-validation what that is worth."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from esa_lucene.base.climb import climb
+from esa_lucene.base.climb import Choices, climb
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import progress_bar
-from esa_lucene.evaluation.datasets import Dataset
-from esa_lucene.evaluation.statistics import SEED, Measure, bootstrap
+from esa_lucene.base.settings import check_names
+from esa_lucene.evaluation.methods import IndexMethod
+from esa_lucene.evaluation.statistics import CORRELATIONS, Measure
+from esa_lucene.evaluation.tasks import Task, ranking_measure
 from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.scoring.model import ESA
 
-Settings = dict[str, Any]
-# A smaller gain is more likely the pairs' noise than the setting's merit.
+# A smaller gain is more likely the set's noise than the setting's merit.
 LEAST_GAIN = 0.0005
-FEWEST_PAIRS_A_FOLD = 5
+_FEWEST_A_FOLD = 3
 
 
 @dataclass(frozen=True)
 class Fit:
     dataset: str
+    task: str
     measure: Measure
     before: float
     cross_validated: float
     """Like `before` and `after` a mean over the folds, each under settings chosen without it."""
     after: float
-    """On the pairs that chose the settings, so too hopeful."""
+    """On the units that chose the settings, so too hopeful."""
 
 
 @dataclass(frozen=True)
 class Tuning:
     recipe: Recipe
-    changes: Settings
+    changes: Choices
     fits: list[Fit]
     trials: int
 
 
 def tune(
     esa: ESA,
-    datasets: Sequence[Dataset],
+    tasks: Sequence[Task],
     folds: int = 3,
     measure: Measure | None = None,
     hold: Sequence[str] = (),
 ) -> Tuning:
-    """Climb from `esa`'s scoring to the best mean correlation over the data sets.
+    """Climb from `esa`'s scoring to the best mean figure over the tasks.
 
-    `measure` defaults to Pearson for the OnWN sets, as is usual for them, and else to Spearman.
-    The settings named in `hold` stay as they are.
+    A task that `measure` does not suit has its usual one. The settings in `hold` stay as they are.
     """
-    for dataset in datasets:
-        if folds < 2 or len(dataset.pairs) < folds * FEWEST_PAIRS_A_FOLD:
-            raise InputError(
-                f"Tuning needs 2 folds or more, of {FEWEST_PAIRS_A_FOLD} pairs each; "
-                f"{dataset.title} has {len(dataset.pairs)} pairs for {folds}. Rate more pairs."
-            )
+    if measure not in (None, *CORRELATIONS):
+        ranking_measure(measure)
     grid = esa.index.recipe.kind.grid
-    if unknown := set(hold) - set(grid):
-        raise InputError(f"The search has no setting {min(unknown)!r}. It has: {', '.join(grid)}.")
+    check_names("setting to hold called", hold, grid)
     grid = {name: values for name, values in grid.items() if name not in hold}
     start = {name: getattr(esa.scoring, name) for name in grid}
-    trials = _Trials(esa, datasets, folds, measure)
+    trials = _Trials(esa, tasks, folds, measure)
 
-    def choose(held_out: int) -> Settings:
-        return climb(
-            start, grid, lambda tried: trials.fit(tried, held_out, False).mean(), LEAST_GAIN
-        )
+    def choose(side: int) -> Choices:
+        return climb(start, grid, lambda tried: trials.figures(tried)[side].mean(), LEAST_GAIN)
 
     with trials.bar:
-        best, chosen = choose(-1), [choose(fold) for fold in range(folds)]
+        best, chosen = choose(-1), [choose(2 * fold) for fold in range(folds)]
     columns = (
-        np.mean([trials.fit(own, fold, True) for fold, own in enumerate(each)], axis=0).tolist()
+        np.mean(
+            [trials.figures(tried)[2 * fold + 1] for fold, tried in enumerate(each)], 0
+        ).tolist()
         for each in ([start] * folds, chosen, [best] * folds)
     )
-    fits = list(map(Fit, (dataset.title for dataset in datasets), trials.measures, *columns))
+    described = ([task.title for task in tasks], [task.kind for task in tasks], trials.measures)
     recipe = esa.index.recipe
     indexing = recipe.indexing.changed({"default_k": esa.k})
     tuned = replace(recipe, indexing=indexing, scoring=esa.scoring.changed(best))
     changes = {name: value for name, value in best.items() if value != start[name]}
-    return Tuning(tuned, changes, fits, len(trials.scores))
+    return Tuning(tuned, changes, list(map(Fit, *described, *columns)), len(trials.tried))
 
 
 class _Trials:
-    """Scores all pairs once for each setting, whichever folds ask."""
+    """Runs every task once for each setting, whichever folds ask."""
 
     def __init__(
-        self, esa: ESA, datasets: Sequence[Dataset], folds: int, measure: Measure | None
+        self, esa: ESA, tasks: Sequence[Task], folds: int, measure: Measure | None
     ) -> None:
-        self._esa, self._datasets = esa, datasets
-        self._folds = [_assign_folds(dataset, folds) for dataset in datasets]
-        self.measures: list[Measure] = [
-            measure or ("pearson" if own.benchmark and own.benchmark.from_wordnet else "spearman")
-            for own in datasets
-        ]
-        self.scores: dict[Any, list[np.ndarray]] = {}
+        self._esa, self._tasks = esa, tasks
+        self._sides = [[*_sides(task, folds), ...] for task in tasks]
+        self.measures = [task.measure(measure) for task in tasks]
+        self.tried: dict[Any, np.ndarray] = {}
         self.bar = progress_bar("Tuning", unit=" trials")
 
-    def fit(self, settings: Settings, fold: int, inside: bool) -> np.ndarray:
-        """Each set's correlation inside a fold, or outside it; 0 where there is none."""
-        key = tuple(asdict(self._esa.scoring.changed(settings)).values())
-        if key not in self.scores:
-            variant = self._esa.variant(**settings)
-            self.scores[key] = [variant.score_pairs(own.pairs) for own in self._datasets]
+    def figures(self, settings: Choices) -> np.ndarray:
+        """Sides by tasks; 0 where undefined. Each fold has a side that chooses and then one that
+        tests, and the last side is the whole."""
+        key = tuple(settings.values())
+        if key not in self.tried:
+            method = IndexMethod(self._esa.variant(**settings))
+            answers = [task.run(method) for task in self._tasks]
+            by_task = [
+                [task.draws(given, measure, kept, resamples=0).value for kept in sides]
+                for task, given, measure, sides in zip(
+                    self._tasks, answers, self.measures, self._sides, strict=True
+                )
+            ]
+            self.tried[key] = np.nan_to_num(by_task).T
             self.bar.update()
-        values = []
-        for scores, dataset, folds, measure in zip(
-            self.scores[key], self._datasets, self._folds, self.measures, strict=True
-        ):
-            kept = (folds == fold) == inside
-            values.append(
-                bootstrap(scores[kept], dataset.ratings[kept], measure, resamples=0).value
-            )
-        return np.nan_to_num(values)
+        return self.tried[key]
 
 
-def _assign_folds(dataset: Dataset, folds: int) -> np.ndarray:
-    """A pair that is rated twice, in either order, falls in one fold."""
-    numbers: dict[frozenset[str], int] = {}
-    places = [
-        numbers.setdefault(frozenset(map(str.casefold, p)), len(numbers)) for p in dataset.pairs
-    ]
-    return np.random.default_rng(SEED).permutation(len(numbers))[places] % folds
+def _sides(task: Task, folds: int) -> list[Any]:
+    sides = [side for fold in task.folds(max(folds, 1)) for side in fold]
+    if folds < 2 or min(side.sum() for side in sides) < _FEWEST_A_FOLD:
+        raise InputError(
+            f"Tuning needs 2 folds or more, each with {_FEWEST_A_FOLD} {task.unit} that share no "
+            f"text with the others; {task.title} has too few for {folds}. Give it more."
+        )
+    return sides

@@ -92,7 +92,8 @@ def find_header(rows: list[Row], shape: Shape, given: Mapping[str, str]) -> int 
             return at
         if "a" in shape.required:
             set_off = at and rows[at - 1].number + 1 < row.number and "a" not in names
-            named = {"a", "b"} <= roles and (first or set_off or _heads(row, rows[at + 1 :], shape))
+            sides = {"a", "b"} <= roles or {"text", "rating"} <= roles
+            named = sides and (first or set_off or _heads(row, rows[at + 1 :], shape))
         else:
             wanted = roles & {*shape.required, "title"}
             plain = not at or not any(map(_is_prose, row.cells))
@@ -109,12 +110,15 @@ def _heads(row: Row, below: list[Row], shape: Shape) -> bool:
     cells = [cell for cell in row.cells if cell]
     if cells[1:] and cells == list(map(str, range(len(cells)))):  # As pandas numbers columns.
         return True
-    if any(number(cell) is not None or len(cell.split()) > 3 for cell in cells):
+    title = len(cells) == 1 and any(other.filled > 1 for other in below) and row.cells[0]
+    if title or any(number(cell) is not None or len(cell.split()) > 3 for cell in cells):
         return False
     wide = len(row.cells) > 2 or "a" not in shape.required
     for at, cell in enumerate(row.cells):
         column = Column(at, "", "", [other.cells[at] for other in below if other.cells[at:]])
-        name = column_name(cell) not in NO_VALUE and not re.search(r"^\d|\d\d$", cell)
+        name = column_name(cell) not in NO_VALUE and not re.search(
+            r"^\d|\d\d$|\d[.,]\d|^#.+[!?A]$|^-?inf", cell
+        )
         coded = column.ids and not _ID.fullmatch(cell)
         dated = "date" in shape.required and column.mostly(_is_like_a_date)
         dated = dated and not _DATE.search(cell)
@@ -231,7 +235,7 @@ class _Choice:
             self._take([role], [column for column in found if column.distinct][:1])
 
     def label(self, role: str) -> None:
-        if not self.by_heading(role) and not self._headed:
+        if not self.by_heading(role) and (role in self._shape.required or not self._headed):
             self._take([role], [column for column in self._free if column.categories])
 
     def text(self, role: str) -> None:

@@ -13,7 +13,7 @@ from esa_lucene.files.tally import Tally
 
 _DECODER = json.JSONDecoder(strict=False)
 _LINE_SUFFIXES = (".jsonl", ".ndjson")
-_BETWEEN = re.compile(r"(?:[\s,:\ufeff]+|(?:#|//|```).*\n)*+")
+_BETWEEN = re.compile(r"(?:[\s,:\ufeff]+|```\w*|(?:#|//).*\n)*+")
 _TOO_DEEP = "it is nested too deeply"
 
 

@@ -45,7 +45,7 @@ def analyze_corpus(
     segments_folder(data).mkdir()
     with ExitStack() as stack:
         graph = None
-        if corpus.is_wikipedia and (indexing.anchors or indexing.minimum_links):
+        if corpus.may_have_links and (indexing.anchors or indexing.minimum_links):
             links = stack.enter_context(new_database(segments_folder(data) / "links.sqlite"))
             graph = LinkGraph(links, corpus)
             if indexing.anchors and graph.has_links and not graph.has_anchors:

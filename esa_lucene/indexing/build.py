@@ -26,7 +26,7 @@ from esa_lucene.index.analysis import (
     language_code,
     stated_language,
 )
-from esa_lucene.index.layout import ALL_ARTICLES, ARTICLE_TABLE, INDEX_STORE, articles_at
+from esa_lucene.index.layout import ALL_ARTICLES, ARTICLE_TABLE, INDEX_STORE, Indexing, articles_at
 from esa_lucene.indexing.analyze import analyze_corpus, segments_folder
 from esa_lucene.indexing.derive import derive_indices
 from esa_lucene.indexing.index import Index
@@ -113,7 +113,11 @@ def _run_stages(
     corpus: Corpus, recipe: Recipe, language: str, ks: list[int], staging: Staging
 ) -> dict[str, Any]:
     indexing, data = recipe.indexing, staging.data
-    analyzer = Analyzer(language, indexing)
+    # The paper's programs folded no spellings in articles, and its recipe must agree with them.
+    as_published = corpus.is_wikipedia and language == "en"
+    as_published &= indexing.changed({"stemming": False, "default_k": None}) == Indexing()
+    as_published &= not recipe.kind.uses_wordnet
+    analyzer = Analyzer(language, indexing, 1 if as_published else ANALYSIS_VERSION)
     indexer = Indexer(analyzer.java, count_terms=indexing.k_counts == "terms", largest_k=ks[-1])
     if staging.stages:
         log.info("Resuming an interrupted build. Finished: %s.", ", ".join(staging.stages))

@@ -14,6 +14,7 @@ _ESCAPES = str.maketrans(
         "^": r"\textasciicircum{}",
         "<": r"\textless{}",
         ">": r"\textgreater{}",
+        "†": r"\dag{}",
         "|": r"\textbar{}",
     }
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from esa_lucene.evaluation import Dataset, Estimate
+from esa_lucene.base.estimates import Estimate
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Section:
     """Paragraphs, tables and figures, in order."""
 
 
-def scores_table(dataset: Dataset, runs: Mapping[str, Any]) -> Table:
+def scores_table(dataset: Any, runs: Mapping[str, Any]) -> Table:
     """Every score that a figure rests on. `runs` maps labels to arrays."""
     columns = (values.tolist() for values in (dataset.ratings, *runs.values()))
     rows = [[*pair, *values] for pair, *values in zip(dataset.pairs, *columns, strict=True)]

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from esa_lucene.base.spreadsheets import csv_bytes
+from esa_lucene.base.estimates import Estimate
+from esa_lucene.base.tables import csv_bytes
 from esa_lucene.base.writing import Outputs
-from esa_lucene.evaluation.statistics import Estimate
 from esa_lucene.report.latex import latex_table
 from esa_lucene.report.parts import Figure, Section, Table, cell_text, plain_columns
 from esa_lucene.report.plotting import pictures

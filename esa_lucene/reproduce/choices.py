@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from esa_lucene.evaluation import REPORT_SETS
 from esa_lucene.evaluation.statistics import Measure
 from esa_lucene.report import Section, Table
-from esa_lucene.reproduce.lab import WORDS, Lab
+from esa_lucene.reproduce.lab import REPORT_SETS, WORDS, Lab
 from esa_lucene.reproduce.paper import METHODS, READINGS, paper
 from esa_lucene.reproduce.results import spearman_table
 

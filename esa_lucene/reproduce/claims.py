@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from esa_lucene.evaluation.statistics import Difference, Draws, mean_draws
+from esa_lucene.base.estimates import Difference
+from esa_lucene.evaluation.statistics import Draws, mean_draws
 from esa_lucene.report import Section, Table
 from esa_lucene.reproduce.lab import WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, METHODS, READINGS, paper

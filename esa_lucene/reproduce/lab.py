@@ -11,6 +11,7 @@ from esa_lucene.reproduce.paper import METHODS, paper
 from esa_lucene.scoring.model import ESA
 
 WORDS = "wordsim353"
+REPORT_SETS = (WORDS, "mturk287", "lee50", "sts2012")
 
 
 class Run(NamedTuple):

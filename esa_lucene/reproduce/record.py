@@ -3,11 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from esa_lucene.evaluation import REPORT_SETS
 from esa_lucene.evaluation.statistics import RESAMPLES, SEED
 from esa_lucene.indexing.index import Index
 from esa_lucene.report import Section, Table, versions
-from esa_lucene.reproduce.lab import Lab
+from esa_lucene.reproduce.lab import REPORT_SETS, Lab
 from esa_lucene.reproduce.paper import paper
 from esa_lucene.reproduce.results import check_table, pair_tables
 from esa_lucene.resources.wordnet import reader

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from esa_lucene.evaluation import REPORT_SETS, coverage
+from esa_lucene.evaluation import coverage
 from esa_lucene.report import Section, Table, scores_table
 from esa_lucene.reproduce.figures import enrichment_figure, size_figure
-from esa_lucene.reproduce.lab import WORDS, Lab
+from esa_lucene.reproduce.lab import REPORT_SETS, WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, METHODS, READINGS, paper
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.evaluation import BENCHMARKS, REPORT_SETS
+from esa_lucene.evaluation import BENCHMARKS
 from esa_lucene.files.streams import PathName
 from esa_lucene.indexing.index import Index
 from esa_lucene.report import Report, Reproduction, Section
@@ -13,7 +13,7 @@ from esa_lucene.reproduce import inputs, record, results
 from esa_lucene.reproduce.choices import choices_section
 from esa_lucene.reproduce.claims import claims_section, verdict_lines
 from esa_lucene.reproduce.figures import KINDS
-from esa_lucene.reproduce.lab import WORDS, Lab
+from esa_lucene.reproduce.lab import REPORT_SETS, WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, READINGS
 from esa_lucene.reproduce.search import search_section
 from esa_lucene.resources.fetch import PAPER_DUMP, fetch

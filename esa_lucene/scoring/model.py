@@ -13,6 +13,7 @@ import numpy as np
 from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.store import digest
 from esa_lucene.base.texts import check_text, text_batches
+from esa_lucene.base.version import __version__
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.indexing.index import Index
 from esa_lucene.jvm.objects import Vectors
@@ -97,6 +98,19 @@ class ESA:
         made_from = index.fingerprint, stored["recipe"].get("indexing"), stored.get("read_with")
         analysis = index.wikipedia, index.language, index.analysis, index.recipe.kind.name
         return digest([made_from, analysis, self.k, self.concept_count, changed])
+
+    def statement(self, enrichment: str | None = None, context: str | None = None) -> str:
+        """A sentence for a paper, which tells its reader which ESA was run."""
+        index, stored = self.index, asdict(self.index.recipe.scoring)
+        choices = [f"{name}={v}" for name, v in asdict(self.scoring).items() if v != stored[name]]
+        if (chosen := self._enrichment(enrichment, context)).find:
+            choices.append(f"the {enrichment} enrichment ({chosen.context})")
+        return (
+            f"We ran ESA as implemented in esa-lucene {__version__}, with the {index.recipe.name} "
+            f"recipe{' and ' * bool(choices)}{', '.join(choices)}, on "
+            f"{index.articles[self.k]:,} {'Wikipedia articles' if index.wikipedia else 'documents'} "
+            f"(K={self.k}, corpus fingerprint {index.fingerprint[:12]})."
+        )
 
     @property
     def concept_count(self) -> int:

@@ -59,6 +59,7 @@ class Corpus:
             first = self.files.files[0].place
             raise InputError(f"{first} is in no format that can be read. Give {_FORMATS}.")
         self.is_wikipedia = wikipedia or any(kind.wikipedia for kind in found)
+        self.may_have_links = bool(found & {_WIKIPREP, _MEDIAWIKI})
         # A dump comes with notes, logs and side files, which are no articles.
         self._without_text_files = self.is_wikipedia and found != {_TEXT}
         others = {kind.name for kind in found if not kind.wikipedia and kind != _TEXT}

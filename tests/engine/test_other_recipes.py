@@ -160,6 +160,9 @@ def rated_by(esa):
         "cat car",
         "money war",
         "train car cat",
+        "car engine dog",
+        "road train money",
+        "tiger pet car",
     ]
     pairs = [(a, b) for at, a in enumerate(words) for b in words[:at]]
     return [(*pair, score) for pair, score in zip(pairs, esa.score_pairs(pairs), strict=True)]
@@ -167,7 +170,7 @@ def rated_by(esa):
 
 def test_tuning_recovers_a_planted_setting(tiny):
     rows = rated_by(tiny.variant(coord=False))
-    result = tune(tiny, [Dataset.of("planted", rows)], measure="pearson")
+    result = tune(tiny, [Dataset.of("planted", rows)], folds=2, measure="pearson")
     (fit,) = result.fits
     assert result.changes == {"coord": False}
     assert fit.before < fit.cross_validated == pytest.approx(1)

@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from esa_lucene import InputError
+from esa_lucene.evaluation import Difference, Estimate
 from esa_lucene.evaluation.statistics import (
     SEED,
-    Difference,
-    Estimate,
     bootstrap,
     correlation,
 )

@@ -2,6 +2,7 @@ import pytest
 
 from esa_lucene import InputError
 from esa_lucene.evaluation import BENCHMARKS, MissingDataset, load_dataset, load_tune_set
+from esa_lucene.evaluation.benchmarks import load_benchmark
 
 
 @pytest.fixture
@@ -66,12 +67,12 @@ def test_mistakes_name_their_cause(gold):
 
 def test_published_sets_have_their_published_sizes(shared):
     for name, benchmark in BENCHMARKS.items():
-        assert len(load_dataset(name, shared / "gold").pairs) == benchmark.size
+        assert {len(task) for task in load_benchmark(name, shared / "gold")} == {benchmark.size}
     assert len(load_dataset("wordsim353", shared / "gold").texts) == 437
     assert len(load_tune_set("sts2013", shared / "gold").pairs) <= 561 - 28
 
 
 @pytest.mark.parametrize("name", ["wordsim353", "simlex999", "lee50"])
 def test_gensims_copies_are_the_published_sets(shared, name, monkeypatch):
-    monkeypatch.setattr("esa_lucene.evaluation.datasets.fetch", pytest.fail)
+    monkeypatch.setattr("esa_lucene.evaluation.benchmarks.fetch", pytest.fail)
     assert rows(load_dataset(name)) == rows(load_dataset(name, shared / "gold"))

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from esa_lucene import InputError
-from esa_lucene.base.spreadsheets import write_rows
+from esa_lucene.base.tables import write_rows
 from esa_lucene.files.reading import read_pairs, read_rated_pairs
 
 RATED = [("car", "train", 6.5), ("null", "NaN", 1), ("NA", "café", 0.25)]

@@ -183,6 +183,7 @@ def test_a_line_break_after_the_first_rows(saved, delimiter, header):
             '"3","Rain all day","The valley is wet and cold"\n'
             '"3","A kite rose","Up it went at last"',
         ),
+        ("a.csv", "My notes,\n,\n7,The valley is wet and cold\n8,Up it went at last\n"),
         ("a.tsv", "D7\tThe valley is wet and cold\nD8\tUp it went at last\n"),
         ("a.csv", "review,stars\nThe valley is wet and cold,1\nUp it went at last,5\n"),
         (
@@ -197,7 +198,7 @@ def test_a_line_break_after_the_first_rows(saved, delimiter, header):
         ("a.json", '["The valley is wet and cold", "Up it went at last"]'),
         ("no-suffix", "Id;Body\n1;The valley is wet and cold\n2;Up it went at last\n"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_the_shapes_of_documents(saved, name, content):
     path, wanted = saved(content, name), ["The valley is wet and cold", "Up it went at last"]

@@ -1,0 +1,216 @@
+"""Anything that compares texts, behind the two questions that the tasks ask of it."""
+
+import inspect
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix, issparse
+
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.rows import unit_rows
+from esa_lucene.scoring.enrichment import choose_enrichment
+from esa_lucene.scoring.model import ESA
+
+Pairs = Sequence[tuple[str, str]]
+Texts = Sequence[str]
+_BLOCK_CELLS = 4_000_000
+
+
+class NotApplicable(InputError):
+    """A method that has nothing to say on a task. In a table, its cell stays empty."""
+
+
+class Method(ABC):
+    uses_wordnet = False
+
+    @abstractmethod
+    def score_pairs(self, pairs: Pairs) -> np.ndarray: ...
+
+    def score_all(self, queries: Texts, documents: Texts) -> Iterator[np.ndarray]:
+        """Blocks of rows: each query's score with every document."""
+        for query in queries:
+            yield self.score_pairs([(query, document) for document in documents])[None]
+
+    def for_classifying(self) -> "Method":
+        return self
+
+    def rankings(self) -> dict[str, dict[str, float]] | None:
+        """Documents' scores by query and document id, where those are all that the method has."""
+        return None
+
+    @abstractmethod
+    def provenance(self) -> dict[str, Any]: ...
+
+
+class Encoder(Method):
+    """The cosine of the vectors that `encode` gives a list of texts, dense or sparse."""
+
+    def __init__(self, encode: Callable[..., Any], name: str = "", **options: Any) -> None:
+        self._encode, self._name, self._options = encode, name or _name_of(encode), options
+        self._last: tuple[Texts, Any] = (), None
+
+    def score_pairs(self, pairs: Pairs) -> np.ndarray:
+        texts, a, b = numbered(pairs)
+        vectors = self.unit_vectors(texts)
+        products = vectors[a].multiply(vectors[b]) if issparse(vectors) else vectors[a] * vectors[b]
+        return np.asarray(products.sum(axis=1), float).ravel()
+
+    def score_all(self, queries: Texts, documents: Texts) -> Iterator[np.ndarray]:
+        # The longer list last, as it is the one that the next task may share.
+        if len(queries) <= len(documents):
+            return products(self.unit_vectors(queries, False), self.unit_vectors(documents))
+        return products(self.unit_vectors(queries), self.unit_vectors(documents, False))
+
+    def unit_vectors(self, texts: Texts, remember: bool = True) -> Any:
+        if self._last[0] is texts:
+            return self._last[1]
+        vectors = self._encode(list(texts), **self._options)
+        vectors = csr_matrix(vectors, copy=True) if issparse(vectors) else np.array(vectors, float)
+        values = vectors.data if issparse(vectors) else vectors
+        if vectors.ndim != 2 or vectors.shape[0] != len(texts) or not np.isfinite(values).all():
+            raise InputError(f"{self._name} must give a row of finite numbers for each text.")
+        if issparse(vectors):
+            vectors = unit_rows(vectors if vectors.dtype.kind == "f" else vectors.astype(float))
+        else:
+            vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
+        if remember or self._last[1] is None:
+            self._last = texts, vectors
+        return vectors
+
+    def provenance(self) -> dict[str, Any]:
+        return {"kind": "encoder", "name": self._name, "options": _shown(self._options)}
+
+
+class IndexMethod(Encoder):
+    """An `ESA` with its enrichment."""
+
+    def __init__(self, esa: ESA, enrichment: str | None = None, context: str | None = None) -> None:
+        super().__init__(esa.transform, enrichment=enrichment, context=context)
+        self.esa = esa
+        self._enrichment = choose_enrichment(enrichment, context, esa.index.language)
+        self.uses_wordnet = esa.uses_wordnet or self._enrichment.uses_wordnet
+
+    def score_pairs(self, pairs: Pairs) -> np.ndarray:
+        return self.esa.score_pairs(pairs, **self._options)
+
+    def score_all(self, queries: Texts, documents: Texts) -> Iterator[np.ndarray]:
+        if self._enrichment.has_senses:
+            raise NotApplicable("An enrichment that picks senses for each pair has no vectors.")
+        return super().score_all(queries, documents)
+
+    def for_classifying(self) -> Method:
+        suited = self.esa.for_classifying()
+        return self if suited is self.esa else IndexMethod(suited, **self._options)
+
+    def provenance(self) -> dict[str, Any]:
+        esa, index = self.esa, self.esa.index
+        options = {"enrichment": self._options["enrichment"] or "none"}
+        if self._enrichment.find:
+            options["context"] = self._enrichment.context
+        return {
+            "kind": "esa",
+            "statement": esa.statement(**self._options),
+            "recipe": index.recipe.to_dict() | {"scoring": asdict(esa.scoring)},
+            "corpus_fingerprint": index.fingerprint,
+            "space_fingerprint": esa.fingerprint,
+            "k": esa.k,
+            "options": options,
+        }
+
+
+class Function(Method):
+    """A function of two texts, or of a list of pairs."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        self._function, self._options = function, options
+        self._takes_two = _accepts(function, "", "", **options)
+        # Both calls fit `score(pairs, batch_size=32)`, and `wrapper(*texts)`.
+        if self._takes_two and _accepts(function, [], **options):
+            first = next(iter(inspect.signature(function).parameters.values()))
+            self._takes_two = first.kind is first.VAR_POSITIONAL
+
+    def score_pairs(self, pairs: Pairs) -> np.ndarray:
+        if self._takes_two:
+            scores = [self._function(a, b, **self._options) for a, b in pairs]
+        else:
+            scores = list(self._function(list(pairs), **self._options))
+        if len(scores) != len(pairs):
+            raise InputError(f"The method gave {len(scores):,} scores for {len(pairs):,} pairs.")
+        return np.array(list(map(_number, scores, pairs)))
+
+    def provenance(self) -> dict[str, Any]:
+        name = _name_of(self._function)
+        return {"kind": "function", "name": name, "options": _shown(self._options)}
+
+
+def as_method(given: Any, **options: Any) -> Method:
+    """`options` go to an `ESA`'s methods, or to each call of a function or of `encode`."""
+    if isinstance(given, Method):
+        return given
+    if isinstance(given, str):
+        from esa_lucene.evaluation.baselines import baseline
+
+        return baseline(given, **options)
+    if isinstance(given, ESA):
+        return IndexMethod(given, **options)
+    if hasattr(given, "score_pairs"):
+        return Function(given.score_pairs, **options)
+    if hasattr(given, "encode"):
+        return Encoder(given.encode, type(given).__name__, **options)
+    if callable(given):
+        return Function(given, **options)
+    raise InputError(
+        "A method is an ESA, 'tfidf', 'bm25', a function of two texts or of a list of pairs, or "
+        f"anything with `encode`; not {given!r:.60}."
+    )
+
+
+def numbered(pairs: Pairs) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct texts, and the numbers of each pair's two."""
+    numbers: dict[str, int] = {}
+    sides = np.array([[numbers.setdefault(text, len(numbers)) for text in pair] for pair in pairs])
+    return list(numbers), sides[:, 0], sides[:, 1]
+
+
+def products(left: Any, right: Any) -> Iterator[np.ndarray]:
+    """Blocks of rows of `left @ right.T`."""
+    step = max(1, _BLOCK_CELLS // right.shape[0])
+    columns = right.T.tocsr() if issparse(right) else right.T
+    for first in range(0, left.shape[0], step):
+        block = left[first : first + step] @ columns
+        yield block.toarray() if issparse(block) else block
+
+
+def _accepts(function: Callable[..., Any], *arguments: Any, **options: Any) -> bool:
+    try:
+        inspect.signature(function).bind(*arguments, **options)
+    except TypeError:
+        return False
+    except ValueError:  # A built-in may have no signature.
+        return len(arguments) == 2
+    return True
+
+
+def _number(score: Any, pair: tuple[str, str]) -> float:
+    try:
+        if np.ndim(score) == 0 and math.isfinite(score):
+            return float(score)
+    except (TypeError, ValueError):
+        pass
+    raise InputError(
+        f"The method gave {score!r:.40} for {pair[0]!r:.40} and {pair[1]!r:.40}. Return a finite "
+        "number for every pair, such as 0 for an unknown word. For a function that gives vectors, "
+        "pass Encoder(function)."
+    )
+
+
+def _name_of(function: Any) -> str:
+    return getattr(function, "__qualname__", type(function).__name__)
+
+
+def _shown(options: dict[str, Any]) -> dict[str, str]:
+    return {name: f"{value!r:.100}" for name, value in options.items()}

@@ -1,0 +1,248 @@
+"""Sets by methods: each figure with its interval, and its difference from a baseline."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.estimates import Difference, Estimate
+from esa_lucene.base.progress import log, progress_bar
+from esa_lucene.base.settings import check_names
+from esa_lucene.base.tables import aligned, csv_bytes
+from esa_lucene.base.writing import Outputs
+from esa_lucene.evaluation.baselines import BASELINES
+from esa_lucene.evaluation.evaluating import evaluate
+from esa_lucene.evaluation.loading import SetOptions, load_tasks
+from esa_lucene.evaluation.methods import NotApplicable, as_method
+from esa_lucene.evaluation.statistics import CORRELATIONS, RESAMPLES, SEED, Draws, Measure, holm
+from esa_lucene.evaluation.tasks import Task, ranking_measure
+from esa_lucene.files.streams import PathName
+from esa_lucene.report.latex import latex_table
+from esa_lucene.report.parts import Table
+from esa_lucene.report.write import jsonable
+
+FILES = ("results.csv", "results.tex", "results.json")
+_TASK_NAMES = {"topics": "topic from its name", "neighbours": "ten nearest"}
+
+
+class Row(NamedTuple):
+    set: str
+    title: str
+    task: str
+    measure: str
+    size: int
+    use: str | None
+    """ "report" or "tune", for a public set."""
+    fingerprint: str
+
+    @classmethod
+    def of(cls, task: Task, measure: Measure | None) -> Self:
+        use = task.benchmark.use if task.benchmark else None
+        described = task.kind, task.measure(measure), len(task), use, task.fingerprint()
+        return cls(task.name, task.title, *described)
+
+    def __str__(self) -> str:
+        measure = self.measure.title() if self.task == "pairs" else self.measure
+        return f"{self.title}{'†' * (self.use == 'tune')}, {_TASK_NAMES.get(self.task, measure)}"
+
+
+class Cell(NamedTuple):
+    row: Row
+    method: str
+    estimate: Estimate
+    difference: Difference | None
+    """From the baseline."""
+    p: float | None
+    """Corrected for the number of differences in the table."""
+
+
+@dataclass
+class Results:
+    """Every method is measured on the same resamples, so any two can be compared later."""
+
+    draws: dict[Row, dict[str, Draws]] = field(default_factory=dict)
+    methods: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The provenance of each."""
+    baseline: str = ""
+
+    def cells(self) -> list[Cell]:
+        gains = {
+            (row, name): draws - by_method[self.baseline]
+            for row, by_method in self.draws.items()
+            for name, draws in by_method.items()
+            if name != self.baseline and self.baseline in by_method
+        }
+        tested = {key: p for key, gain in gains.items() if (p := gain.p_value()) is not None}
+        corrected = dict(zip(tested, holm(list(tested.values())), strict=True))
+        differences = {key: gain.difference() for key, gain in gains.items()}
+        return [
+            Cell(
+                row,
+                name,
+                draws.estimate(),
+                differences.get((row, name)),
+                corrected.get((row, name)),
+            )
+            for row, by_method in self.draws.items()
+            for name, draws in by_method.items()
+        ]
+
+    def against(self, baseline: str) -> "Results":
+        check_names("method", [baseline], self.methods)
+        return Results(self.draws, self.methods, baseline)
+
+    def only(self, tasks: Iterable[Task]) -> "Results":
+        wanted = {task.fingerprint() for task in tasks}
+        draws = {row: figures for row, figures in self.draws.items() if row.fingerprint in wanted}
+        if not draws:
+            raise InputError("These results hold none of the sets.")
+        return Results(draws, self.methods, self.baseline)
+
+    def __or__(self, other: "Results") -> "Results":
+        """Both tables in one. Rows meet where their sets have the same contents."""
+        for name in self.methods.keys() & other.methods.keys():
+            if jsonable(self.methods[name]) != jsonable(other.methods[name]):
+                raise InputError(f"Two different methods are called {name!r}. Rename one.")
+        draws: dict[Row, dict[str, Draws]] = {}
+        rows: dict[tuple[str, str], Row] = {}
+        for row, by_method in (*self.draws.items(), *other.draws.items()):
+            first = rows.setdefault((row.fingerprint, row.measure), row)
+            draws[first] = draws.get(first, {}) | by_method
+        return Results(draws, self.methods | other.methods, self.baseline or other.baseline)
+
+    def table(self) -> Table:
+        """Under each row of figures, their differences from the baseline."""
+        cells, lines = {(cell.row, cell.method): cell for cell in self.cells()}, []
+        for row in self.draws:
+            found = [cells.get((row, name)) for name in self.methods]
+            lines.append([str(row), *(cell and cell.estimate for cell in found)])
+            if any(cell and cell.difference for cell in found):
+                lines.append([f"  minus {self.baseline}", *map(_difference_text, found)])
+        caption = "Brackets hold 95% bootstrap intervals, paired for differences."
+        if len(self.methods) > 1:
+            caption += " p is corrected for the number of differences, by Holm's method."
+        if any(row.use == "tune" for row in self.draws):
+            caption += " † A tune set."
+        return Table("results", caption, ["set", *self.methods], lines)
+
+    def records(self) -> list[dict[str, Any]]:
+        return [
+            {
+                **{name: value for name, value in row._asdict().items() if name != "fingerprint"},
+                **{"method": method, **vars(estimate), "baseline": self.baseline},
+                **dict(zip(_DIFFERENCE, vars(gain or Difference(None)).values(), strict=True)),
+                "p": p,
+            }
+            for row, method, estimate, gain, p in self.cells()
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "results": self.records(),
+            "baseline": self.baseline,
+            "methods": jsonable(self.methods),
+            "sets": [row._asdict() for row in self.draws],
+            "seed": SEED,
+            "resamples": RESAMPLES,
+        }
+
+    def write(self, out: PathName) -> None:
+        """results.csv, results.tex, and results.json, which `load` reads."""
+        records = self.records()
+        draws = [
+            {name: [each.value, *each.resampled.round(7)] for name, each in by_method.items()}
+            for by_method in self.draws.values()
+        ]
+        contents = (
+            csv_bytes(list(records[0]), [list(record.values()) for record in records]),
+            latex_table(self.table()).encode(errors="backslashreplace"),
+            json.dumps(self.to_dict() | {"draws": jsonable(draws)}).encode(),
+        )
+        outputs(out).write(dict(zip(FILES, contents, strict=True)))
+
+    @classmethod
+    def load(cls, out: PathName) -> Self:
+        path = Path(out).expanduser()
+        try:
+            stored = json.loads((path / "results.json" if path.is_dir() else path).read_bytes())
+            draws = {
+                Row(**row): {name: _draws(values) for name, values in by_method.items()}
+                for row, by_method in zip(stored["sets"], stored["draws"], strict=True)
+            }
+            return cls(draws, stored["methods"], stored["baseline"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{out} holds no results of `esa eval --out` ({error}).") from error
+
+    def __str__(self) -> str:
+        table = self.table()
+        return f"{aligned(table.header, table.rows)}\n\n{table.caption}"
+
+
+_DIFFERENCE = ("difference", "difference_low", "difference_high")
+
+
+def evaluate_all(
+    methods: Mapping[str, Any],
+    sets: Iterable[Any],
+    baseline: str | None = None,
+    *,
+    measure: Measure | None = None,
+    out: PathName | None = None,
+    **set_options: Any,
+) -> Results:
+    """Every method on every set. `set_options` are the fields of `SetOptions`, such as `gold`.
+
+    `baseline` is one of the methods, by default the first; or "tfidf" or "bm25", which is added.
+    """
+    if baseline in BASELINES and baseline not in methods:
+        methods = {**methods, baseline: baseline}
+    check_names("method", filter(None, [baseline]), methods)
+    if measure not in (None, *CORRELATIONS):
+        ranking_measure(measure)
+    if out is not None:
+        outputs(out).check(FILES)
+    sets = [sets] if isinstance(sets, str | os.PathLike) else sets
+    tasks = [task for given in sets for task in load_tasks(given, SetOptions(**set_options))]
+    if not tasks or not methods:
+        raise InputError("Give at least one set and one method.")
+    rows = [Row.of(task, measure) for task in tasks]
+    results = Results({row: {} for row in rows}, {}, baseline or next(iter(methods)))
+    with progress_bar("Evaluating", len(tasks) * len(methods), unit=" runs") as bar:
+        for name, given in methods.items():
+            method, refusal = as_method(given), None
+            for task, row in zip(tasks, rows, strict=True):
+                try:
+                    evaluation = evaluate(method, task)
+                except NotApplicable as error:
+                    refusal = error
+                    log.warning("%s has no figure for %s. %s", name, row, error)
+                else:
+                    results.draws[row][name] = evaluation.draws(row.measure)
+                    results.methods[name] = evaluation.provenance
+                bar.update()
+            if refusal and name not in results.methods:
+                raise InputError(f"{name} fits none of the sets. {refusal}")
+    if out is not None:
+        results.write(out)
+    return results
+
+
+def outputs(out: PathName) -> Outputs:
+    return Outputs(Path(out).expanduser(), "esa-eval")
+
+
+def _draws(values: list[float | None]) -> Draws:
+    numbers = np.array(values, float)
+    return Draws(float(numbers[0]), numbers[1:])
+
+
+def _difference_text(cell: Cell | None) -> str:
+    if not cell or not cell.difference:
+        return ""
+    p = "" if cell.p is None else " p<0.001" if cell.p < 0.001 else f" p={cell.p:.3f}"
+    return f"{cell.difference}{p}"
