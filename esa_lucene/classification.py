@@ -51,7 +51,7 @@ def classify(
         winners = scores.argmax(axis=1)
         shares = vectors.multiply(targets[winners]).tocsr()
         for text, row, winner, parts in zip(batch, scores, winners, shares, strict=True):
-            best = parts.indices[np.argsort(-parts.data, kind="stable")[:reasons]]
+            best = esa.tags(parts.indices, parts.data, reasons)
             label = names[winner] if parts.nnz else None
             by_label = dict(zip(names, row.tolist(), strict=True))
-            yield Classification(text, label, by_label, esa.titles(best))
+            yield Classification(text, label, by_label, [concept.title for concept in best])

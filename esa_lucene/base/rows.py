@@ -1,10 +1,14 @@
 """Operations on the rows of sparse matrices of positive weights."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, issparse
+
+_BLOCK_CELLS = 4_000_000
+_MOST_DENSE_CELLS = 100_000_000
 
 
 def count_matrix(rows: Sequence[Sequence[int]], width: int) -> csr_matrix:
@@ -22,7 +26,12 @@ def unit_rows(matrix: csr_matrix, norm: int = 2) -> csr_matrix:
     filled = np.diff(matrix.indptr) > 0
     sums = np.ones(len(filled))
     sums[filled] = np.add.reduceat(matrix.data**norm, matrix.indptr[:-1][filled], dtype=float)
-    matrix.data *= np.repeat((sums ** (-1 / norm)).astype(matrix.dtype), np.diff(matrix.indptr))
+    return scaled(matrix, sums ** (-1 / norm))
+
+
+def scaled(matrix: csr_matrix, factors: np.ndarray) -> csr_matrix:
+    """Multiply each row by its factor, in place."""
+    matrix.data *= np.repeat(factors.astype(matrix.dtype), np.diff(matrix.indptr))
     return matrix
 
 
@@ -37,3 +46,20 @@ def cut(matrix: csr_matrix, most: int) -> csr_matrix:
 
 def widened(matrix: csr_matrix, width: int) -> csr_matrix:
     return csr_matrix((matrix.data, matrix.indices, matrix.indptr), (matrix.shape[0], width))
+
+
+def products(left: Any, right: Any) -> Iterator[np.ndarray]:
+    """Blocks of rows of `left @ right.T`, for dense or sparse matrices."""
+    step = max(1, _BLOCK_CELLS // right.shape[0])
+    blocks = (left[first : first + step] for first in range(0, left.shape[0], step))
+    if not issparse(right):
+        yield from (block @ right.T for block in blocks)
+        return
+    # Columns that many rows fill, as topics are, multiply far sooner as a dense matrix.
+    columns = right.T.tocsr()
+    crowded = np.flatnonzero(np.diff(columns.indptr) > right.shape[0] / 10)
+    crowded = crowded[: _MOST_DENSE_CELLS // right.shape[0]]
+    dense = columns[crowded].toarray()
+    scaled(columns, ~np.isin(np.arange(columns.shape[0]), crowded)).eliminate_zeros()
+    for block in blocks:
+        yield (block @ columns).toarray() + block[:, crowded].toarray() @ dense

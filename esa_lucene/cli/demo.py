@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.cli.explanations import print_explanation
 from esa_lucene.cli.indexing import shorten_later_starts
 from esa_lucene.cli.options import AsJson
 from esa_lucene.cli.printing import print_json, print_table
-from esa_lucene.cli.scoring import print_explanation
 
 if TYPE_CHECKING:
     from esa_lucene.indexing.index import Index

@@ -1,18 +1,15 @@
 """The commands that compare texts: score, concepts and explain."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from esa_lucene.base.texts import shortened
+from esa_lucene.cli.explanations import print_explanation
 from esa_lucene.cli.options import AsJson, IndexFolder, ScoringOptions
 from esa_lucene.cli.pair_scores import print_scores, warn_empty
 from esa_lucene.cli.printing import print_json, print_table
 from esa_lucene.cli.texts import PairArguments, TextArguments
-
-if TYPE_CHECKING:
-    from esa_lucene.scoring.explanation import Explanation
 
 
 def score(
@@ -75,32 +72,3 @@ def explain(
         print_json(explanation.to_dict())
     else:
         print_explanation(explanation)
-
-
-def print_explanation(why: "Explanation", abstracts: bool = True) -> None:
-    print(f"{shortened(why.a, 40)} ~ {shortened(why.b, 40)}: {why.score:.4f}")
-    for text, sense, context in (
-        (why.a, why.sense_a, why.context_a),
-        (why.b, why.sense_b, why.context_b),
-    ):
-        if context:
-            label = f"sense {sense}" if sense else "context"
-            print(f"{shortened(text, 40)}, {label}: {shortened(context, 200)}")
-    if not why.concepts:
-        print("The texts share no concept.")
-        return
-    rows = [
-        [
-            shortened(concept.title, 40),
-            f"{concept.share:.4f}",
-            f"{concept.share / why.score:6.1%}",
-            f"{', '.join(concept.words_a)} ~ {', '.join(concept.words_b)}",
-            shortened(concept.abstract, 60),
-        ]
-        for concept in why.concepts
-    ]
-    if why.other_concepts:
-        rest = f"{why.other_share:.4f}", f"{why.other_share / why.score:6.1%}"
-        rows.append([f"({why.other_concepts:,} more)", *rest, "", ""])
-    header = ["concept", "share", "of all", "words", "abstract"][: 5 if abstracts else 4]
-    print_table(header, [row[: len(header)] for row in rows])

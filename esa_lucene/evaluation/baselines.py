@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.rows import products
 from esa_lucene.base.settings import check_names
 from esa_lucene.base.tables import inert
 from esa_lucene.evaluation.layouts import read_run
-from esa_lucene.evaluation.methods import Method, NotApplicable, Pairs, Texts, numbered, products
+from esa_lucene.evaluation.methods import Method, NotApplicable, Pairs, Texts, numbered
 from esa_lucene.files.cells import number
 from esa_lucene.files.reading import read_rated_pairs, read_text
 from esa_lucene.files.streams import PathName

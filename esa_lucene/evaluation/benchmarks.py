@@ -34,6 +34,8 @@ def _rated_by(read: Any, *paths: Path) -> list[Task]:
 def _labelled(path: Path, columns: str, names: dict[str, str], rows: slice) -> list[Task]:
     records = list(read_records(path, TEXTS, ReadOptions(columns), quiet=True))[rows]
     texts, labels = ([record[role] for record in records] for role in ("text", "label"))
+    if names is _AG_TOPICS:  # It writes a line break as a backslash.
+        texts = [text.replace("\\", " ").replace("\n", ". ", 1) for text in texts]
     return [Topics("", texts, labels, names), Neighbours("", texts, labels)]
 
 

@@ -11,13 +11,12 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.base.rows import unit_rows
+from esa_lucene.base.rows import products, unit_rows
 from esa_lucene.scoring.enrichment import choose_enrichment
 from esa_lucene.scoring.model import ESA
 
 Pairs = Sequence[tuple[str, str]]
 Texts = Sequence[str]
-_BLOCK_CELLS = 4_000_000
 
 
 class NotApplicable(InputError):
@@ -34,9 +33,6 @@ class Method(ABC):
         """Blocks of rows: each query's score with every document."""
         for query in queries:
             yield self.score_pairs([(query, document) for document in documents])[None]
-
-    def for_classifying(self) -> "Method":
-        return self
 
     def rankings(self) -> dict[str, dict[str, float]] | None:
         """Documents' scores by query and document id, where those are all that the method has."""
@@ -101,10 +97,6 @@ class IndexMethod(Encoder):
         if self._enrichment.has_senses:
             raise NotApplicable("An enrichment that picks senses for each pair has no vectors.")
         return super().score_all(queries, documents)
-
-    def for_classifying(self) -> Method:
-        suited = self.esa.for_classifying()
-        return self if suited is self.esa else IndexMethod(suited, **self._options)
 
     def provenance(self) -> dict[str, Any]:
         esa, index = self.esa, self.esa.index
@@ -174,15 +166,6 @@ def numbered(pairs: Pairs) -> tuple[list[str], np.ndarray, np.ndarray]:
     numbers: dict[str, int] = {}
     sides = np.array([[numbers.setdefault(text, len(numbers)) for text in pair] for pair in pairs])
     return list(numbers), sides[:, 0], sides[:, 1]
-
-
-def products(left: Any, right: Any) -> Iterator[np.ndarray]:
-    """Blocks of rows of `left @ right.T`."""
-    step = max(1, _BLOCK_CELLS // right.shape[0])
-    columns = right.T.tocsr() if issparse(right) else right.T
-    for first in range(0, left.shape[0], step):
-        block = left[first : first + step] @ columns
-        yield block.toarray() if issparse(block) else block
 
 
 def _accepts(function: Callable[..., Any], *arguments: Any, **options: Any) -> bool:

@@ -187,7 +187,7 @@ class Topics(_Labelled):
     def run(self, method: Method) -> np.ndarray:
         labels, right = np.unique(self.labels, return_inverse=True)
         names = [self.names.get(label, label) for label in labels.tolist()]
-        scores = np.vstack(list(method.for_classifying().score_all(self.texts, names)))
+        scores = np.vstack(list(method.score_all(self.texts, names)))
         of_right = scores[np.arange(len(right)), right]
         return ((scores >= of_right[:, None]).sum(axis=1) == 1).astype(float)
 
@@ -299,7 +299,11 @@ def _best(blocks: Iterator[np.ndarray], most: int) -> np.ndarray:
     ranked = []
     for block in blocks:
         columns = _shuffled(block.shape[1])
-        ranked.append(columns[np.argsort(-block[:, columns], axis=1, kind="stable")[:, :most]])
+        scores, kept = -block[:, columns], min(most, len(columns))
+        last = np.partition(scores, kept - 1, axis=1)[:, kept - 1]
+        for row, least in zip(scores, last, strict=True):
+            near = np.flatnonzero(row <= least)
+            ranked.append(columns[near[np.argsort(row[near], kind="stable")[:most]]])
     return np.vstack(ranked)
 
 

@@ -56,13 +56,15 @@ def new_database(path: Path) -> Iterator[sqlite3.Connection]:
         raise OSError(str(error)) from error
 
 
-def add_concepts(path: Path, concepts: Iterable[Listing]) -> range:
-    """List, after the articles, concepts that no title look-up finds. Returns their ordinals."""
+def add_concepts(path: Path, concepts: Iterable[Listing], first: int | None = None) -> range:
+    """List concepts that no title look-up finds, from the ordinal `first` or after the articles."""
     try:
         with closing(sqlite3.connect(path)) as connection, connection:
+            if first is None:
+                articles = connection.execute("SELECT count(*) FROM articles WHERE folded NOT NULL")
+                first = int(articles.fetchone()[0])
             # An interrupted build may have added them already.
-            connection.execute("DELETE FROM articles WHERE folded IS NULL")
-            (first,) = connection.execute("SELECT count(*) FROM articles").fetchone()
+            connection.execute("DELETE FROM articles WHERE ordinal >= ?", (first,))
             rows = [(ordinal, *entry) for ordinal, entry in enumerate(concepts, first)]
             connection.executemany("INSERT INTO articles VALUES (?, ?, ?, NULL, 0, ?)", rows)
     except sqlite3.OperationalError as error:

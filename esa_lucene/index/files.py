@@ -31,7 +31,6 @@ class Block:
 
     def __init__(self, data: Path, k: int) -> None:
         self.k = k
-        self.kind = "synset" if k == SYNSETS else "article"
         table = data / (SYNSET_TABLE if k == SYNSETS else ARTICLE_TABLE)
         self.articles = articles_at(np.load(table, mmap_mode="r"), k)
         self.ordinals = self.articles["ordinal"]

@@ -21,6 +21,7 @@ SYNSETS = -1
 """Stands for K where WordNet's synsets are meant."""
 SYNSET_TABLE = "synsets.npy"
 LEXICON = "lexicon"
+TOPICS = "topics"
 
 
 @dataclass(frozen=True)

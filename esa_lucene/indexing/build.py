@@ -141,7 +141,7 @@ def _run_stages(
         derive_indices(built, words, staging, indexer, pool)
         shutil.rmtree(segments_folder(data), ignore_errors=True)
         if recipe.kind.name not in staging.stages:
-            step = BuiltArticles(data, built, indexing, analyzer, indexer)
+            step = BuiltArticles(data, list(articles), indexing, analyzer, indexer)
             recipe.kind.build(step, recipe.scoring)
             sync(data)
             staging.finish_stage(recipe.kind.name)

@@ -10,7 +10,7 @@ from esa_lucene.base.settings import UnknownSetting
 from esa_lucene.base.store import Build
 from esa_lucene.index.analysis import ANALYSIS_VERSION, OTHER_LANGUAGE, Analyzer
 from esa_lucene.index.files import IndexFiles
-from esa_lucene.index.layout import ALL_ARTICLES, DEFAULT_K, INDEX_STORE, lucene_folder
+from esa_lucene.index.layout import ALL_ARTICLES, DEFAULT_K, INDEX_STORE, TOPICS, lucene_folder
 from esa_lucene.recipes.recipe import Recipe
 
 
@@ -48,6 +48,13 @@ class Index:
     def is_faithful(self) -> bool:
         """Whether this is English Wikipedia under the unchanged `paper` recipe."""
         return self.wikipedia and self.language == "en" and self.recipe == Recipe("paper")
+
+    @property
+    def learned(self) -> list[list[int]]:
+        """The checksums of the topics, which rounding may settle otherwise on another machine."""
+        return [
+            sums for name, sums in self._build.files.items() if name.startswith(f"{TOPICS}/by-")
+        ]
 
     def choose_k(self, k: int | None, option: str = "--k") -> int:
         if k is None:

@@ -63,6 +63,15 @@ class Postings(JavaObject):
     def frequencies(self, terms: Sequence[str]) -> np.ndarray:
         return self._call("frequencies", terms)[0]
 
+    def vocabulary(self, least: int) -> tuple[list[str], np.ndarray]:
+        """The terms of at least so many articles, and in how many each stands."""
+        lines, frequencies = self._call("vocabulary", least)
+        return lines.split("\n")[:-1], frequencies
+
+    def counts(self, terms: Sequence[str], step: int = 1) -> Vectors:
+        """How often each term stands in every `step`th article."""
+        return Vectors(*self._call("counts", terms, step))
+
 
 class Weighting(NamedTuple):
     """How a term's postings become its vector."""
@@ -89,15 +98,19 @@ class Queries(NamedTuple):
 
 
 class Bags(NamedTuple):
-    """For each block of a mixture, a sparse matrix of vectors by `terms`."""
+    """For each block of a mixture, a sparse matrix of vectors by `terms`, and each one's share."""
 
     terms: Sequence[str]
     blocks: Sequence[Any]
+    shares: Sequence[np.ndarray]
+    tail: Any = None
+    """A sparse matrix of finished weights, on the dimensions after the blocks."""
 
     def packed(self) -> Iterator[Any]:
-        yield self.terms
-        for block in self.blocks:
-            yield from (block.indptr, block.indices, block.data)
+        yield from (self.terms, len(self.shares[0]))
+        for block, shares in zip(self.blocks, self.shares, strict=True):
+            yield from (*_rows(block), shares)
+        yield from _rows(self.tail) if self.tail is not None else [np.empty(0)] * 3
 
 
 class JavaSpace(JavaObject):
@@ -141,13 +154,44 @@ class Projector(JavaSpace):
 
 
 class Mixture(JavaSpace):
-    """Takes `Bags`. Each block has its share of a vector's squared length."""
+    """Takes `Bags`. A block's concepts start at its offset; blocks at one offset add up."""
 
     def __init__(
-        self, blocks: Sequence[Projector], *, shares: Sequence[float], soft_cut: float
+        self,
+        blocks: Sequence[Projector],
+        *,
+        offsets: Sequence[int],
+        soft_cuts: Sequence[float],
+        dimensions: int,
     ) -> None:
-        mixing = np.array(shares, float), soft_cut
-        super().__init__("mixture", len(blocks), *blocks, thread_count(), *mixing)
+        placing = np.array(offsets), np.array(soft_cuts, float), dimensions
+        super().__init__("mixture", len(blocks), *blocks, thread_count(), *placing)
+
+
+class Alignment(JavaObject):
+    """`meanings` give each word its unit vector; `texts` is a sparse matrix of their weights."""
+
+    def __init__(
+        self,
+        space: Mixture,
+        meanings: Bags,
+        words: Sequence[str],
+        texts: Any,
+        *,
+        stems: np.ndarray,
+        exact: np.ndarray,
+        gain: float,
+    ) -> None:
+        matching = words, stems, exact, gain
+        super().__init__("alignment", space, *meanings.packed(), *matching, *_rows(texts))
+
+    def scores(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return self._call("alignment_scores", left, right)[0]
+
+    def matches(self, a: int, b: int) -> tuple[np.ndarray, np.ndarray]:
+        """The words of one text by those of another, flat: their match, and that of spelling."""
+        matches, by_spelling = self._call("alignment_matches", a, b)
+        return matches, by_spelling
 
 
 class Gram(JavaObject):
@@ -163,3 +207,7 @@ class Gram(JavaObject):
     def lower_rows(self, first: int, end: int) -> np.ndarray:
         """Rows of the lower triangle, padded with zeros to `end` columns."""
         return self._call("gram_rows", first, end)[0].reshape(-1, end)
+
+
+def _rows(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return matrix.indptr, matrix.indices, matrix.data

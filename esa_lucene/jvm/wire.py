@@ -40,7 +40,7 @@ def _pieces(argument: Any) -> Iterator[bytes]:
         yield struct.pack("<i", len(encoded)) + encoded
     elif isinstance(argument, np.ndarray):
         yield struct.pack("<i", len(argument))
-        yield argument.astype("<f4" if argument.dtype.kind == "f" else "<i4").tobytes()
+        yield argument.astype("<f4" if argument.dtype.kind == "f" else "<i4", copy=False).tobytes()
     else:
         # A lone surrogate becomes "?", which no analyzer keeps.
         texts = [text.encode("utf-8", "replace") for text in argument]

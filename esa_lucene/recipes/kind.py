@@ -18,6 +18,7 @@ class BuiltArticles(NamedTuple):
 
     data: Path
     ks: list[int]
+    """Those that can be opened. The index of all articles is there too."""
     indexing: Indexing
     analyzer: Analyzer
     indexer: Indexer

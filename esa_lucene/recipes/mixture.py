@@ -1,6 +1,9 @@
-"""The kind that mixes articles with WordNet's synsets, and gives each word a context."""
+"""The kind that mixes articles with WordNet's synsets, and gives each word a context.
 
-from typing import Any
+It was the kind of `tuned` in index format 1.
+"""
+
+from typing import Any, ClassVar
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.index.files import IndexFiles
@@ -43,8 +46,8 @@ class MixtureKind(Kind):
     """Its methods import what they need, as NLTK and SciPy would slow every other kind's start."""
 
     name = "mixture"
-    settings = MixtureScoring
-    grid = _GRID
+    settings: ClassVar[type[Scoring]] = MixtureScoring
+    grid: ClassVar[Any] = _GRID
     uses_wordnet = True
 
     def prepare(self, language: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from esa_lucene.index.files import Block, IndexFiles
-from esa_lucene.index.layout import cosine_lengths_file
+from esa_lucene.index.layout import ALL_ARTICLES, cosine_lengths_file
 from esa_lucene.recipes.kind import BuiltArticles, Kind
 from esa_lucene.spaces.query import QuerySpace, cosine_lengths
 from esa_lucene.spaces.settings import QueryScoring, Scoring
@@ -31,7 +31,7 @@ class QueryKind(Kind):
     for_classifying: ClassVar = {"coord": False}
 
     def build(self, built: BuiltArticles, scoring: QueryScoring) -> None:
-        for k in built.ks if built.indexing.cosine_lengths else ():
+        for k in {ALL_ARTICLES, *built.ks} if built.indexing.cosine_lengths else ():
             block = Block(built.data, k)
             with closing(block.postings):
                 lengths = cosine_lengths(block, built.analyzer, scoring)

@@ -11,11 +11,12 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.settings import check_names
 from esa_lucene.index.layout import Indexing
 from esa_lucene.recipes.kind import Kind
+from esa_lucene.recipes.layered import LayeredKind
 from esa_lucene.recipes.mixture import MixtureKind
 from esa_lucene.recipes.query import QueryKind
 from esa_lucene.spaces.settings import QueryScoring, Scoring
 
-KINDS: dict[str, Kind] = {kind.name: kind for kind in (QueryKind(), MixtureKind())}
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (QueryKind(), MixtureKind(), LayeredKind())}
 
 
 @dataclass(frozen=True)

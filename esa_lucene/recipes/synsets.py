@@ -21,7 +21,10 @@ _LEMMA_REPEATS, _GLOSS_REPEATS = 6, 3
 _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 
 
-def store_synsets(data: Path, analyzer: Analyzer, indexer: Indexer) -> None:
+def store_synsets(
+    data: Path, analyzer: Analyzer, indexer: Indexer, instances: bool = True
+) -> range:
+    """Without `instances`, a word's context leaves out the people and places that are one."""
     log.info("Adding WordNet's synsets.")
     synsets = list(reader().all_synsets())
     numbers = {synset: number for number, synset in enumerate(synsets)}
@@ -47,8 +50,12 @@ def store_synsets(data: Path, analyzer: Analyzer, indexer: Indexer) -> None:
     lexicon = data / LEXICON
     lexicon.mkdir(exist_ok=True)
     _store_terms(lexicon, analyzer, [lemmas, glosses, examples])
+    if not instances:
+        named = ({numbers[one] for one in synset.instance_hyponyms()} for synset in synsets)
+        near = [sorted(set(related) - names) for related, names in zip(near, named, strict=True)]
     save_matrix(lexicon, "neighbours", count_matrix(near, len(near)))
     _store_senses(lexicon, numbers)
+    return ordinals
 
 
 def _store_terms(folder: Path, analyzer: Analyzer, parts: list[list[str]]) -> None:

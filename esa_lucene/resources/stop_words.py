@@ -11,7 +11,10 @@ _LUCENE = (
 
 @cache
 def stop_list(name: str) -> frozenset[str]:
-    """The list "lucene", "smart" or "none"."""
+    """The list "lucene", "smart" or "none"; or "common", which adds to SMART's what is left of its
+    contractions once an apostrophe has split them."""
+    if name == "common":
+        return frozenset(part for word in stop_list("smart") for part in word.split("'")) - {"won"}
     if name == "smart":
         text = Path(__file__).with_name("smart-stop-words.txt").read_text("ascii")
         _credit, words = text.split("\n", 1)

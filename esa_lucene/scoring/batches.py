@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from esa_lucene.base.threads import thread_count
 from esa_lucene.scoring.enrichment import Interpretation
 from esa_lucene.spaces.space import Space
 
+Batch = TypeVar("Batch", bound=list[Any])
+Result = TypeVar("Result")
 _MOST_PAIRS = 100_000
 _FEWEST_WORTH_A_THREAD = 100
 
@@ -58,10 +60,8 @@ def as_texts(texts: Any) -> Iterable[str]:
     return texts
 
 
-def overlapped(
-    score: Callable[[list[tuple[str, str]]], ScoredBatch], batches: Iterator[list[tuple[str, str]]]
-) -> Iterator[ScoredBatch]:
-    """Score two batches at a time, so that Java works on one while Python sees to the other."""
+def overlapped(score: Callable[[Batch], Result], batches: Iterator[Batch]) -> Iterator[Result]:
+    """Two batches at a time, so that Java works on one while Python sees to the other."""
     first = next(batches, None)
     if first is None or len(first) < _FEWEST_WORTH_A_THREAD or thread_count() == 1:
         yield from map(score, itertools.chain([first] if first else [], batches))
@@ -96,6 +96,6 @@ def score_batch(
     pair = np.repeat(np.arange(len(pairs)), meetings)
     row, column = np.divmod(np.arange(len(pair)) - starts[pair], counts[b][pair])
     blends = [meaning.blend for of_text in meanings for meaning in of_text]
-    sizes, cosines = space.cosines(blends, firsts[a][pair] + row, firsts[b][pair] + column)
+    sizes, scores = space.scores(blends, firsts[a][pair] + row, firsts[b][pair] + column)
     empty = np.flatnonzero(np.maximum.reduceat(sizes, firsts) == 0)
-    return ScoredBatch(pairs, np.maximum.reduceat(cosines, starts), [texts[i] for i in empty])
+    return ScoredBatch(pairs, np.maximum.reduceat(scores, starts), [texts[i] for i in empty])

@@ -1,11 +1,7 @@
 """Concepts with their identities, and a score split among those that two texts share."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, Self
-
-import numpy as np
-
-from esa_lucene.jvm.objects import Vectors
 
 
 class Identity(NamedTuple):
@@ -41,7 +37,19 @@ class Concept(_Weighted):
 
 
 @dataclass(frozen=True)
+class Member:
+    title: str
+    share: float
+    id: str
+    kind: str
+    url: str | None
+
+
+@dataclass(frozen=True)
 class SharedConcept:
+    """A reason. Under `tuned` it may be a group of related concepts, named by the heaviest; the
+    words that both texts have (kind "words"); or two words that met (kind "match")."""
+
     title: str
     share: float
     """Its part of the score. The shares of all shared concepts add up to the score."""
@@ -52,6 +60,24 @@ class SharedConcept:
     id: str
     kind: str
     url: str | None
+    added_a: list[str] = field(default_factory=list)
+    """Those of `words_a` that the text itself does not have."""
+    added_b: list[str] = field(default_factory=list)
+    members: list[Member] = field(default_factory=list)
+    """The concepts among which its share splits, unless it is a single one."""
+
+    @property
+    def is_group(self) -> bool:
+        return bool(self.members) and self.kind not in ("words", "match")
+
+    @property
+    def about(self) -> str:
+        """A line that says what stands behind it."""
+        if self.kind == "match":
+            return f"through {self.abstract}" if self.members else "spelt alike"
+        if self.is_group:
+            return "with " + "; ".join(member.title for member in self.members[1:5])
+        return self.abstract
 
 
 @dataclass(frozen=True)
@@ -68,17 +94,8 @@ class Explanation:
     sense_a: str | None = None
     """The WordNet synset that won."""
     sense_b: str | None = None
+    percentile: float | None = None
+    """How many in a hundred pairs of unrelated texts of like length score less."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
-
-
-def shares(two: Vectors) -> tuple[np.ndarray, np.ndarray]:
-    """The concepts of both vectors, and each one's part of the cosine, largest first."""
-    concepts_a, concepts_b = np.split(two.concepts, two.sizes[:1])
-    weights_a, weights_b = np.split(two.weights.astype(float), two.sizes[:1])
-    columns, in_a, in_b = np.intersect1d(concepts_a, concepts_b, True, return_indices=True)
-    lengths = np.linalg.norm(weights_a) * np.linalg.norm(weights_b)
-    parts = weights_a[in_a] * weights_b[in_b] / lengths
-    order = np.argsort(-parts, kind="stable")
-    return columns[order], parts[order]

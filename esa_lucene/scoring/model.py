@@ -20,7 +20,8 @@ from esa_lucene.jvm.objects import Vectors
 from esa_lucene.recipes.recipe import Recipe, load_recipe
 from esa_lucene.scoring.batches import ScoredBatch, as_texts, overlapped, pair_batches, score_batch
 from esa_lucene.scoring.enrichment import Enricher, Enrichment, Interpretation, choose_enrichment
-from esa_lucene.scoring.explanation import Concept, Explanation, Identity, SharedConcept, shares
+from esa_lucene.scoring.explanation import Concept, Explanation, Identity
+from esa_lucene.scoring.reasons import explanation
 from esa_lucene.spaces.space import Blend
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class ESA:
         stored = index.info()
         made_from = index.fingerprint, stored["recipe"].get("indexing"), stored.get("read_with")
         analysis = index.wikipedia, index.language, index.analysis, index.recipe.kind.name
-        return digest([made_from, analysis, self.k, self.concept_count, changed])
+        return digest([made_from, analysis, self.k, self.concept_count, changed, index.learned])
 
     def statement(self, enrichment: str | None = None, context: str | None = None) -> str:
         """A sentence for a paper, which tells its reader which ESA was run."""
@@ -105,10 +106,11 @@ class ESA:
         choices = [f"{name}={v}" for name, v in asdict(self.scoring).items() if v != stored[name]]
         if (chosen := self._enrichment(enrichment, context)).find:
             choices.append(f"the {enrichment} enrichment ({chosen.context})")
+        concepts = "Wikipedia articles" if index.wikipedia else "documents"
         return (
             f"We ran ESA as implemented in esa-lucene {__version__}, with the {index.recipe.name} "
             f"recipe{' and ' * bool(choices)}{', '.join(choices)}, on "
-            f"{index.articles[self.k]:,} {'Wikipedia articles' if index.wikipedia else 'documents'} "
+            f"{index.articles[self.k]:,} {concepts} "
             f"(K={self.k}, corpus fingerprint {index.fingerprint[:12]})."
         )
 
@@ -124,7 +126,8 @@ class ESA:
     def relatedness(
         self, a: str, b: str, enrichment: str | None = None, context: str | None = None
     ) -> float:
-        """The cosine of two texts' concept vectors, in [0, 1]; 0 if either has no concepts."""
+        """In [0, 1], and 0 if either text has no concepts. Under `tuned`, two sentences' score is
+        more than the cosine of their vectors; else it is just that."""
         return float(self.score_pairs([(a, b)], enrichment, context)[0])
 
     def score_pairs(
@@ -160,7 +163,7 @@ class ESA:
         from scipy.sparse import csr_matrix
 
         with self._files.in_use():
-            parts = list(map(self._space.vectors, self._blends(texts, enrichment, context)))
+            parts = list(overlapped(self._space.vectors, self._blends(texts, enrichment, context)))
         if not parts:
             return csr_matrix((0, self.concept_count), dtype=np.float32)
         sizes, columns, weights = map(np.concatenate, zip(*parts, strict=True))
@@ -178,7 +181,7 @@ class ESA:
                 "Use transform, and search the vectors for neighbours."
             )
         with self._files.in_use():
-            return self._space.all_cosines(self._blends(texts, enrichment, context))
+            return self._space.all_scores(self._blends(texts, enrichment, context))
 
     def concepts(
         self, text: str, top: int = 10, enrichment: str | None = None, context: str | None = None
@@ -188,7 +191,11 @@ class ESA:
         with self._files.in_use():
             (blends,) = self._blends([text], enrichment, context)
             _, columns, weights = self._space.vectors(blends)
-        best = np.argsort(-weights, kind="stable")[:top]
+        return self.tags(columns, weights, top)
+
+    def tags(self, columns: np.ndarray, weights: np.ndarray, top: int) -> list[Concept]:
+        """As `concepts`, for the entries of one row of `transform`."""
+        best = self._space.tags(columns, weights, top)
         return list(map(Concept.of, self.identities(columns[best]), weights[best].tolist()))
 
     def explain(
@@ -206,10 +213,19 @@ class ESA:
             meanings = self._enricher.interpret([check_text(a), check_text(b)], chosen)
             score, first, second = self._best_match(*meanings)
             blends = [first.blend, second.blend]
-            why = self._explanation(self._space.vectors(blends), top, blends)
+            why = explanation(
+                self._space,
+                self._files,
+                self.identities,
+                self._space.vectors(blends),
+                top,
+                blends,
+                (a, b),
+            )
             contexts = [m.context or self._space.added_words(m.blend) for m in (first, second)]
-        why = replace(why, a=a, b=b, score=score, context_a=contexts[0], context_b=contexts[1])
-        return replace(why, sense_a=first.sense, sense_b=second.sense)
+            percentile = None if chosen.find else self._space.percentile(score, blends)
+        why = replace(why, score=score, context_a=contexts[0], context_b=contexts[1])
+        return replace(why, sense_a=first.sense, sense_b=second.sense, percentile=percentile)
 
     def explain_vectors(self, a: Any, b: Any, top: int | None = None) -> Explanation:
         """As `explain`, for two rows that `transform` gave under this `fingerprint`."""
@@ -223,7 +239,8 @@ class ESA:
         both.sum_duplicates()
         both.eliminate_zeros()
         with self._files.in_use():
-            return self._explanation(Vectors(np.diff(both.indptr), both.indices, both.data), top)
+            two = Vectors(np.diff(both.indptr), both.indices, both.data)
+            return explanation(self._space, self._files, self.identities, two, top)
 
     def titles(self, columns: Iterable[int] | None = None) -> list[str]:
         """The titles of some columns of `transform`, or of all."""
@@ -238,7 +255,7 @@ class ESA:
         return [
             Identity(id, title, kind, self.index.article_url(title) if kind == "article" else None)
             for id, title, kind in zip(
-                ids, self.titles(chosen), self._space.kinds(chosen), strict=True
+                ids, self.titles(chosen), self._space.kinds(chosen).tolist(), strict=True
             )
         ]
 
@@ -256,7 +273,7 @@ class ESA:
         nothing = np.empty(0, int)
         with self._files.in_use():
             batches = self._blends(texts, None, None)
-            sizes = (self._space.cosines(blends, nothing, nothing)[0] for blends in batches)
+            sizes = (self._space.scores(blends, nothing, nothing)[0] for blends in batches)
             return [bool(size) for batch in sizes for size in batch]
 
     def document_frequencies(self, words: Iterable[str]) -> np.ndarray:
@@ -317,31 +334,9 @@ class ESA:
         self, a: list[Interpretation], b: list[Interpretation]
     ) -> tuple[float, Interpretation, Interpretation]:
         rows, columns = np.divmod(np.arange(len(a) * len(b)), len(b))
-        _, cosines = self._space.cosines(
-            [meaning.blend for meaning in a + b], rows, len(a) + columns
-        )
-        best = np.argmax(cosines)
-        return float(cosines[best]), a[rows[best]], b[columns[best]]
-
-    def _explanation(
-        self, two: Vectors, top: int | None, blends: Sequence[Blend] = ()
-    ) -> Explanation:
-        columns, parts = shares(two)
-        shown = columns[:top]
-        words = [self._space.leading_words(blend, shown) for blend in blends]
-        abstracts = self._files.catalog.abstracts(self._space.ordinals[shown])
-        concepts = [
-            SharedConcept(title, share, words_a, words_b, abstract, id, kind, url)
-            for (id, title, kind, url), share, abstract, words_a, words_b in zip(
-                self.identities(shown),
-                parts[:top].tolist(),
-                abstracts,
-                *(words or [[[] for _ in shown]] * 2),
-                strict=True,
-            )
-        ]
-        others = len(columns) - len(shown), float(parts[len(shown) :].sum())
-        return Explanation("", "", min(1.0, float(parts.sum())), concepts, *others)
+        _, scores = self._space.scores([meaning.blend for meaning in a + b], rows, len(a) + columns)
+        best = np.argmax(scores)
+        return float(scores[best]), a[rows[best]], b[columns[best]]
 
 
 def _check_top(top: int | None) -> None:

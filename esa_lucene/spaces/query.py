@@ -11,7 +11,7 @@ from esa_lucene.index.files import Block, IndexFiles
 from esa_lucene.index.layout import cosine_lengths_file
 from esa_lucene.jvm.objects import Projector, Queries, Weighting
 from esa_lucene.spaces.settings import QueryScoring, Scoring
-from esa_lucene.spaces.space import WORDS_SHOWN, Blend, Space, heaviest, term_weights
+from esa_lucene.spaces.space import WORDS_SHOWN, Blend, Dimensions, Space, heaviest, term_weights
 
 
 class QuerySpace(Space):
@@ -35,9 +35,10 @@ class QuerySpace(Space):
             query_tf=scoring.query_tf,
             most_concepts=whole,
         )
-        super().__init__([block], self._projector, whole)
+        super().__init__([Dimensions("article", block.ordinals)], self._projector, whole)
 
-    def leading_words(self, blend: Blend, columns: np.ndarray) -> list[list[str]]:
+    def leading_words(self, blend: Blend, groups: Sequence[np.ndarray]) -> list[list[str]]:
+        columns = np.array([only for (only,) in groups], int)
         credits: list[Counter[str]] = [Counter() for _ in columns]
         texts = [query.text for query in blend]
         for query, terms in zip(blend, self._analyzer.terms(texts), strict=True):

@@ -85,3 +85,29 @@ class MixtureScoring(Scoring):
     sense_rank_power: Power = 0.3
     inflection_weight: Weight = 0.5
     """For the senses of "run" as senses of "running"."""
+
+
+@dataclass(frozen=True)
+class LayeredScoring(Scoring):
+    """Shares are of a vector's square. They move from a word's to a document's as a text grows."""
+
+    document_words: Annotated[float, Meta(ge=1, le=1000)] = 16.0
+    """The length from which a text has a document's shares."""
+    concepts: Count = 1000
+    """How many articles a vector keeps, and how many synsets."""
+    expansion: Weight = 1.0
+    """The weight of a word's context beside the word's 1."""
+    synset_share: Share = 0.6
+    """Of what topics and words leave in a word. A sentence has no synsets."""
+    short_topic_share: Annotated[float, Meta(ge=0, le=0.5)] = 0.04
+    """In a word."""
+    topic_share: Annotated[float, Meta(ge=0, le=0.6)] = 0.35
+    """In a document."""
+    word_share: Annotated[float, Meta(ge=0, le=0.4)] = 0.35
+    """In a document."""
+    topic_floor: Annotated[float, Meta(ge=0, le=3)] = 1.25
+    """A topic counts by how far it exceeds this many times its weight in any text."""
+    alignment_share: Share = 0.7
+    """The part of two sentences' score that comes from matching their words."""
+    match_gain: Weight = 12.0
+    """How much a small cosine of two words is raised to make their match."""

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.index.files import Block
 from esa_lucene.jvm.objects import Bags, Gram, JavaSpace, Projector, Queries, Vectors
 
 WORDS_SHOWN = 3
@@ -25,47 +24,76 @@ Blend = Sequence[Query]
 """One query stands for its own scores; several for the weighted sum of their unit vectors."""
 
 
+class Dimensions(NamedTuple):
+    kind: str
+    ordinals: np.ndarray
+    """The catalog's number for each concept."""
+
+
+class Reason(NamedTuple):
+    """A part of a score. Its first concept names it, unless it has a title."""
+
+    share: float
+    columns: np.ndarray
+    parts: np.ndarray
+    """The share of each concept, largest first."""
+    title: str = ""
+    kind: str = ""
+    words: tuple[list[str], list[str]] | None = None
+
+
 class Space(ABC):
     """Turns blends into vectors. A subclass says what Java is given for them."""
 
-    def __init__(self, blocks: Sequence[Block], java: JavaSpace, most_entries: int) -> None:
-        self.blocks, self._java = blocks, java
-        self.ordinals = np.concatenate([block.ordinals for block in blocks])
-        """The catalog's number for each concept."""
+    def __init__(self, parts: Sequence[Dimensions], java: JavaSpace, most_entries: int) -> None:
+        self._java = java
+        self.ordinals = np.concatenate([part.ordinals for part in parts])
+        self._kinds = np.array([part.kind for part in parts])
+        self._ends = np.cumsum([len(part.ordinals) for part in parts])
         self.most_entries = most_entries or len(self.ordinals)
         """In the vector of one query."""
 
-    def kinds(self, columns: np.ndarray) -> list[str]:
-        ends = np.cumsum([len(block.ordinals) for block in self.blocks])
-        return [self.blocks[at].kind for at in np.searchsorted(ends, columns, "right")]
+    def kinds(self, columns: np.ndarray) -> np.ndarray:
+        return self._kinds[np.searchsorted(self._ends, columns, "right")]
 
     def vectors(self, blends: Sequence[Blend]) -> Vectors:
         return self._java.vectors(self._batch(blends))
 
-    def cosines(
+    def scores(
         self, blends: Sequence[Blend], left: np.ndarray, right: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The size of each blend's vector, and the cosine of each numbered pair."""
+        """The size of each blend's vector, and the score of each numbered pair."""
         return self._java.cosines(self._batch(blends), left, right)
 
-    def all_cosines(self, batches: Iterable[Sequence[Blend]]) -> np.ndarray:
+    def all_scores(self, batches: Iterable[Sequence[Blend]]) -> np.ndarray:
         with closing(Gram(self._java)) as gram:
             count = 0
             for blends in batches:
                 gram.add(self._batch(blends))
                 count += len(blends)
             matrix = np.zeros((count, count), np.float32)
-            step = max(1, _BLOCK_CELLS // max(count, 1))
-            for first in range(0, count, step):
-                end = min(first + step, count)
+            for first, end in row_blocks(count, count):
                 rows = gram.lower_rows(first, end)
                 matrix[:end, first:end] = rows.T
                 np.maximum(matrix[first:end, :end], rows, out=matrix[first:end, :end])
             return matrix
 
+    def tags(self, columns: np.ndarray, weights: np.ndarray, top: int) -> np.ndarray:
+        """The places of the concepts of a vector that describe its text best, heaviest first."""
+        return heaviest(weights, top)
+
+    def reasons(self, columns: np.ndarray, parts: np.ndarray, two: Sequence[Blend]) -> list[Reason]:
+        """The score split, largest part first, given the split of the cosine. Stored vectors come
+        with no blends."""
+        return [Reason(s, columns[at : at + 1], parts[at : at + 1]) for at, s in enumerate(parts)]
+
+    def percentile(self, score: float, two: Sequence[Blend]) -> float | None:
+        """Among unrelated texts of like length, where the index has stored that scale."""
+        return None
+
     @abstractmethod
-    def leading_words(self, blend: Blend, columns: np.ndarray) -> list[list[str]]:
-        """For each of some concepts, the words that add most to its weight."""
+    def leading_words(self, blend: Blend, groups: Sequence[np.ndarray]) -> list[list[str]]:
+        """For the concepts of each of some reasons, the words that add most to their weight."""
 
     def added_words(self, blend: Blend) -> str:
         """The context that the recipe itself gives the blend."""
@@ -82,11 +110,27 @@ def term_weights(
     projector: Projector, terms: Sequence[str], counts: np.ndarray, columns: np.ndarray
 ) -> Iterator[np.ndarray]:
     """For each of some concepts, the weight that each term of a query gives it."""
-    step = max(1, _BLOCK_CELLS // max(len(terms), 1))
-    for first in range(0, len(columns), step):
-        yield from projector.term_weights(terms, counts, columns[first : first + step])
+    for first, end in row_blocks(len(columns), len(terms)):
+        yield from projector.term_weights(terms, counts, columns[first:end])
+
+
+def row_blocks(rows: int, width: int) -> Iterator[tuple[int, int]]:
+    """Runs of a matrix's rows that fit in memory."""
+    step = max(1, _BLOCK_CELLS // max(width, 1))
+    return ((first, min(first + step, rows)) for first in range(0, rows, step))
 
 
 def heaviest(weights: np.ndarray, most: int) -> np.ndarray:
     """The places of the largest weights that are not zero."""
     return np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), most)]
+
+
+def shared_parts(two: Vectors) -> tuple[np.ndarray, np.ndarray]:
+    """The concepts of both vectors, and each one's part of the cosine, largest first."""
+    concepts_a, concepts_b = np.split(two.concepts, two.sizes[:1])
+    weights_a, weights_b = np.split(two.weights.astype(float), two.sizes[:1])
+    columns, in_a, in_b = np.intersect1d(concepts_a, concepts_b, True, return_indices=True)
+    lengths = np.linalg.norm(weights_a) * np.linalg.norm(weights_b)
+    parts = weights_a[in_a] * weights_b[in_b] / lengths
+    order = np.argsort(-parts, kind="stable")
+    return columns[order], parts[order]

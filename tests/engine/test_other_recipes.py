@@ -173,7 +173,7 @@ def test_tuning_recovers_a_planted_setting(tiny):
     result = tune(tiny, [Dataset.of("planted", rows)], folds=2, measure="pearson")
     (fit,) = result.fits
     assert result.changes == {"coord": False}
-    assert fit.before < fit.cross_validated == pytest.approx(1)
+    assert fit.before < fit.cross_validated <= fit.after == pytest.approx(1)
 
 
 def test_a_tuned_recipe_is_used_with_no_rebuild(tiny, tiny_index, run_esa, tmp_path):

@@ -1,5 +1,7 @@
 package esalucene;
 
+import java.util.Arrays;
+
 /** Weighted terms; those of vector `i` run from `starts[i]` to `starts[i + 1]`. */
 final class Bags {
   final String[] names;
@@ -15,5 +17,12 @@ final class Bags {
     terms = request.integers();
     weights = request.floats();
     vectors = new TermVector[names.length];
+  }
+
+  /** For bags that are finished vectors. */
+  SparseVector row(int i) {
+    return new SparseVector(
+        Arrays.copyOfRange(terms, starts[i], starts[i + 1]),
+        Arrays.copyOfRange(weights, starts[i], starts[i + 1]));
   }
 }

@@ -53,6 +53,10 @@ public final class Bridge {
         return keep(new Postings(request.string()));
       case "frequencies":
         return Bridge.<Postings>held(request).frequencies(request.strings());
+      case "vocabulary":
+        return Bridge.<Postings>held(request).vocabulary(request.integer());
+      case "counts":
+        return Bridge.<Postings>held(request).counts(request.strings(), request.integer());
       case "mixture":
         Projector[] blocks = new Projector[request.integer()];
         for (int i = 0; i < blocks.length; i++) blocks[i] = held(request);
@@ -74,6 +78,12 @@ public final class Bridge {
         return Reply.of();
       case "gram_rows":
         return Bridge.<Gram>held(request).lowerRows(request.integer(), request.integer());
+      case "alignment":
+        return keep(new Alignment(held(request), request));
+      case "alignment_scores":
+        return Bridge.<Alignment>held(request).scores(request.integers(), request.integers());
+      case "alignment_matches":
+        return Bridge.<Alignment>held(request).matches(request.integer(), request.integer());
       case "close":
         AutoCloseable object = OBJECTS.remove(request.integer());
         if (object != null) object.close();

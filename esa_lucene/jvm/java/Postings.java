@@ -2,6 +2,7 @@ package esalucene;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.MultiTerms;
 import org.apache.lucene.index.PostingsEnum;
@@ -58,6 +59,39 @@ final class Postings implements AutoCloseable {
     int[] frequencies = new int[names.length];
     for (int i = 0; i < names.length; i++) frequencies[i] = cursor.seek(names[i]);
     return Reply.of(frequencies);
+  }
+
+  /** The terms of at least `least` articles, a line each, and in how many each stands. */
+  byte[] vocabulary(int least) throws IOException {
+    StringBuilder lines = new StringBuilder();
+    IntStream.Builder frequencies = IntStream.builder();
+    Cursor cursor = new Cursor();
+    for (int frequency; (frequency = cursor.next()) > 0; ) {
+      if (frequency < least) continue;
+      lines.append(cursor.dictionary.term().utf8ToString()).append('\n');
+      frequencies.add(frequency);
+    }
+    return Reply.of(lines.toString(), frequencies.build().toArray());
+  }
+
+  /** Each term's postings end to end, of only every `step`th article, which are numbered anew. */
+  byte[] counts(String[] names, int step) throws IOException {
+    Cursor cursor = new Cursor();
+    int[] sizes = new int[names.length];
+    IntStream.Builder kept = IntStream.builder();
+    IntStream.Builder keptCounts = IntStream.builder();
+    for (int i = 0; i < names.length; i++) {
+      int[] holders = new int[cursor.seek(names[i])];
+      int[] counts = new int[holders.length];
+      if (holders.length > 0) cursor.read(holders, counts);
+      for (int j = 0; j < holders.length; j++) {
+        if (holders[j] % step != 0) continue;
+        kept.add(holders[j] / step);
+        keptCounts.add(counts[j]);
+        sizes[i]++;
+      }
+    }
+    return Reply.of(sizes, kept.build().toArray(), keptCounts.build().toArray());
   }
 
   @Override
