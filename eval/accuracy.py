@@ -15,10 +15,17 @@ from esa_lucene.base import log
 from esa_lucene.evaluation import Results, as_method, evaluate_all
 from esa_lucene.report.parts import cell_text
 
-SETS = (
-    *("wordsim353", "mturk287", "stsb", "semrel", "sts2012", "lee50", "agnews", "cisi"),
-    *("men", "simlex999", "sts2013", "newsgroups", "cranfield"),
-)
+RATED_REPORT_SETS = ("wordsim353", "mturk287", "stsb", "semrel", "sts2012", "lee50")
+REPORT_SETS = (*RATED_REPORT_SETS, "agnews", "cisi")
+TUNE_SETS = ("men", "simlex999", "sts2013", "newsgroups", "cranfield")
+WITHOUT: dict[str, dict[str, float]] = {
+    "no alignment": {"alignment_share": 0},
+    "no topics": {"topic_share": 0, "short_topic_share": 0},
+    "no words in documents": {"word_share": 0},
+    "no synsets": {"synset_share": 0},
+    "no contexts": {"expansion": 0},
+    "all as documents": {"document_words": 1},
+}
 
 
 def markdown(results: Results) -> str:
@@ -33,6 +40,7 @@ def main() -> None:
     parser.add_argument("--gold", type=Path, required=True)
     parser.add_argument("--indexes", type=Path, default=Path("indexes/accuracy"))
     parser.add_argument("--out", type=Path, default=Path("eval/results/accuracy.md"))
+    parser.add_argument("--mpnet", action="store_true", help="needs sentence-transformers")
     options = parser.parse_args()
     log.setLevel("INFO")
 
@@ -51,11 +59,20 @@ def main() -> None:
         "BM25": "bm25",
         "MiniLM": MiniLM(),
     }
-    results = evaluate_all(methods, SETS, "tuned", gold=options.gold)
+    results = evaluate_all(methods, REPORT_SETS + TUNE_SETS, "tuned", gold=options.gold)
+    if options.mpnet:
+        from sentence_transformers import SentenceTransformer
+
+        mpnet = {"mpnet": SentenceTransformer("sentence-transformers/all-mpnet-base-v2")}
+        results |= evaluate_all(mpnet, [*RATED_REPORT_SETS, "agnews"], gold=options.gold)
+    parts = {"tuned": tuned} | {name: tuned.variant(**less) for name, less in WITHOUT.items()}
+    ablation = evaluate_all(parts, REPORT_SETS, gold=options.gold)
     text = (
         "# Accuracy\n\nWritten by `eval/accuracy.py`, on a corpus of "
         f"{paper.index.pages['read']:,} pages (fingerprint {paper.index.fingerprint[:12]}), "
-        f"at K=200; `gabrilovich` has its own minimum of 100 stems.\n\n{markdown(results)}"
+        "at K=200; `gabrilovich` has its own minimum of 100 stems. MiniLM is all-MiniLM-L6-v2, "
+        f"and mpnet all-mpnet-base-v2.\n\n{markdown(results)}\n"
+        f"## `tuned` without each part\n\n{markdown(ablation)}"
     )
     options.out.write_text(text, encoding="utf-8")
     print(text)

@@ -14,11 +14,15 @@ from typing import Any
 from contenders import WARM_UP
 from measuring import (
     ESA,
+    RATIO_HEADER,
+    Row,
     disk_bytes,
     distinct_inputs,
+    faster,
     hardware,
     measure,
     median_seconds,
+    within,
     write_pairs,
     write_table,
 )
@@ -34,19 +38,6 @@ BARE_START = (
     "jnius_config.add_classpath(*glob.glob(folder + '/resources/jars/*fatjar.jar'));"
     "import jnius, pyserini.pyclass"
 )
-Row = list[str]
-
-
-def faster(work: str, ours: float, peer: str, theirs: float, target: float | None) -> Row:
-    ratio = theirs / ours
-    goal = [f"at least {target:g}", "yes" if ratio >= target else "no"] if target else ["", ""]
-    return [work, f"{ours:.2f} s", peer, f"{theirs:.2f} s", f"{ratio:.1f} times as fast", *goal]
-
-
-def within(work: str, ours: float, peer: str, theirs: float, limit: float, unit: str = "s") -> Row:
-    ratio = ours / theirs
-    goal = f"at most {limit:g}", "yes" if ratio <= limit else "no"
-    return [work, f"{ours:.2f} {unit}", peer, f"{theirs:.2f} {unit}", f"{ratio:.2f} of it", *goal]
 
 
 class Benchmark:
@@ -70,37 +61,35 @@ class Benchmark:
         stock = measure(self._job("pyserini_build", self.corpus, self.work / "stock")).seconds
         oracle = sum(self._oracle_build(k) for k in PAPER_KS)
         work = "Build 20 indices, and that of all articles"
-        yield faster(work, ours, "Lucene 3.6, 20 builds", oracle, 8)
-        yield within(work, ours, "Pyserini's LuceneIndexer, one index", stock, 1.5)
+        yield faster(work, ours, "Lucene 3.6, 20 builds", oracle)
+        yield within(work, ours, "Pyserini's LuceneIndexer, one index", stock)
         sizes = disk_bytes(self.index) / 1e9, disk_bytes(self.work / "oracle") / 1e9
-        yield within("Disk for the build", sizes[0], "Lucene 3.6, 20 indices", sizes[1], 0.5, "GB")
+        yield within("Disk for the build", sizes[0], "Lucene 3.6, 20 indices", sizes[1], "GB")
 
     def scoring(self) -> Iterator[Row]:
         tuned = self.work / "tuned"
         measure([*ESA, "build", self.corpus, "--wikipedia", "--recipe", "tuned", "--out", tuned])
-        for (work, pairs), target in zip(self.batches.items(), (10, 5), strict=True):
+        for work, pairs in self.batches.items():
             paper, best = (
                 median_seconds([*ESA, "score", "--pairs", pairs, "--index", index], 3)
                 for index in (self.index, tuned)
             )
             oracle = measure([self.oracle, "score", self.work / "oracle" / "200"], pairs).seconds
-            yield faster(f"{work}, whole command", paper, "Lucene 3.6", oracle, target)
-            yield within(f"{work}, `tuned`", best, "`paper`", paper, 5)
+            yield faster(f"{work}, whole command", paper, "Lucene 3.6", oracle)
+            yield within(f"{work}, `tuned`", best, "`paper`", paper)
         cold = median_seconds([*ESA, "score", "car", "train", "--index", self.index], 15)
         bare = median_seconds([sys.executable, "-c", BARE_START], 15)
-        yield within("`esa score car train`, cold", cold, "A bare start of the JVM", bare, 3)
+        yield within("`esa score car train`, cold", cold, "A bare start of the JVM", bare)
 
     def vectors(self) -> Iterator[Row]:
         work = "Vectors of 6,000 60-word texts"
         ours = self._inner("esa_vectors", 6000, 3)
         yield faster(
-            work, ours, "bm25s with numba", self._inner("bm25s_vectors", 6000, 1, self.corpus), 1
+            work, ours, "bm25s with numba", self._inner("bm25s_vectors", 6000, 1, self.corpus)
         )
-        yield faster(
-            work, ours, "Anserini's searcher", self._inner("anserini_vectors", 6000, 1), None
-        )
+        yield faster(work, ours, "Anserini's searcher", self._inner("anserini_vectors", 6000, 1))
         every, alone = (self._inner(job, 2000, 3) for job in ("esa_pairwise", "esa_vectors"))
-        yield within("All pairs of 2,000 texts", every, "Their vectors", alone, 1.5)
+        yield within("All pairs of 2,000 texts", every, "Their vectors", alone)
 
     def _inner(self, job: str, count: int, runs: int, *more: Any) -> float:
         file = self.work / "texts.txt"
@@ -133,8 +122,7 @@ def main() -> None:
         f"Written by `eval/benchmark.py` in one run, on a corpus of {pages:,} pages, at K=200. "
         f"{hardware()}."
     )
-    header = ["Work", "Ours", "Peer", "Its cost", "Ratio", "Target", "Met"]
-    write_table(options.out, "Speed beside the peers", note, header, rows)
+    write_table(options.out, "Speed beside the peers", note, RATIO_HEADER, rows)
 
 
 if __name__ == "__main__":

@@ -47,4 +47,4 @@ def _title(concept: "SharedConcept") -> str:
 def _words(concept: "SharedConcept") -> str:
     sides = (concept.words_a, concept.added_a), (concept.words_b, concept.added_b)
     a, b = (", ".join("+" * (word in added) + word for word in words) for words, added in sides)
-    return a if concept.title == "Shared words" else f"{a} ~ {b}"
+    return a if concept.title.lower().endswith("shared words") else f"{a} ~ {b}"

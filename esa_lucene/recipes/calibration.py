@@ -34,11 +34,13 @@ def store_scale(
             words = plain or words if size == 1 else words
             start = choose.randrange(max(1, len(words) - size))
             blends.append((Query(" ".join(words[start : start + size])),))
-    with closing(IndexFiles(built.data, built.analyzer, False)) as files:
-        with closing(LayeredSpace(files, k, scoring, None)) as space:
-            shape = len(_WORDS_A_TEXT), len(passages)
-            scores = space.all_scores([blends]).reshape(*shape, *shape).transpose(0, 2, 1, 3)
-            lengths = np.maximum(space.lengths(blends), 1).reshape(shape).mean(axis=1)
+    with (
+        closing(IndexFiles(built.data, built.analyzer, False)) as files,
+        closing(LayeredSpace(files, k, scoring, None)) as space,
+    ):
+        shape = len(_WORDS_A_TEXT), len(passages)
+        scores = space.all_scores([blends]).reshape(*shape, *shape).transpose(0, 2, 1, 3)
+        lengths = np.maximum(space.lengths(blends), 1).reshape(shape).mean(axis=1)
     unrelated = scores[:, :, ~np.eye(len(passages), dtype=bool)]
     # A corpus of short texts has no long ones to offer.
     kept = np.flatnonzero(lengths > 1.1 * np.maximum.accumulate([0, *lengths[:-1]]))

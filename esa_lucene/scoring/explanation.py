@@ -75,6 +75,8 @@ class SharedConcept:
         """A line that says what stands behind it."""
         if self.kind == "match":
             return f"through {self.abstract}" if self.members else "spelt alike"
+        if self.members and self.members[0].kind != "word" and self.kind == "words":
+            return "; ".join(member.title for member in self.members[:5])
         if self.is_group:
             return "with " + "; ".join(member.title for member in self.members[1:5])
         return self.abstract

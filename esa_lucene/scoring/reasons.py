@@ -9,8 +9,6 @@ from esa_lucene.jvm.objects import Vectors
 from esa_lucene.scoring.explanation import Explanation, Identity, Member, SharedConcept
 from esa_lucene.spaces.space import Blend, Reason, Space, shared_parts
 
-_SYNSETS_TRIED = 15
-
 
 def explanation(
     space: Space,
@@ -25,7 +23,7 @@ def explanation(
     shown, others = reasons[:top], reasons[len(reasons[:top]) :]
     columns = np.concatenate([np.empty(0, int), *(reason.columns for reason in shown)])
     named = dict(zip(columns.tolist(), identities(columns), strict=True))
-    leads = np.concatenate([columns[:0], *(reason.columns[:_SYNSETS_TRIED] for reason in shown)])
+    leads = np.concatenate([columns[:0], *map(_telling, shown)])
     abstracts = dict(zip(leads, files.catalog.abstracts(space.ordinals[leads]), strict=True))
     groups = [reason.columns for reason in shown if not reason.words]
     found = [space.leading_words(blend, groups) for blend in blends] or [[[] for _ in groups]] * 2
@@ -44,8 +42,8 @@ def explanation(
             [word for word in side if word not in present]
             for side, present in zip(words, written, strict=True)
         ]
-        tried = [abstracts[at] for at in reason.columns[: _SYNSETS_TRIED if reason.words else 1]]
-        # Two words met through a synset that has one of them, if there is such a one.
+        tried = [abstracts[at] for at in _telling(reason)]
+        # Two words met through a synset that has both, or else one of them.
         abstract = max(tried, key=lambda text: _lemmas_among(text, words), default="")
         if reason.title:
             lead = Identity(reason.title, reason.title, reason.kind, None)
@@ -67,6 +65,11 @@ def explanation(
     score = min(1.0, float(sum(reason.share for reason in reasons)))
     left_out = len(others), float(sum(reason.share for reason in others))
     return Explanation(*texts, score, list(map(row, shown)), *left_out)
+
+
+def _telling(reason: Reason) -> np.ndarray:
+    """The concepts whose abstract may describe the reason."""
+    return reason.columns if reason.kind == "match" else reason.columns[:1]
 
 
 def _lemmas_among(abstract: str, words: Sequence[list[str]]) -> int:

@@ -37,6 +37,26 @@ def _groups(
     return reasons
 
 
+def echoes_joined(
+    groups: list[Reason], leading_words: list[list[list[str]]], matches: list[Match]
+) -> list[Reason]:
+    """One reason for all the groups that both texts reach mainly by words that they share."""
+    shared = {(match.a, match.b): match.share for match in matches if match.by == "stem"}
+    words = {word for pair in shared for word in pair}
+    echoes: list[Reason] = []
+    others: list[Reason] = []
+    for group, a, b in zip(groups, *leading_words, strict=True):
+        (echoes if words.issuperset(a[:1] + b[:1]) else others).append(group)
+    if len(echoes) < 2 or not shared:
+        return groups
+    columns = np.concatenate([group.columns for group in echoes])
+    parts = np.concatenate([group.parts for group in echoes])
+    order = np.argsort(-parts, kind="stable")
+    title = "Concepts of the shared words"
+    joined = Reason(parts.sum(), columns[order], parts[order], title, "words", _named(shared))
+    return [joined, *others]
+
+
 def word_reasons(
     columns: np.ndarray,
     parts: np.ndarray,

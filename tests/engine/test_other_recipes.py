@@ -1,27 +1,14 @@
 import json
-import pickle
 from math import log, sqrt
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from esa_lucene import ESA, InputError, build_index
 from esa_lucene.base.climb import climb
 from esa_lucene.evaluation import Dataset
 from esa_lucene.evaluation.tuning import tune
 from esa_lucene.recipes.recipe import Recipe, load_recipe
-
-texts = st.lists(
-    st.sampled_from(["car", "the", "geese", "zzz", "war"]) | st.text(max_size=4), max_size=5
-).map(" ".join)
-
-
-@pytest.fixture(scope="module")
-def tuned(tiny_corpus, tmp_path_factory):
-    out = tmp_path_factory.mktemp("tuned") / "index"
-    return ESA.open(build_index(tiny_corpus, out, recipe="tuned", ks=[0], wikipedia=True).folder)
 
 
 def test_paper_is_the_default_recipe():
@@ -95,50 +82,6 @@ def test_gabrilovich_takes_anchors_from_wikipreps_side_file(tmp_path, caplog):
     (source / "wiki.anchor_text").write_text("# Line format\n\n4\t1\tstriped zebra\n")
     index = build_index(source, tmp_path / "index", recipe="gabrilovich", ks=[0])
     assert list(dict(ESA.open(index.folder, minimum_df=1).concepts("zebras"))) == ["T4"]
-
-
-def test_tuned_drops_no_article_for_its_title(tuned):
-    assert tuned.index.pages["dropped"] == {"disambiguation page": 1}
-    assert {"Listening", "1999", "List of cats", "WordNet: car"} <= set(tuned.titles())
-
-
-def test_tuned_finds_concepts_through_senses_and_inflections(tuned):
-    assert "Car" in dict(tuned.concepts("automobiles", 5000))
-    assert tuned.relatedness("geese", "duck") > 5 * tuned.relatedness("geese", "treaty")
-
-
-def test_tuned_mixes_the_cosines_of_its_two_blocks(tuned):
-    articles, synsets = (tuned.variant(synset_share=s).relatedness("car", "train") for s in (0, 1))
-    share = tuned.scoring.synset_share
-    assert tuned.relatedness("car", "train") == pytest.approx(
-        share * synsets + (1 - share) * articles
-    )
-
-
-@pytest.mark.parametrize("enrichment", ["none", "wikidef"])
-def test_tuned_scores_split_exactly(tuned, enrichment):
-    why = tuned.explain("car", "railway engines", enrichment)
-    assert sum(concept.share for concept in why.concepts) == pytest.approx(why.score, abs=1e-6)
-    assert all(concept.words_a and concept.words_b and concept.abstract for concept in why.concepts)
-
-
-@given(texts, texts)
-def test_tuned_scores_do_not_depend_on_order_or_batch(tuned, a, b):
-    there, back, _, same = tuned.score_pairs([(a, b), (b, a), ("quokka xylem", "tiger"), (a, a)])
-    assert there == back == pytest.approx(tuned.relatedness(a, b), abs=1e-6) and 0 <= there <= 1
-    assert same == tuned.is_known([a])[0]
-
-
-def test_tuned_pickles_and_gives_all_pairs(tuned):
-    again = pickle.loads(pickle.dumps(tuned))
-    assert again.pairwise(["car", "train"])[0, 1] == pytest.approx(
-        tuned.relatedness("car", "train"), abs=1e-6
-    )
-
-
-def test_tuned_is_for_english(tiny_corpus, tmp_path):
-    with pytest.raises(InputError, match="English only"):
-        build_index(tiny_corpus, tmp_path / "index", recipe="tuned", language="de")
 
 
 def test_the_climb_finds_a_peak():

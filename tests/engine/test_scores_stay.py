@@ -8,7 +8,12 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    "recipe", ["paper", "gabrilovich", pytest.param("tuned", marks=pytest.mark.slow)]
+    "recipe",
+    [
+        "paper",
+        "gabrilovich",
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("tuned", "mixture")),
+    ],
 )
 def test_pinned_scores(recipe, tmp_path):
     expected = json.loads(pinned.RECORDED.read_text())[recipe]

@@ -1,0 +1,136 @@
+import json
+import pickle
+
+import numpy as np
+import pinned
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics.pairwise import cosine_similarity
+
+from esa_lucene import ESA, InputError, build_index
+from esa_lucene.classification import classify
+
+pytestmark = pytest.mark.slow
+
+WORDS = "car road driver doctor nurse fever army war tiger cats the of she geese zzz 1999 4"
+texts = st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=4), max_size=30).map(" ".join)
+ON_CARS = "The driver fills the car with fuel at the garage and joins the traffic on the road. " * 3
+ON_MOTORS = "Each motor vehicle has an engine, and a wheel turns as traffic leaves a garage. " * 3
+ON_WAR = "The general leads his army into battle, and every soldier fights for victory. " * 3
+SENTENCES = "A doctor treats the sick patient.", "The physician cures a patient of fever."
+
+
+@pytest.fixture(scope="module")
+def tuned(tmp_path_factory):
+    with ESA.open(pinned.build("tuned", tmp_path_factory.mktemp("tuned"))) as esa:
+        yield esa
+
+
+def test_words_meet_through_senses_and_inflections(tuned):
+    assert tuned.concepts("automobiles", 1)[0].title.startswith(("Car", "Topic: "))
+    assert tuned.relatedness("geese", "duck") > 5 * tuned.relatedness("geese", "treaty")
+
+
+@given(texts, texts)
+def test_a_score_depends_on_its_pair_alone(tuned, a, b):
+    there, back, _, same = tuned.score_pairs([(a, b), (b, a), SENTENCES, (a, a)])
+    assert there == pytest.approx(back, abs=1e-6) and 0 <= there <= 1
+    assert there == pytest.approx(tuned.relatedness(a, b), abs=1e-6)
+    assert same == pytest.approx(float(tuned.is_known([a])[0]), abs=1e-6)
+
+
+@given(st.lists(texts, max_size=4))
+def test_all_pairs_are_the_pairs_scores(tuned, some):
+    expected = tuned.score_pairs([(a, b) for a in some for b in some])
+    assert tuned.pairwise(some).ravel() == pytest.approx(expected, abs=1e-5)
+
+
+@given(texts, texts, st.sampled_from(["none", "wiki", "wikidef"]))
+def test_a_score_splits_exactly(tuned, a, b, enrichment):
+    why = tuned.explain(a, b, enrichment, top=5)
+    assert why.score == pytest.approx(tuned.relatedness(a, b, enrichment), abs=1e-5)
+    assert sum(row.share for row in why.concepts) + why.other_share == pytest.approx(
+        why.score, abs=1e-5
+    )
+    for row in why.concepts:
+        assert row.title and row.share > 0
+        if row.members:
+            assert sum(member.share for member in row.members) == pytest.approx(row.share, 1e-4)
+
+
+@pytest.mark.parametrize("other", ["car", SENTENCES[0], "A driver takes the road.", ON_MOTORS])
+def test_a_score_does_not_jump_as_a_text_grows(tuned, other):
+    """The text repeats itself, so only its length changes."""
+    words = ["car", "driver", "road"] * 15
+    scores = tuned.score_pairs([(" ".join(words[:n]), other) for n in range(3, len(words))])
+    assert scores.min() > 0 and np.abs(np.diff(scores)).max() < 0.12
+
+
+def test_only_sentences_score_other_than_their_rows_cosine(tuned):
+    def cosine(pair):
+        return cosine_similarity(tuned.transform(pair))[0, 1]
+
+    for pair in (["car", "train"], [ON_CARS, ON_MOTORS], ["traffic", ON_CARS]):
+        assert tuned.relatedness(*pair) == pytest.approx(cosine(pair), abs=1e-5)
+    assert tuned.relatedness(*SENTENCES) != pytest.approx(cosine(SENTENCES), abs=0.01)
+    plain = tuned.variant(alignment_share=0)
+    assert plain.relatedness(*SENTENCES) == pytest.approx(cosine(SENTENCES), abs=1e-5)
+
+
+def test_sentences_say_which_word_met_which(tuned):
+    rows = {row.title: row for row in tuned.explain(*SENTENCES, top=5).concepts}
+    assert rows["Shared words"].words_a == ["patient"]
+    assert "doctor, doc, physician" in rows["doctor ~ physician"].about
+
+
+def test_added_words_are_told_from_the_texts_own(tuned):
+    rows = tuned.explain("physician", "nurse").concepts
+    assert any(row.added_a for row in rows)
+    assert all(set(row.words_a) - set(row.added_a) <= {"physician"} for row in rows)
+
+
+def test_a_document_is_tagged_with_articles_and_topics(tuned):
+    tags = tuned.concepts(ON_WAR, 4)
+    assert {tag.kind for tag in tags} == {"article", "topic"}
+    assert all(tag.title.startswith("War") for tag in tags if tag.kind == "article")
+
+
+def test_a_label_finds_its_document(tuned):
+    found = classify(tuned, [ON_WAR, ON_CARS], {"peace": "peace", "cars": "motor vehicles"})
+    assert [each.label for each in found] == ["peace", "cars"]
+
+
+def test_a_score_has_a_percentile_under_the_stored_settings(tuned):
+    related, unrelated = (tuned.explain(ON_CARS, b).percentile for b in (ON_MOTORS, ON_WAR))
+    assert unrelated < 50 < 80 < related
+    assert tuned.variant(word_share=0.1).explain(ON_CARS, ON_WAR).percentile is None
+
+
+def test_it_pickles(tuned):
+    assert pickle.loads(pickle.dumps(tuned)).relatedness(*SENTENCES) == tuned.relatedness(
+        *SENTENCES
+    )
+
+
+def test_the_commands_show_the_reasons(tuned, run_esa, tmp_path):
+    index, page = ["--index", tuned.index.folder], tmp_path / "why.html"
+    shown = run_esa("explain", *SENTENCES, *index, "--html", page).stdout
+    for text in (shown, page.read_text()):
+        assert "doctor ~ physician" in text and "of unrelated texts" in text
+    tags = json.loads(run_esa("concepts", ON_WAR, *index, "--top", 4, "--json").stdout)
+    assert {tag["kind"] for tag in tags} == {"article", "topic"}
+
+
+def test_a_corpus_too_small_for_topics_still_scores(tiny_corpus, tmp_path):
+    index = build_index(tiny_corpus, tmp_path / "index", recipe="tuned", ks=[0], wikipedia=True)
+    with ESA.open(index.folder) as esa:
+        titles = set(esa.titles())
+        assert {"Listening", "WordNet: car"} <= titles
+        assert titles.isdisjoint({"1999", "List of cats", "Mercury"})
+        assert esa.explain(ON_CARS, ON_MOTORS).score > esa.relatedness(ON_CARS, ON_WAR)
+
+
+def test_it_is_for_english(tiny_corpus, tmp_path):
+    with pytest.raises(InputError, match="English only"):
+        build_index(tiny_corpus, tmp_path / "index", recipe="tuned", language="de")
