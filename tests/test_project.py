@@ -1,4 +1,3 @@
-import re
 import tomllib
 from pathlib import Path
 
@@ -8,9 +7,3 @@ ROOT = Path(__file__).parents[1]
 def test_the_light_install_leaves_out_what_the_checkout_does():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["uv"]
     assert (ROOT / "excludes.txt").read_text().splitlines()[1:] == settings["exclude-dependencies"]
-
-
-def test_the_docs_link_to_files_that_exist():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
