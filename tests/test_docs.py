@@ -61,7 +61,8 @@ def test_the_python_examples(demos):
 
 @pytest.mark.slow
 def test_the_commands_on_the_demos(demos, run_esa, run_tsa):
-    assert (runnable := [c for c in COMMANDS if {"indexes/demo", "indexes/sotu"} & set(c)])
+    runnable = [c for c in COMMANDS if {"indexes/demo", "indexes/sotu"} & set(c)]
+    assert runnable
     for program, *arguments in runnable:
         done = {"esa": run_esa, "tsa": run_tsa}[program](*arguments, cwd=demos[0])
         assert done.returncode == 0, (arguments, done.stderr)
@@ -84,7 +85,8 @@ def test_every_command_shown_has_its_options():
 def test_links_lead_to_files_and_headings():
     for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         for path, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-            assert (target := page.parent / (path or page.name)).exists(), (page.name, path)
+            target = page.parent / (path or page.name)
+            assert target.exists(), (page.name, path)
             if heading:
                 titles = re.findall("^#+ (.*)", target.read_text().lower(), re.M)
                 anchors = {re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles}

@@ -90,7 +90,8 @@ class ESAConcepts(Repository):
         self.path, self.language = self.esa.index.folder, self.esa.index.language
 
     def titles(self) -> list[str]:
-        return self.esa.titles()
+        """Titles such as "Word: war" are labels, which dated text must not be searched for."""
+        return [c.title * (c.kind not in ("topic", "word")) for c in self.esa.identities()]
 
     def transform(self, texts: Sequence[str]) -> csr_matrix:
         return self.esa.transform(texts)

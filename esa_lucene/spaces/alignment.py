@@ -30,6 +30,8 @@ class Match(NamedTuple):
     """From 0 to 1."""
     by: str
     """ "stem", "spelling" or "meaning"."""
+    mutual: bool
+    """Whether each is the other's best partner."""
 
 
 class Aligner:
@@ -85,7 +87,8 @@ class Aligner:
         with self.of(two, both) as alignment:
             matches, by_spelling = (m.reshape(len(a), len(b)) for m in alignment.matches(0, 1))
         shares: dict[tuple[int, int], float] = defaultdict(float)
-        partners = enumerate(matches.argmax(1)), ((i, j) for j, i in enumerate(matches.argmax(0)))
+        of_a, of_b = matches.argmax(1), matches.argmax(0)
+        partners = enumerate(of_a), ((i, j) for j, i in enumerate(of_b))
         for side, pairs in zip(weights.astype(float), partners, strict=True):
             for weight, (i, j) in zip(side.data, pairs, strict=True):
                 shares[i, j] += matches[i, j] * weight / side.data.sum() / 2
@@ -96,7 +99,14 @@ class Aligner:
             return "spelling" if matches[i, j] == by_spelling[i, j] else "meaning"
 
         return [
-            Match(two.words[a[i]], two.words[b[j]], share, float(matches[i, j]), how(i, j))
+            Match(
+                two.words[a[i]],
+                two.words[b[j]],
+                share,
+                float(matches[i, j]),
+                how(i, j),
+                (of_b[j], of_a[i]) == (i, j),
+            )
             for (i, j), share in shares.items()
             if share
         ]

@@ -11,7 +11,7 @@ from esa_lucene.spaces.space import Reason, shared_parts
 # The least cosines to try, among the topics' places, of a concept with the one that leads it.
 _CLOSENESS = (0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
 _LEADING_GROUPS, _THEIR_SHARE = 4, 0.7
-_WEAKEST_MATCH_NAMED, _WORDS_NAMED = 0.4, 6
+_WEAKEST_MATCH_NAMED, _WEAKEST_MUTUAL_MATCH_NAMED, _WORDS_NAMED = 0.4, 0.15, 6
 
 
 def concept_groups(columns: np.ndarray, parts: np.ndarray, places: np.ndarray) -> list[Reason]:
@@ -74,10 +74,11 @@ def word_reasons(
     for column, part in zip(columns.tolist(), parts, strict=True):
         same[written[0].get(column, ""), written[1].get(column, "")] += part
     reasons, common = [], stop_list("common")
-    for a, b, share, strength, by in matches:
+    for a, b, share, strength, by, mutual in matches:
+        weakest = _WEAKEST_MUTUAL_MATCH_NAMED if mutual else _WEAKEST_MATCH_NAMED
         if by == "stem":
             same[a, b] += share
-        elif strength < _WEAKEST_MATCH_NAMED or a in common or b in common:
+        elif strength < weakest or a in common or b in common:
             loose[a, b] = share
         else:
             through = (

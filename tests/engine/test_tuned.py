@@ -10,6 +10,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from esa_lucene import ESA, InputError, build_index
 from esa_lucene.classification import classify
+from tsa import TSA, build_model
 
 pytestmark = pytest.mark.slow
 
@@ -61,10 +62,10 @@ def test_a_score_splits_exactly(tuned, a, b, enrichment):
 
 @pytest.mark.parametrize("other", ["car", SENTENCES[0], "A driver takes the road.", ON_MOTORS])
 def test_a_score_does_not_jump_as_a_text_grows(tuned, other):
-    """The text repeats itself, so only its length changes."""
+    """The text repeats itself, and each word moves the score by less than its part of the text."""
     words = ["car", "driver", "road"] * 15
     scores = tuned.score_pairs([(" ".join(words[:n]), other) for n in range(3, len(words))])
-    assert scores.min() > 0 and np.abs(np.diff(scores)).max() < 0.12
+    assert scores.min() > 0 and (np.abs(np.diff(scores)) < 1 / np.arange(4, len(words))).all()
 
 
 def test_only_sentences_score_other_than_their_rows_cosine(tuned):
@@ -82,6 +83,20 @@ def test_sentences_say_which_word_met_which(tuned):
     rows = {row.title: row for row in tuned.explain(*SENTENCES, top=5).concepts}
     assert rows["Shared words"].words_a == ["patient"]
     assert "doctor, doc, physician" in rows["doctor ~ physician"].about
+
+
+def test_a_weak_match_is_named_where_each_word_chose_the_other(tuned):
+    why = tuned.explain("A man is slicing an onion.", "A cook chops vegetables in the kitchen.")
+    assert "onion ~ vegetables" in [row.title for row in why.concepts[:4]]
+
+
+def test_tsa_does_not_look_for_the_labels_of_words_and_topics(tuned, tmp_path):
+    dated = tmp_path / "dated.csv"
+    dated.write_text("date,text\n" + "".join(f"200{n}-01-01,A word on war\n" for n in range(9)))
+    build_model(dated, tuned.index.folder, tmp_path / "model")
+    assert [m.concept_a for m in TSA.open(tmp_path / "model").explain("war", "war").matches] == [
+        "War"
+    ]
 
 
 def test_added_words_are_told_from_the_texts_own(tuned):
