@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import io
+import logging
 import lzma
 import os
 import re
@@ -92,6 +93,8 @@ class Entry:
         if len(head) >= _HEAD_BYTES:  # It may end inside a character.
             ends = (at for at in range(_HEAD_BYTES - 2, 4, -2) if head[at : at + 2].isascii())
             head = head[: next(ends, 4)]
+        # It warns of replacing characters in a copy that is never used.
+        logging.getLogger(UnicodeDammit.__module__).setLevel(logging.ERROR)
         decoded = UnicodeDammit(head, user_encodings=["utf-8", "windows-1252"])
         known = decoded.original_encoding or ""
         return known if known.startswith(("utf-16", "utf-32", "windows-1252")) else "utf-8"

@@ -126,3 +126,11 @@ def test_what_a_spreadsheet_writes_is_read_back(saved, pairs, delimiter):
 def test_output_cannot_become_a_formula():
     write_rows(out := io.StringIO(), [["=1+1", " @x", "-a", "a=b", "x\r=1", -0.5]])
     assert out.getvalue() == "'=1+1\t' @x\t'-a\ta=b\t\"x\n=1\"\t-0.5\n"
+
+
+def test_a_binary_container_gives_no_warning_about_characters(tmp_path, caplog):
+    import pandas as pd
+
+    pd.DataFrame({"word1": ["car"], "word2": ["train"]}).to_excel(tmp_path / "pairs.xlsx")
+    assert list(read_pairs(tmp_path / "pairs.xlsx")) == [("car", "train")]
+    assert "decoded" not in caplog.text
