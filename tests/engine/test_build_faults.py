@@ -81,6 +81,7 @@ def test_two_builds_into_one_folder(old, tiny_corpus, run_esa):
     assert_intact(old)
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_build(old, tmp_path):
     line = json.dumps({"title": "T", "text": " ".join(f"w{n}" for n in range(2000))}) + "\n"
     (tmp_path / "large.jsonl").write_text(line * 10_000)

@@ -38,6 +38,7 @@ def test_wiki_takes_the_abstracts_of_the_top_articles(tiny):
     assert tiny.explain("jungle", "x", "wikidef").context_a == TIGER
 
 
+@pytest.mark.slow
 def test_wordnet_takes_the_best_pair_of_senses(tiny):
     why = tiny.explain("automobile", "road", "wordnet")
     assert tiny.relatedness("automobile", "road") == 0

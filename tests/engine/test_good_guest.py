@@ -51,6 +51,7 @@ def test_another_java_does_no_harm_and_nothing_is_logged(python, expected, tmp_p
     assert (float(done.stdout), done.stderr) == (expected, "")
 
 
+@pytest.mark.slow
 def test_pyserinis_own_reader_opens_every_index(python, tiny):
     done = python(
         f"{SCORE}\nfrom esa_lucene import Index\n"
@@ -80,6 +81,7 @@ def test_a_fork_gets_an_error_and_no_hang(python):
     assert "spawn" in done.stdout
 
 
+@pytest.mark.slow
 def test_joblib_workers(python, expected):
     done = python(
         "from joblib import Parallel, delayed\nfrom esa_lucene import ESA\n"
@@ -117,6 +119,7 @@ def test_the_heap_setting(python, tiny_index, run_esa):
     assert "ESA_JAVA_HEAP must be" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_class_archive_is_only_a_cache(tiny_corpus, run_esa, tmp_path):
     environment = os.environ | {"ESA_CACHE": str(tmp_path / "cache")}
     run_esa("build", tiny_corpus, "--out", tmp_path / "index", env=environment)
@@ -129,6 +132,7 @@ def test_the_class_archive_is_only_a_cache(tiny_corpus, run_esa, tmp_path):
     assert (first.stdout, first.stderr) == (second.stdout, "") and float(first.stdout) > 0
 
 
+@pytest.mark.slow
 def test_standard_input_and_a_closed_pipe(tiny_index, expected, tmp_path):
     (tmp_path / "pairs").write_text("car\ttrain\n" * 150_000)
     command = f"'{sys.executable}' -m esa_lucene score --pairs -"

@@ -119,6 +119,7 @@ def test_tuning_recovers_a_planted_setting(tiny):
     assert fit.before < fit.cross_validated <= fit.after == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_a_tuned_recipe_is_used_with_no_rebuild(tiny, tiny_index, run_esa, tmp_path):
     ratings, recipe = tmp_path / "mine.csv", tmp_path / "mine.json"
     ratings.write_text(

@@ -121,6 +121,7 @@ def test_text_is_never_query_syntax(tiny, noise):
     assert tiny.relatedness(f"cat {noise}", "cat") == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_a_text_with_no_concepts_scores_zero_and_says_why(tiny_index, run_esa):
     for text, reason in (("", "is empty"), ("the of", "only stop words"), ("zzz", "no word")):
         done = run_esa("score", text, "car", "--index", tiny_index, "--k", 5)

@@ -64,6 +64,7 @@ def test_a_stored_index_keeps_its_analysis(esa_of):
     assert ESA.open(folder).analyze(["动物 a_b"]) == [["动物", "a_b"]]
 
 
+@pytest.mark.slow
 def test_paths_are_read_or_refused(tiny, tiny_index, run_esa, tmp_path):
     (tmp_path / "a.txt").write_text("car engine")
     (tmp_path / "car").write_text("train")
@@ -84,6 +85,7 @@ def test_paths_are_read_or_refused(tiny, tiny_index, run_esa, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_classification_goes_without_coord_unless_asked(tiny, tiny_index, run_esa):
     text, labels = "car engine road cat", {"a": "train fuel", "b": "dog"}
     plain, with_coord = (
@@ -190,6 +192,7 @@ def test_a_source_that_changes_gives_the_fingerprint_of_what_was_read(
     assert ESA.open(build_index(source, changed.folder, reuse=True).folder).titles() == ["A", "B"]
 
 
+@pytest.mark.slow
 def test_escapes_are_harmless_on_a_terminal_and_exact_in_a_file(tiny_index, run_esa, tmp_path):
     text = "car \x1b]0;title\x07\x9b2J"
     (path := tmp_path / "pairs.tsv").write_text(f"{text}\ttrain\n", "utf-8")
@@ -209,6 +212,7 @@ def test_a_cache_that_cannot_be_written(tiny_index, run_esa, tmp_path):
     assert float(done.stdout) == 1
 
 
+@pytest.mark.slow
 def test_tsa_starts_where_numba_can_cache_nowhere():
     # As for a read-only install: no place is found for the source file's cache.
     script = (

@@ -160,6 +160,7 @@ def test_p_values():
     assert Draws.undefined().p_value() is None
 
 
+@pytest.mark.slow
 def test_the_command_sets_methods_side_by_side(tiny, tiny_index, run_esa, folder):
     methods = ["--index", f"all={tiny_index},k=0", "--index", f"{tiny_index},k=5,enrichment=wiki"]
     methods += ["--baseline", "tfidf", "--scores", "mine=run"]
@@ -235,6 +236,7 @@ def test_tuning_takes_every_task(tiny):
     assert result.changes["concepts"] > 1 and result.fits[0].before < result.fits[0].after == 1
 
 
+@pytest.mark.slow
 def test_tune_parts_hold_nothing_of_a_report_set(shared):
     def load(name, tuning):
         return load_tasks(name, SetOptions(shared / "gold"), tuning)[0]

@@ -172,6 +172,7 @@ def test_names_without_an_address(server):
         fetch("everything")
 
 
+@pytest.mark.slow
 def test_with_no_corpus_the_papers_dump_is_fetched_and_checked(server, gold, tmp_path):
     with pytest.raises(DownloadError, match="--corpus FILE"):
         reproduce(tmp_path / "out", gold=gold)
@@ -191,6 +192,7 @@ def test_with_no_corpus_the_papers_dump_is_fetched_and_checked(server, gold, tmp
     assert list(results["tables"]["paper_check"][0].values()) == [100, "N", 6, 438379, "differs"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "context"), [("table2", "literal"), ("table2_balanced", "balanced")]
 )
@@ -213,6 +215,7 @@ def test_table2_holds_the_librarys_correlations(first_run, gold, name, context):
     assert list(map(float, exported)) == scores[-1].tolist()
 
 
+@pytest.mark.slow
 def test_the_report_says_what_it_is_and_what_it_lacks(first_run):
     out, done = first_run
     assert "small.jsonl" in done.stdout and "(0.743)" in done.stdout
@@ -228,6 +231,7 @@ def test_the_report_says_what_it_is_and_what_it_lacks(first_run):
     assert not (out / "paper_check.csv").exists()
 
 
+@pytest.mark.slow
 def test_the_script_on_one_thread_writes_the_same_files(first_run, gold, tmp_path):
     out, _ = first_run
     script = Path(__file__).parents[2] / "eval" / "reproduce_paper.py"
@@ -243,6 +247,7 @@ def test_the_script_on_one_thread_writes_the_same_files(first_run, gold, tmp_pat
         assert path.read_bytes() == (out / path.name).read_bytes(), path.name
 
 
+@pytest.mark.slow
 def test_an_index_is_reused_only_for_the_same_corpus(corpus_of, gold, tmp_path):
     def run(seed, **options):
         source = corpus_of(articles(seed))
@@ -258,6 +263,7 @@ def test_an_index_is_reused_only_for_the_same_corpus(corpus_of, gold, tmp_path):
     assert Index.open(other.folder).data == other.data
 
 
+@pytest.mark.slow
 def test_the_search_chooses_by_the_tune_sets(first_run, gold, tmp_path):
     results = reproduce(tmp_path, index=first_run[0] / "index", gold=gold, search=True).results
     trials = results["tables"]["search_literal"]
@@ -271,6 +277,7 @@ def test_the_search_chooses_by_the_tune_sets(first_run, gold, tmp_path):
     assert "Stemming is not measured" in (tmp_path / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_corpus_too_small_for_any_figure_still_gives_a_report(corpus_of, gold, tmp_path, run_esa):
     source = corpus_of({"Quark": "A quark is small."})
     done = run_esa(
@@ -282,6 +289,7 @@ def test_a_corpus_too_small_for_any_figure_still_gives_a_report(corpus_of, gold,
     assert {row["verdict"] for row in results["tables"]["claims_size"]} == {"not measured"}
 
 
+@pytest.mark.slow
 def test_mistakes_are_found_before_the_build(corpus, gold, first_run, tmp_path):
     out = tmp_path / "out"
     with pytest.raises(InputError, match="WordSim-353 needs"):

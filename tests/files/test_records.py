@@ -239,6 +239,7 @@ def test_folders(tmp_path):
     assert list(read_pairs(tmp_path / "pairs")) == [("up", "down"), ("in", "out")]
 
 
+@pytest.mark.slow
 def test_a_build_reads_standard_input_and_wants_several_documents(run_esa, tmp_path):
     build = ["build", "-", "--out", tmp_path / "index", "--json"]
     assert "--lines" in run_esa(*build, input="Rain falls.\nA kite rose.\n").stderr

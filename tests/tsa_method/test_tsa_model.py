@@ -113,6 +113,7 @@ def test_a_failed_build_keeps_the_model_and_damage_is_found(news, tsa, tmp_path)
         TSA.open(model)
 
 
+@pytest.mark.slow
 def test_tags_as_concepts_from_the_command_line(news, tmp_path):
     (tmp_path / "tags.txt").write_text("soldier, war\ndove peace\n")
     run_tsa("build", news, "--tags", "tags.txt", "--out", "model", cwd=tmp_path)
@@ -136,6 +137,7 @@ def test_sampled_pairs_met_in_the_text(news):
     assert {word for row in rows[1:] for word in row[:2]} <= {"banana", "tiger", "car", "train"}
 
 
+@pytest.mark.slow
 def test_the_report_sets_every_figure_beside_its_controls(tsa, tmp_path):
     pairs = list(itertools.combinations(WORDS[:6], 2))
     (tmp_path / "wordsim353").mkdir()
@@ -151,6 +153,7 @@ def test_the_report_sets_every_figure_beside_its_controls(tsa, tmp_path):
     assert (tmp_path / "out/war_and_peace.pdf").exists()
 
 
+@pytest.mark.slow
 def test_info_counts_what_the_model_holds(tsa):
     details = json.loads(run_tsa("info", "--model", tsa.stored.folder, "--json"))
     assert (details["bins"], details["records"]["used"]) == (200, 600)
