@@ -13,7 +13,7 @@ from esa_lucene.index.layout import LEXICON
 from esa_lucene.index.lexicon import Lexicon
 from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.spaces.settings import MixtureScoring
-from esa_lucene.spaces.space import Blend
+from esa_lucene.spaces.space import Blend, heaviest
 
 
 class Expansion(NamedTuple):
@@ -83,6 +83,12 @@ class Expander:
     def names(self, columns: np.ndarray, other_terms: list[str]) -> list[str]:
         terms, known = self.lexicon.terms, len(self.lexicon.terms)
         return [terms[c] if c < known else other_terms[c - known] for c in columns.tolist()]
+
+    def context_words(self, expansion: Expansion) -> str:
+        """The context of a single text, heaviest word first."""
+        _, context, other_terms = expansion
+        columns = context.indices[heaviest(context.data, context.nnz)]
+        return " ".join(self.spell(columns, other_terms, {}))
 
     def spell(
         self, columns: np.ndarray, other_terms: list[str], written: dict[str, str]

@@ -128,9 +128,9 @@ class Layers:
 
     def added_words(self, blend: Blend) -> str:
         texts = self.texts([blend])
-        _, context, other_terms = self._expand(texts, self._shares(texts).word_articles > 0)
-        columns = context.indices[heaviest(context.data, context.nnz)]
-        return " ".join(self._expander.spell(columns, other_terms, {}))
+        return self._expander.context_words(
+            self._expand(texts, self._shares(texts).word_articles > 0)
+        )
 
     def close(self) -> None:
         for part in (self.java, *self._projectors):

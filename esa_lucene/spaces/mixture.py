@@ -47,9 +47,7 @@ class MixtureSpace(Space):
         return [leaders[column] for column in columns]
 
     def added_words(self, blend: Blend) -> str:
-        _, context, other_terms = self._expand([blend])
-        columns = context.indices[heaviest(context.data, context.nnz)]
-        return " ".join(self._expander.spell(columns, other_terms, {}))
+        return self._expander.context_words(self._expand([blend]))
 
     def close(self) -> None:
         for part in (self._java, *self._projectors):
