@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from esa_lucene.base.errors import InputError as InputError
     from esa_lucene.base.errors import JavaError as JavaError
     from esa_lucene.base.errors import StoreError as StoreError
+    from esa_lucene.collection.collecting import collect as collect
+    from esa_lucene.collection.model import Collection as Collection
     from esa_lucene.index.analysis import language_code as language_code
     from esa_lucene.index.analysis import tokenize as tokenize
     from esa_lucene.indexing.build import build_index as build_index
@@ -26,6 +28,8 @@ __all__, __getattr__ = lazy_exports(
     __name__,
     {
         "base.errors": ["ESAError", "InputError", "JavaError", "StoreError"],
+        "collection.collecting": ["collect"],
+        "collection.model": ["Collection"],
         "index.analysis": ["language_code", "tokenize"],
         "indexing.build": ["build_index"],
         "indexing.index": ["Index"],

@@ -1,6 +1,15 @@
 """The `esa` command."""
 
-from esa_lucene.cli import classifying, demo, evaluating, indexing, reproducing, scoring, tuning
+from esa_lucene.cli import (
+    classifying,
+    collecting,
+    demo,
+    evaluating,
+    indexing,
+    reproducing,
+    scoring,
+    tuning,
+)
 from esa_lucene.cli.app import new_app, run
 
 app = new_app(
@@ -10,9 +19,12 @@ app = new_app(
         "build": indexing.build,
         "info": indexing.info,
         "score": scoring.score,
-        "concepts": scoring.concepts,
+        "concepts": classifying.concepts,
         "explain": scoring.explain,
         "classify": classifying.classify,
+        "collect": collecting.collect,
+        "search": collecting.search,
+        "cluster": collecting.cluster,
         "eval": evaluating.evaluate,
         "tune": tuning.tune,
         "reproduce": reproducing.reproduce,

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix, issparse
+from scipy.sparse import csr_matrix, issparse, vstack
 
 _BLOCK_CELLS = 4_000_000
 _MOST_DENSE_CELLS = 100_000_000
+_SAME = 0.9999
 
 
 def count_matrix(rows: Sequence[Sequence[int]], width: int) -> csr_matrix:
@@ -63,3 +64,21 @@ def products(left: Any, right: Any) -> Iterator[np.ndarray]:
     scaled(columns, ~np.isin(np.arange(columns.shape[0]), crowded)).eliminate_zeros()
     for block in blocks:
         yield (block @ columns).toarray() + block[:, crowded].toarray() @ dense
+
+
+def nearest(left: csr_matrix, right: csr_matrix, most: int) -> csr_matrix:
+    """Left by right: each unit row's largest cosines, but not with itself or a copy of it."""
+    blocks, most = [], min(most, right.shape[0])
+    for cosines in products(left, right):
+        cosines[cosines > _SAME] = 0
+        columns = np.argpartition(-cosines, most - 1, axis=1)[:, :most]
+        kept = np.take_along_axis(cosines, columns, 1).ravel(), columns.ravel()
+        blocks.append(csr_matrix((*kept, np.arange(len(columns) + 1) * most), cosines.shape))
+    return vstack(blocks, "csr")
+
+
+def group_sums(rows: csr_matrix, groups: np.ndarray, count: int) -> csr_matrix:
+    """The sum of each numbered group's rows. Those of group -1 are in none."""
+    members = np.flatnonzero(groups >= 0)
+    entries = np.ones(len(members), rows.dtype), (groups[members], members)
+    return csr_matrix(entries, (count, rows.shape[0])) @ rows

@@ -44,6 +44,10 @@ class Build:
     files: dict[str, list[int]]
     """The size and CRC-32 of each file."""
 
+    def summary(self) -> dict[str, Any]:
+        versions = {"format_version": self.format_version, "written_by": self.written_by}
+        return versions | self.details | {"bytes": sum(size for size, _ in self.files.values())}
+
 
 class Staging:
     """A build under way. Stages marked as finished survive an interruption."""
@@ -57,6 +61,25 @@ class Staging:
             self.stages = json.loads((data / _STAGES).read_bytes())
         self.details: dict[str, Any] = {}
         """What the manifest will record."""
+        self.known: dict[str, list[int]] = {}
+        """The size and CRC-32 of files that need not be read again."""
+
+    def take_over(self, build: Build) -> None:
+        """Start from the files of a finished build, which must not be written to."""
+        self.known = build.files
+        for name in () if self.stages else build.files:
+            (target := self.data / name).parent.mkdir(exist_ok=True)
+            try:
+                target.hardlink_to(build.data / name)
+            except OSError:  # Not every file system has links.
+                shutil.copyfile(build.data / name, target)
+
+    def start_over(self) -> None:
+        """Drop the stages that were finished, and their files."""
+        self.stages = {}
+        _replace_json(self.data / _STAGES, self.stages)
+        for folder in filter(Path.is_dir, self.data.iterdir()):
+            shutil.rmtree(folder)
 
     def finish_stage(self, name: str, result: Any = None) -> None:
         self.stages[name] = result
@@ -71,6 +94,8 @@ class Store:
     manifest: str
     version: int
     command: str
+    anew: str = "again"
+    """How to run the command in place of a damaged build."""
 
     def open(self, folder: str | os.PathLike[str]) -> Build:
         """Open a build that is whole. Large files are checked once for each copy of them."""
@@ -86,6 +111,14 @@ class Store:
             self.verify(build)
             receipt.keep()
         return build
+
+    def stamp(self, folder: Path) -> tuple[int, int] | None:
+        """It changes whenever another build is finished in the folder."""
+        try:
+            state = (folder / self.manifest).stat()
+        except OSError:
+            return None
+        return state.st_ino, state.st_mtime_ns
 
     def verify(self, build: Build, largest: float = float("inf")) -> None:
         """Compare the files, up to a size, with their checksums."""
@@ -103,7 +136,7 @@ class Store:
     def damaged(self, folder: Path, cause: str) -> StoreError:
         return StoreError(
             f"The {self.noun} in {folder} is damaged: {cause}. "
-            f"Restore it from a copy, or run `{self.command}` again."
+            f"Restore it from a copy, or run `{self.command}` {self.anew}."
         )
 
     @contextmanager
@@ -212,11 +245,12 @@ class Store:
 
     def _publish(self, folder: Path, staging: Staging) -> None:
         sync(staging.data)
-        files = {
-            path.relative_to(staging.data).as_posix(): _size_and_checksum(path)
+        names = (
+            path.relative_to(staging.data).as_posix()
             for path in sorted(staging.data.rglob("*"))
             if path.is_file() and path.name != _STAGES and path.suffix != ".part"
-        }
+        )
+        files = {n: staging.known.get(n) or _size_and_checksum(staging.data / n) for n in names}
         manifest = {
             "format_version": self.version,
             "written_by": __version__,
@@ -227,10 +261,10 @@ class Store:
         }
         _replace_json(folder / self.manifest, manifest)
         (staging.data / _STAGES).unlink()
-        _Receipt(self._read_manifest(folder)).keep()
         for data in _data_folders(folder):
             if data != staging.data:
                 shutil.rmtree(data, ignore_errors=True)
+        _Receipt(self._read_manifest(folder)).keep()
 
 
 class _Receipt:

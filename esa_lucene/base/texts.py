@@ -1,11 +1,12 @@
 """Users' texts: their limits, their batches, and how they are shown."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from esa_lucene.base.errors import InputError
 
+Item = TypeVar("Item")
 MAX_TEXT_CHARACTERS = 10_000_000
 BATCH_CHARACTERS = 4_000_000
 _APOSTROPHES = re.compile("[‘’ʼ＇]")
@@ -28,11 +29,18 @@ def text_batches(texts: Iterable[str], size: int = 100_000) -> Iterator[list[str
     """Checked texts in runs that bound memory, and the wait for Ctrl-C."""
     if isinstance(texts, str):
         raise InputError("Pass a list of texts, not one string.")
-    batch: list[str] = []
+    return batches(texts, size, lambda text: len(check_text(text)))
+
+
+def batches(
+    items: Iterable[Item], size: int, length: Callable[[Item], int]
+) -> Iterator[list[Item]]:
+    """As `text_batches`, for anything that holds so many characters."""
+    batch: list[Item] = []
     characters = 0
-    for text in texts:
-        batch.append(check_text(text))
-        characters += len(text)
+    for item in items:
+        characters += length(item)
+        batch.append(item)
         if len(batch) >= size or characters >= BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0

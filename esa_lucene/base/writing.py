@@ -64,17 +64,24 @@ class Outputs:
     def write(self, files: Mapping[str, bytes], outdated: Iterable[str] = ()) -> None:
         """Write the files, and remove those of `outdated` that are ours and not among them."""
         self.check(files)
-        self._folder.mkdir(parents=True, exist_ok=True)
-        listed = self._listed()
-        digests = (hashlib.sha256(content).hexdigest() for content in files.values())
-        # First, and by appending, so that neither an interruption nor a second run disowns a file.
-        with self._list.open("a") as file:
-            file.writelines(f"{digest}\n" for digest in digests if digest not in listed)
         for name, content in files.items():
-            write_whole(self._folder / name, content)
+            with self.writing(name) as draft:
+                draft.write_bytes(content)
         for name in set(outdated) - set(files):
             if self._is_ours(self._folder / name):
                 (self._folder / name).unlink()
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[Path]:
+        """A draft, which becomes the file if the block ends well."""
+        self.check([name])
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with replacing(self._folder / name) as draft:
+            yield draft
+            # First, and by appending, so that no interruption or second run disowns a file.
+            if (digest := _digest(draft)) not in self._listed():
+                with self._list.open("a") as file:
+                    file.write(f"{digest}\n")
 
     def _listed(self) -> str:
         lists = self._folder.glob(f"{self._list.name}*")
@@ -83,6 +90,9 @@ class Outputs:
     def _is_ours(self, path: Path) -> bool:
         if path.is_symlink() or not path.is_file():
             return False
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-        return not path.stat().st_size or digest in self._listed()
+        return not path.stat().st_size or _digest(path) in self._listed()
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

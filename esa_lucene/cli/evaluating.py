@@ -66,6 +66,9 @@ def evaluate(
     results: Annotated[
         list[Path] | None, typer.Option(help="An earlier --out, whose figures join the table.")
     ] = None,
+    search: Annotated[
+        bool, typer.Option("--search", help="Also measure `esa search` on each index.")
+    ] = False,
     measure: Measure = None,
     out: Annotated[
         Path | None, typer.Option(help="A folder for results.csv, .tex and .json.")
@@ -80,7 +83,7 @@ def evaluate(
     if out:
         outputs(out).check(FILES)
     earlier = list(map(evaluation.Results.load, results or ()))
-    methods = _methods(index or [], baseline or [], scores or [], options)
+    methods = _methods(index or [], baseline or [], scores or [], options, search)
     if not methods and not earlier:
         raise InputError("Give a method: --index DIR, --baseline tfidf or --scores NAME=FILE.")
     tasks = [task for name in sets for task in load_tasks(name, SetOptions(**reading.keywords()))]
@@ -104,9 +107,13 @@ def evaluate(
 
 
 def _methods(
-    indices: list[str], baselines: list[str], scores: list[str], options: ScoringOptions
+    indices: list[str],
+    baselines: list[str],
+    scores: list[str],
+    options: ScoringOptions,
+    search: bool,
 ) -> dict[str, Any]:
-    from esa_lucene.evaluation import Scores, as_method
+    from esa_lucene.evaluation import CollectionSearch, Scores, as_method
     from esa_lucene.evaluation.baselines import BASELINES
 
     given = [_parse_index(text) for text in indices]
@@ -123,7 +130,9 @@ def _methods(
             if field.name in settings
         }
         chosen = replace(options, **known)
-        methods.append((name, as_method(chosen.open(folder, **settings), **chosen.enriched)))
+        esa = chosen.open(folder, **settings)
+        methods.append((name, as_method(esa, **chosen.enriched)))
+        methods += [(f"{name} search", CollectionSearch(esa))] if search else []
     language = methods[0][1].esa.index.language if methods else "en"
     methods += [
         (name, as_method(name, language=language)) for name in baselines if name in BASELINES

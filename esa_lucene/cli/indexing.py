@@ -8,7 +8,15 @@ import typer
 
 from esa_lucene.base.progress import log
 from esa_lucene.base.texts import shortened
-from esa_lucene.cli.options import AsJson, FileOptions, IndexFolder, SkipBad, default_out, parse_ks
+from esa_lucene.cli.options import (
+    AsJson,
+    FileOptions,
+    IndexFolder,
+    Lines,
+    SkipBad,
+    default_out,
+    parse_ks,
+)
 from esa_lucene.cli.printing import print_json, print_table
 
 if TYPE_CHECKING:
@@ -44,9 +52,7 @@ def build(
         bool | None,
         typer.Option("--stemming/--no-stemming", help="Overrides the recipe: Porter stemming."),
     ] = None,
-    lines: Annotated[
-        bool, typer.Option("--lines", help="Each line of a text file is a document.")
-    ] = False,
+    lines: Lines = False,
     skip_bad: SkipBad = False,
     as_json: AsJson = False,
 ) -> None:

@@ -25,6 +25,11 @@ K = Annotated[
 ScoringFile = Annotated[
     Path | None, typer.Option("--scoring", help="Score by this recipe file, as `esa tune` writes.")
 ]
+OutFile = Annotated[
+    Path | None,
+    typer.Option("--out", help="Write a .csv, .tsv, .jsonl, .json or .parquet file instead."),
+]
+Lines = Annotated[bool, typer.Option("--lines", help="Each line of a text file is a document.")]
 Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Default: by a byte-order mark, else UTF-8 or Windows-1252."),

@@ -1,4 +1,4 @@
-"""The commands that compare texts: score, concepts and explain."""
+"""The commands that compare texts: score and explain."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +8,7 @@ import typer
 from esa_lucene.cli.explanations import print_explanation
 from esa_lucene.cli.options import AsJson, IndexFolder, ScoringOptions
 from esa_lucene.cli.pair_scores import print_scores, warn_empty
-from esa_lucene.cli.printing import print_json, print_table
+from esa_lucene.cli.printing import print_json
 from esa_lucene.cli.texts import PairArguments, TextArguments
 
 
@@ -22,25 +22,6 @@ def score(
     pairs, esa = given.read(), options.open(index)
     batches = esa.score_batches(pairs, **options.enriched)
     print_scores(batches, esa.why_empty, from_file=bool(given.pairs), as_json=as_json)
-
-
-def concepts(
-    text: str,
-    index: IndexFolder,
-    given: TextArguments,
-    options: ScoringOptions,
-    top: Annotated[int, typer.Option(min=1, help="How many concepts to show.")] = 10,
-    as_json: AsJson = False,
-) -> None:
-    """List the heaviest concepts of a text."""
-    (text,), esa = given.texts(text), options.open(index)
-    found = esa.concepts(text, top, **options.enriched)
-    if not found:
-        warn_empty(text, esa.why_empty(text))
-    if as_json:
-        print_json([concept.to_dict() for concept in found])
-    elif found:
-        print_table(["concept", "weight"], found)
 
 
 def explain(

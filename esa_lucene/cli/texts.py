@@ -1,15 +1,18 @@
 """The texts and pairs that a command is given."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.cli.options import Encoding, FileOptions
+from esa_lucene.cli.options import Encoding, FileOptions, SkipBad
+
+if TYPE_CHECKING:
+    from esa_lucene.sources.reading import Document
 
 Pair = tuple[str, str]
 OptionalText = Annotated[str | None, typer.Argument(show_default=False)]
@@ -56,3 +59,32 @@ class PairArguments(TextArguments, FileOptions):
 
             return read_pairs(self.pairs, self.reading())
         raise InputError("Give either two texts, each in quotes, or --pairs FILE.")
+
+
+@dataclass(frozen=True)
+class DocumentArguments(TextArguments, FileOptions):
+    file: Annotated[
+        Path | None,
+        typer.Option(
+            help="A text on each line, a table, a folder, a dump, or - for standard input."
+        ),
+    ] = None
+    skip_bad: SkipBad = False
+
+    def read(self, arguments: Sequence[str], out: Path | None) -> Iterable["Document"]:
+        from esa_lucene.files import SourceFiles, Tally
+        from esa_lucene.files.records import TEXTS
+        from esa_lucene.sources.reading import Document, read_documents
+
+        if bool(arguments) == (self.file is not None):
+            raise InputError("Give either text, in quotes, or --file FILE.")
+        if self.file is None:
+            ids = arguments if self.files else map(str, range(1, len(arguments) + 1))
+            typed = zip(ids, self.texts(*arguments), strict=True)
+            return [Document(id, "", text, numbered=True) for id, text in typed]
+        files = SourceFiles(self.file, self.encoding)
+        if out:
+            files.check_outside(out)
+        documents = read_documents(files, TEXTS, self.reading(), Tally(self.skip_bad))
+        # A table's title is in its text already, and a file's name is no part of its text.
+        return (d if d.file else d._replace(text=d.whole) for d in documents)

@@ -7,10 +7,12 @@ from esa_lucene.evaluation.evaluating import Comparison, Evaluation, compare, co
 from esa_lucene.evaluation.loading import load_dataset, load_tune_set
 from esa_lucene.evaluation.methods import Encoder, as_method
 from esa_lucene.evaluation.results import Results, evaluate_all
+from esa_lucene.evaluation.searching import CollectionSearch
 from esa_lucene.evaluation.tasks import Dataset, Neighbours, Search, Topics
 
 __all__ = [
     "BENCHMARKS",
+    "CollectionSearch",
     "Comparison",
     "Dataset",
     "Difference",

@@ -34,6 +34,10 @@ class Method(ABC):
         for query in queries:
             yield self.score_pairs([(query, document) for document in documents])[None]
 
+    def score_labels(self, texts: Texts, names: Texts) -> np.ndarray:
+        """Texts by labels."""
+        return np.vstack(list(self.score_all(texts, names)))
+
     def rankings(self) -> dict[str, dict[str, float]] | None:
         """Documents' scores by query and document id, where those are all that the method has."""
         return None

@@ -187,7 +187,7 @@ class Topics(_Labelled):
     def run(self, method: Method) -> np.ndarray:
         labels, right = np.unique(self.labels, return_inverse=True)
         names = [self.names.get(label, label) for label in labels.tolist()]
-        scores = np.vstack(list(method.score_all(self.texts, names)))
+        scores = method.score_labels(self.texts, names)
         of_right = scores[np.arange(len(right)), right]
         return ((scores >= of_right[:, None]).sum(axis=1) == 1).astype(float)
 

@@ -36,10 +36,10 @@ def container_of(entry: Entry) -> str | None:
 def open_table(entry: Entry, tally: Tally) -> Table:
     container = container_of(entry)
     if container == "Parquet":
-        return _table_of_values(entry.place, "row", enumerate(_parquet(entry), 1), tally)
+        return table_of_values(entry.place, "row", enumerate(_parquet(entry), 1), tally)
     if container in ("JSON", "JSON Lines"):
         unit = "item" if container == "JSON" else "line"
-        return _table_of_values(entry.place, unit, json_values(entry, tally), tally)
+        return table_of_values(entry.place, unit, json_values(entry, tally), tally)
     if entry.head.startswith((_ZIP, _OLD_EXCEL)):
         return Table(entry.place, "row", iter(_largest_sheet(entry)))
     separator, rows = delimited_rows(entry, tally)
@@ -59,7 +59,7 @@ def frame_table(frame: Any) -> Table:
     return Table("The data frame", "row", records)
 
 
-def _table_of_values(
+def table_of_values(
     place: str, unit: str, values: Iterator[tuple[int, Any]], tally: Tally
 ) -> Table:
     def rows() -> Iterator[Row]:

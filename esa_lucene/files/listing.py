@@ -58,7 +58,7 @@ class SourceFiles:
             if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
                 raise InputError(
                     f"{out} is inside the source {source}, so it would be read as documents. "
-                    "Give --out a folder outside it."
+                    "Give --out a place outside it."
                 )
 
     def fingerprint(self) -> str:
@@ -67,6 +67,16 @@ class SourceFiles:
             with source.open() as file:
                 digests.append(_Hashed(file, source.place).finish())
         return self._fingerprint(digests)
+
+    def states(self) -> list[Any]:
+        """Quicker than `fingerprint`. It changes when a file does, and always for a pipe."""
+        paths = (source.path for source in self.files)
+        return [
+            [str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns]
+            if path and path.is_file()
+            else os.urandom(8).hex()
+            for path in paths
+        ]
 
     def glance(self, source: SourceFile) -> Iterator[Entry]:
         """A file's entries, as far as they can be read. `read` will report any damage."""

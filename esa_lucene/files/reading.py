@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from esa_lucene.base.errors import InputError
@@ -33,25 +34,30 @@ def read_records(
         yield from reader.read_table(frame_table(source))
     else:
         files = source if isinstance(source, SourceFiles) else SourceFiles(source, options.encoding)
-
-        def read(entry: Entry) -> Iterable[Record]:
-            alone = files.is_one_file and not entry.is_member
-            if reader.is_table(entry, alone):
-                return reader.read(entry)
-            # Pairs often come in .txt files, but dated text that is no table has no dates.
-            notes = "date" in shape.required or (_NOTES.match(entry.name) and shape != TEXTS)
-            if not alone and (notes or not entry.is_plain_text):
-                log.warning("Left out %s, which holds no records.", entry.place)
-                return ()
-            if entry.head and not entry.is_plain_text and entry.opening[1:2] != "\0":
-                raise InputError(f"{entry.place} is neither plain text, a table, JSON nor Parquet.")
-            if shape.required != ("text",):
-                return reader.read(entry)
-            return text_records(entry, reader.tally, options.lines or alone)
-
+        read = partial(entry_records, reader=reader, files=files, by_line=options.lines or None)
         yield from files.read(read, reader.tally, progress)
     if not quiet:
         reader.tally.report()
+
+
+def entry_records(
+    entry: Entry, reader: Reader, files: SourceFiles, by_line: bool | None
+) -> Iterable[Record]:
+    """Where `by_line` is None, only a text file that is given alone is read by line."""
+    alone, shape = files.is_one_file and not entry.is_member, reader.shape
+    if reader.is_table(entry, alone):
+        return reader.read(entry)
+    # Pairs often come in .txt files, but dated text that is no table has no dates.
+    are_texts = shape.required == ("text",)
+    notes = "date" in shape.required or (_NOTES.match(entry.name) and not are_texts)
+    if not alone and (notes or not entry.is_plain_text):
+        log.warning("Left out %s, which holds no records.", entry.place)
+        return ()
+    if entry.head and not entry.is_plain_text and entry.opening[1:2] != "\0":
+        raise InputError(f"{entry.place} is neither plain text, a table, JSON nor Parquet.")
+    if not are_texts:
+        return reader.read(entry)
+    return text_records(entry, reader.tally, alone if by_line is None else by_line)
 
 
 def read_pairs(
@@ -131,4 +137,4 @@ def text_records(entry: Entry, tally: Tally, by_line: bool) -> Iterator[Record]:
         tally.bad(entry.place, TOO_LONG)
     else:
         tally.used += 1
-        yield {"text": text, "id": entry.name}
+        yield {"text": text, "id": entry.name, "whole file": "yes"}

@@ -51,7 +51,7 @@ class Reader:
         self, shape: Shape, options: ReadOptions, tally: Tally, quiet: bool = False
     ) -> None:
         self.tally = tally
-        self._shape, self._given = shape, parse_columns(options.columns)
+        self.shape, self._given = shape, parse_columns(options.columns)
         self._quiet, self._said = quiet, set[str]()
         roles = {*shape.required, *shape.optional, "title", "id", "label", "rating", "date"}
         if unread := set(self._given) - roles:
@@ -82,7 +82,7 @@ class Reader:
             columns, rows = self._grid(table, sample, rows)
         if columns and not any(column.cells or column.heading for column in columns):
             return
-        layout = choose_layout(columns, self._shape, self._given, table.place)
+        layout = choose_layout(columns, self.shape, self._given, table.place)
         sides = [column for column in columns if [[column.key]] in map(layout.get, "ab")]
         tagged = all(map(_PART_OF_SPEECH.search, (cell for c in sides for cell in c.cells)))
         self._say(table.place, layout, columns, note)
@@ -115,7 +115,7 @@ class Reader:
         self, table: Table, sample: list[Row], rows: Iterator[Row]
     ) -> tuple[list[Column], Iterator[Row]]:
         """The columns of rows that are lists, and the rows of data as dicts."""
-        at = find_header(sample, self._shape, self._given)
+        at = find_header(sample, self.shape, self._given)
         header = [] if at is None else sample[at].cells
         start = _first_of_data(sample, table.separator) if at is None else at + 1
         if above := start - bool(header):
@@ -128,9 +128,9 @@ class Reader:
         cells = ([row.cells[i] for row in body if row.cells[i:]] for i in range(width))
         columns = list(map(Column, itertools.count(1), names, keys, cells))
         # A cell too many is a separator inside a text, but published pairs add notes and ratings.
-        pairs = "a" in self._shape.required
+        pairs = "a" in self.shape.required
         ragged = not table.separator or (pairs and table.separator in "\t " and width > 3)
-        fewest = len(self._shape.required) - ("rating" in self._shape.required) if pairs else width
+        fewest = len(self.shape.required) - ("rating" in self.shape.required) if pairs else width
 
         def data() -> Iterator[Row]:
             for row in itertools.islice(rows, start, None):
@@ -154,7 +154,7 @@ class Reader:
         return columns, data()
 
     def _reason_to_leave_out(self, record: Record, row: Row, keyed: bool) -> str | None:
-        if not keyed and not all(record[role] for role in self._shape.required if role != "rating"):
+        if not keyed and not all(record[role] for role in self.shape.required if role != "rating"):
             cells = list(filter(None, map(cell_text, row.cells.values())))
             words = [column_name(cell[:100]) for cell in cells if number(cell) is None]
             if len(words) == 1 < len(cells) and words[0] in _TOTALS:
@@ -164,12 +164,12 @@ class Reader:
         return None
 
     def _fault(self, record: Record, row: Row, layout: Layout) -> str | None:
-        for role in self._shape.required:
+        for role in self.shape.required:
             keys = itertools.chain.from_iterable(layout[role])
             if not record[role] and role != "date" and row.cells.keys().isdisjoint(keys):
                 return f"the record has no {role} (it has: {', '.join(row.cells)[:200]})"
-            if len(record[role]) > self._shape.longest:
-                return f"the {role} is past the limit of {self._shape.longest:,} characters"
+            if len(record[role]) > self.shape.longest:
+                return f"the {role} is past the limit of {self.shape.longest:,} characters"
         if "rating" in record and number(record["rating"]) is None:
             return f"the rating {record['rating']!r:.40} is not a number. Mend the row"
         if "a" in layout and layout["a"] == layout["b"]:
@@ -182,7 +182,7 @@ class Reader:
         shown = {column.key: str(column) for column in columns}
         roles = (
             (role, ["|".join(shown[key] for key in part if key in shown) for part in layout[role]])
-            for role in (*self._shape.required, *self._shape.optional)
+            for role in (*self.shape.required, *self.shape.optional)
             if role in layout
         )
         line = ", ".join(f"{role}={'+'.join(filter(None, parts))}" for role, parts in roles) + note

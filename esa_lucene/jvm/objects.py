@@ -1,12 +1,13 @@
 """A typed wrapper for each Java class. Only here does the order of a call's values matter."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from esa_lucene.base.threads import thread_count
+from esa_lucene.jvm import wire
 from esa_lucene.jvm.bridge import JavaObject
 
 
@@ -29,6 +30,10 @@ class Analysis(JavaObject):
     def terms(self, texts: Sequence[str]) -> list[list[str]]:
         (lines,) = self._call("terms", texts)
         return [line.split("\t") if line else [] for line in lines.split("\n")[:-1]]
+
+    def passages(self, texts: Sequence[str], terms: Sequence[Mapping[str, float]]) -> list[str]:
+        """Each text's best passage for its terms, with U+0001 around the words that give them."""
+        return wire.strings(*self._call("passages", texts, *weighted_terms(terms)))
 
 
 class Document(NamedTuple):
@@ -109,8 +114,8 @@ class Bags(NamedTuple):
     def packed(self) -> Iterator[Any]:
         yield from (self.terms, len(self.shares[0]))
         for block, shares in zip(self.blocks, self.shares, strict=True):
-            yield from (*_rows(block), shares)
-        yield from _rows(self.tail) if self.tail is not None else [np.empty(0)] * 3
+            yield from (*rows_of(block), shares)
+        yield from rows_of(self.tail) if self.tail is not None else [np.empty(0)] * 3
 
 
 class JavaSpace(JavaObject):
@@ -183,7 +188,7 @@ class Alignment(JavaObject):
         gain: float,
     ) -> None:
         matching = words, stems, exact, gain
-        super().__init__("alignment", space, *meanings.packed(), *matching, *_rows(texts))
+        super().__init__("alignment", space, *meanings.packed(), *matching, *rows_of(texts))
 
     def scores(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return self._call("alignment_scores", left, right)[0]
@@ -209,5 +214,12 @@ class Gram(JavaObject):
         return self._call("gram_rows", first, end)[0].reshape(-1, end)
 
 
-def _rows(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def rows_of(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return matrix.indptr, matrix.indices, matrix.data
+
+
+def weighted_terms(bags: Sequence[Mapping[str, float]]) -> tuple[Any, ...]:
+    """As `Bags.java` reads them."""
+    names = [name for bag in bags for name in bag]
+    weights = np.array([weight for bag in bags for weight in bag.values()], float)
+    return names, np.cumsum([0, *map(len, bags)]), np.arange(len(names)), weights

@@ -1,5 +1,6 @@
 """The bytes that cross the bridge. `Request.java` and `Reply.java` are the other side."""
 
+import itertools
 import struct
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -28,6 +29,12 @@ def unpack(reply: bytes) -> list[Any]:
             raise _failure(*array.tobytes().decode().split(":", 1))
         values.append(array.tobytes().decode() if chr(code) == "s" else array)
     return values
+
+
+def strings(sizes: np.ndarray, joined: str) -> list[str]:
+    """The two values that Java makes of an array of strings."""
+    ends = itertools.accumulate(sizes.tolist(), initial=0)
+    return [joined[start:end] for start, end in itertools.pairwise(ends)]
 
 
 def _pieces(argument: Any) -> Iterator[bytes]:

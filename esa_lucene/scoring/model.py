@@ -47,7 +47,8 @@ class ESA:
     def __init__(self, index: Index, files: IndexFiles, k: int, chosen: dict[str, Any]) -> None:
         self.index, self.k = index, k
         self.scoring = index.recipe.scoring.changed(chosen)
-        self._files, self._chosen = files, chosen
+        self._files, self.chosen = files, chosen
+        """The settings that were given in place of the recipe's."""
         if self.scoring.wiki_k:
             index.choose_k(self.scoring.wiki_k, "wiki_k")
         with files.in_use():
@@ -82,12 +83,12 @@ class ESA:
 
     def variant(self, **scoring: Any) -> Self:
         """The same open index under other scoring. Closing either closes both."""
-        return type(self)(self.index, self._files, self.k, self._chosen | scoring)
+        return type(self)(self.index, self._files, self.k, self.chosen | scoring)
 
     def for_classifying(self) -> Self:
         """The variant that suits classification. Settings that the user chose stay."""
         suited = self.index.recipe.kind.for_classifying
-        changes = {name: value for name, value in suited.items() if name not in self._chosen}
+        changes = {name: value for name, value in suited.items() if name not in self.chosen}
         return self.variant(**changes) if changes else self
 
     @property
@@ -117,6 +118,11 @@ class ESA:
     @property
     def concept_count(self) -> int:
         return len(self._space.ordinals)
+
+    @property
+    def first_word(self) -> int:
+        """From this column on, `transform` has a text's own words, if the recipe keeps any."""
+        return self._space.first_word
 
     @property
     def uses_wordnet(self) -> bool:
@@ -187,7 +193,7 @@ class ESA:
         self, text: str, top: int = 10, enrichment: str | None = None, context: str | None = None
     ) -> list[Concept]:
         """The heaviest concepts of a text."""
-        _check_top(top)
+        check_top(top)
         with self._files.in_use():
             (blends,) = self._blends([text], enrichment, context)
             _, columns, weights = self._space.vectors(blends)
@@ -198,6 +204,12 @@ class ESA:
         best = self._space.tags(columns, weights, top)
         return list(map(Concept.of, self.identities(columns[best]), weights[best].tolist()))
 
+    def words_behind(self, text: str, columns: Iterable[int]) -> list[list[str]]:
+        """For each of some columns, the words of a text that give it the most weight."""
+        with self._files.in_use():
+            ((blend,),) = self._blends([text], None, None)
+            return self._space.leading_words(blend, list(self._columns(columns)[:, None]))
+
     def explain(
         self,
         a: str,
@@ -207,7 +219,7 @@ class ESA:
         top: int | None = None,
     ) -> Explanation:
         """The score of two texts, split among all the concepts they share, or the `top` ones."""
-        _check_top(top)
+        check_top(top)
         chosen = self._enrichment(enrichment, context)
         with self._files.in_use():
             meanings = self._enricher.interpret([check_text(a), check_text(b)], chosen)
@@ -231,7 +243,7 @@ class ESA:
         """As `explain`, for two rows that `transform` gave under this `fingerprint`."""
         from scipy.sparse import csr_matrix, vstack
 
-        _check_top(top)
+        check_top(top)
         rows = [csr_matrix(row.reshape(1, -1)) for row in (a, b)]
         if any(row.shape[1] != self.concept_count for row in rows):
             raise InputError(f"Give two single rows of {self.concept_count:,} weights each.")
@@ -301,7 +313,7 @@ class ESA:
         self.close()
 
     def __reduce__(self) -> tuple[Callable[..., "ESA"], tuple[Any, ...]]:
-        return _reopen, (self.index.folder, self.index.key, self.k, self._chosen)
+        return _reopen, (self.index.folder, self.index.key, self.k, self.chosen)
 
     def __repr__(self) -> str:
         return f"<ESA {self.index.folder}, recipe {self.index.recipe.name}, K={self.k}>"
@@ -339,7 +351,7 @@ class ESA:
         return float(scores[best]), a[rows[best]], b[columns[best]]
 
 
-def _check_top(top: int | None) -> None:
+def check_top(top: int | None) -> None:
     if top is not None and top < 0:
         raise InputError(f"top must be 0 or more, not {top}.")
 

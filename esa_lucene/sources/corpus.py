@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
@@ -13,23 +13,13 @@ from esa_lucene.files.listing import SourceFile, SourceFiles, Sources
 from esa_lucene.files.records import DOCUMENTS, Reader, ReadOptions
 from esa_lucene.files.streams import Entry
 from esa_lucene.files.tally import Tally
-from esa_lucene.sources import documents, wikiprep
+from esa_lucene.sources import documents
 from esa_lucene.sources.abstracts import reads_as_disambiguation
-from esa_lucene.sources.mediawiki import dump_site, read_mediawiki
+from esa_lucene.sources.formats import ANCHORS, EXTRACTED, MEDIAWIKI, WIKIPREP, Format, dump_format
+from esa_lucene.sources.mediawiki import dump_site
 from esa_lucene.sources.namespaces import Namespaces
 from esa_lucene.sources.page import Page, Pass, Site, redirect_target, wikipedia_site
 
-
-class Format(NamedTuple):
-    name: str
-    read: Callable[[Entry, Pass], Iterable[Page]]
-    wikipedia: bool = False
-
-
-_WIKIPREP = Format("Wikiprep", wikiprep.read_wikiprep, True)
-_ANCHORS = Format("Wikiprep anchors", wikiprep.read_anchors, True)
-_MEDIAWIKI = Format("MediaWiki", read_mediawiki, True)
-_EXTRACTED = Format("WikiExtractor", documents.read_extractor_docs, True)
 _TEXT = Format("text", documents.read_text_file)
 _FORMATS = (
     "Wikiprep or MediaWiki XML, WikiExtractor's output, JSON, Parquet, CSV, xlsx, or plain text "
@@ -54,12 +44,12 @@ class Corpus:
         """Of the last pass."""
         self._titles: Counter[str] = Counter()
         self._formats = list(map(self._survey, self.files.files))
-        found = set().union(*self._formats) - {_ANCHORS}
+        found = set().union(*self._formats) - {ANCHORS}
         if not found:
             first = self.files.files[0].place
             raise InputError(f"{first} is in no format that can be read. Give {_FORMATS}.")
         self.is_wikipedia = wikipedia or any(kind.wikipedia for kind in found)
-        self.may_have_links = bool(found & {_WIKIPREP, _MEDIAWIKI})
+        self.may_have_links = bool(found & {WIKIPREP, MEDIAWIKI})
         # A dump comes with notes, logs and side files, which are no articles.
         self._without_text_files = self.is_wikipedia and found != {_TEXT}
         others = {kind.name for kind in found if not kind.wikipedia and kind != _TEXT}
@@ -95,7 +85,7 @@ class Corpus:
                 left_out.append(entry.name)
                 return
             for page in kind.read(entry, current):
-                if self.is_wikipedia and kind not in (_WIKIPREP, _MEDIAWIKI):
+                if self.is_wikipedia and kind not in (WIKIPREP, MEDIAWIKI):
                     page.other_namespace = namespaces.of(page.title) != 0
                     if page.redirect is None:
                         page.redirect = redirect_target(page.text)
@@ -121,37 +111,23 @@ class Corpus:
                 self.sites.add(site)
                 kind = kind._replace(wikipedia=kind.wikipedia or kind.name == "Parquet")
             found |= {kind} if kind else set()
-            if kind and kind.wikipedia and kind != _ANCHORS:
+            if kind and kind.wikipedia and kind != ANCHORS:
                 break
         return found if seen else {_TEXT}  # It is damaged, and reading will say where.
 
     def _recognise(self, entry: Entry) -> Format | None:
-        opening = entry.opening
-        if entry.root_tag in ("gum", "mediawiki"):
-            numbered = entry.root_tag == "gum" or re.search(
-                r"\sid=.{0,20}\sorglength|<page\s+\w", opening
-            )
-            return _WIKIPREP if numbered else _MEDIAWIKI
-        if entry.suffix == ".anchor_text":
-            return _ANCHORS
-        # The first tag may be damaged.
-        if documents.DOC_TAG.match(opening) or (
-            not opening.startswith("{") and re.search(r'\n</doc>\s+<doc id="', opening)
-        ):
-            return _EXTRACTED
+        if kind := dump_format(entry):
+            return kind
         alone = self.files.is_one_file and not entry.is_member and not self._options.lines
         if Reader(DOCUMENTS, self._options, self.tally).is_table(entry, alone):
-            container = container_of(entry) or "table"
-            if container == "JSON Lines" and re.search(r'"url": ?"[^"]*\?curid=', opening[:1000]):
-                return _EXTRACTED._replace(read=documents.read_extractor_json)
-            return Format(container, documents.read_documents)
+            return Format(container_of(entry) or "table", documents.read_documents)
         return _TEXT if entry.is_plain_text else None
 
 
 def _site(entry: Entry, kind: Format) -> Site | None:
-    if kind == _MEDIAWIKI:
+    if kind == MEDIAWIKI:
         return dump_site(entry)
-    if kind.name == _EXTRACTED.name:
+    if kind.name == EXTRACTED.name:
         url = re.search(r'url(?:=|": ?)"([^"]*)', entry.opening)
         return wikipedia_site(url[1]) if url else None
     if kind.name in ("Parquet", "JSON", "JSON Lines"):

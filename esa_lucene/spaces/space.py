@@ -52,6 +52,8 @@ class Space(ABC):
         self._ends = np.cumsum([len(part.ordinals) for part in parts])
         self.most_entries = most_entries or len(self.ordinals)
         """In the vector of one query."""
+        self.first_word = sum(len(part.ordinals) for part in parts if part.kind != "word")
+        """Words, where a space has them, come after all other dimensions."""
 
     def kinds(self, columns: np.ndarray) -> np.ndarray:
         return self._kinds[np.searchsorted(self._ends, columns, "right")]

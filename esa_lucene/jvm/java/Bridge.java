@@ -84,6 +84,24 @@ public final class Bridge {
         return Bridge.<Alignment>held(request).scores(request.integers(), request.integers());
       case "alignment_matches":
         return Bridge.<Alignment>held(request).matches(request.integer(), request.integer());
+      case "collection_writer":
+        return keep(new CollectionWriter(held(request), request));
+      case "put":
+        return Bridge.<CollectionWriter>held(request).put(request);
+      case "remove":
+        return Bridge.<CollectionWriter>held(request).remove(request.strings());
+      case "commit":
+        return Bridge.<CollectionWriter>held(request).commit();
+      case "collection":
+        return keep(new CollectionReader(request.string()));
+      case "read":
+        CollectionReader collection = held(request);
+        return collection.whileOpen(() -> Reply.of(read(collection, request)));
+      case "rank":
+        CollectionReader ranked = held(request);
+        return ranked.whileOpen(new Ranker(ranked, request)::rank);
+      case "passages":
+        return Passages.of(held(request), request.strings(), new Bags(request.strings(), request));
       case "close":
         AutoCloseable object = OBJECTS.remove(request.integer());
         if (object != null) object.close();
@@ -91,6 +109,17 @@ public final class Bridge {
       default:
         throw new IllegalArgumentException(operation);
     }
+  }
+
+  private static Object read(CollectionReader collection, Request request) throws IOException {
+    String what = request.string();
+    return switch (what) {
+      case "all" -> collection.all();
+      case "find" -> collection.find(request.strings());
+      case "strings" -> collection.strings(request.string(), request.integers());
+      case "vectors" -> collection.vectors(request.string(), request.integers());
+      default -> throw new IllegalArgumentException(what);
+    };
   }
 
   /** A line for each text. No analyzer lets a tab or a line break into a term. */

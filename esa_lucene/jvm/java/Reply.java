@@ -3,20 +3,34 @@ package esalucene;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Packs the results of one call, as `wire.py` reads them: a kind, a count, then the values. */
 final class Reply {
   private Reply() {}
 
-  /** Takes `int[]`, `float[]`, `double[]`, `String` and `List<SparseVector>` values. */
+  /**
+   * Takes `int[]`, `float[]`, `double[]` and `String` values. An array of strings or of vectors
+   * becomes the size of each, and then all of them end to end.
+   */
   static byte[] of(Object... values) {
-    Object[] parts = values.clone();
-    int size = 0;
-    for (int i = 0; i < parts.length; i++) {
-      if (parts[i] instanceof String text) parts[i] = text.getBytes(StandardCharsets.UTF_8);
-      size = Math.addExact(size, size(parts[i]));
+    List<Object> parts = new ArrayList<>();
+    for (Object value : values) {
+      if (value instanceof SparseVector[] vectors) {
+        parts.add(sizes(vectors));
+        value = Arrays.asList(vectors);
+      } else if (value instanceof String[] texts) {
+        int[] sizes = new int[texts.length];
+        for (int i = 0; i < sizes.length; i++) sizes[i] = texts[i].codePointCount(0, texts[i].length());
+        parts.add(sizes);
+        value = String.join("", texts);
+      }
+      parts.add(value instanceof String text ? text.getBytes(StandardCharsets.UTF_8) : value);
     }
+    int size = 0;
+    for (Object part : parts) size = Math.addExact(size, size(part));
     ByteBuffer buffer = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
     for (Object part : parts) {
       int end = buffer.position() + size(part);
@@ -24,6 +38,12 @@ final class Reply {
       buffer.position(end);
     }
     return buffer.array();
+  }
+
+  static int[] sizes(SparseVector[] vectors) {
+    int[] sizes = new int[vectors.length];
+    for (int i = 0; i < sizes.length; i++) sizes[i] = vectors[i].size();
+    return sizes;
   }
 
   static byte[] failure(String kind, String message) {

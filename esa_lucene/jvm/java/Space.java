@@ -1,7 +1,5 @@
 package esalucene;
 
-import java.util.Arrays;
-
 /** Whatever turns a batch of queries into concept vectors. */
 abstract class Space implements AutoCloseable {
   final int threads;
@@ -15,8 +13,7 @@ abstract class Space implements AutoCloseable {
   abstract SparseVector[] project(Request request) throws Exception;
 
   final byte[] vectors(Request request) throws Exception {
-    SparseVector[] vectors = project(request);
-    return Reply.of(sizes(vectors), Arrays.asList(vectors));
+    return Reply.of((Object) project(request));
   }
 
   final byte[] cosines(Request request) throws Exception {
@@ -25,12 +22,6 @@ abstract class Space implements AutoCloseable {
     int[] right = request.integers();
     double[] cosines = new double[left.length];
     Workers.run(threads, left.length, i -> cosines[i] = vectors[left[i]].cosine(vectors[right[i]]));
-    return Reply.of(sizes(vectors), cosines);
-  }
-
-  private static int[] sizes(SparseVector[] vectors) {
-    int[] sizes = new int[vectors.length];
-    for (int i = 0; i < sizes.length; i++) sizes[i] = vectors[i].size();
-    return sizes;
+    return Reply.of(Reply.sizes(vectors), cosines);
   }
 }

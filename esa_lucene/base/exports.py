@@ -1,0 +1,95 @@
+"""Records as a file of CSV, JSON Lines or Parquet, written as they come."""
+
+import itertools
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.tables import write_rows
+from esa_lucene.base.writing import Outputs
+
+Record = Mapping[str, Any]
+_PARQUET_GROUP = 2000
+
+
+def write_records(path: Path, example: Record, records: Iterable[Record]) -> None:
+    """The suffix gives the format, and `example` the columns and their types.
+
+    What cannot be written is refused before the first record is asked for.
+    """
+    if not (write := _WRITERS.get(path.suffix.lower())):
+        raise InputError(f"The suffix of {path} names no format. Use {', '.join(_WRITERS)}.")
+    path = path.expanduser()
+    with Outputs(path.parent, "esa-out").writing(path.name) as draft:
+        write(draft, example, ({name: record[name] for name in example} for record in records))
+
+
+def flat_rows(example: Record, records: Iterable[Record]) -> Iterator[list[Any]]:
+    """A header, then the rows. A list fills one cell, and a dict a column for each key."""
+    yield list(_flat(example))
+    yield from (list(_flat(record).values()) for record in records)
+
+
+def json_pieces(records: Iterable[Record]) -> Iterator[str]:
+    """One JSON list, with a record on each line."""
+    opening = "["
+    for record in records:
+        yield f"{opening}\n{json.dumps(record, allow_nan=False)}"
+        opening = ","
+    yield "[]\n" if opening == "[" else "\n]\n"
+
+
+def _flat(record: Record) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
+    for name, value in record.items():
+        if isinstance(value, dict):
+            cells |= {f"{name}.{key}": _cell(part) for key, part in value.items()}
+        else:
+            cells[name] = _cell(value)
+    return cells
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list):
+        return "; ".join(str(_cell(part)) for part in value)
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def _delimited(delimiter: str) -> Callable[[Path, Record, Iterable[Record]], None]:
+    def write(path: Path, example: Record, records: Iterable[Record]) -> None:
+        with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            write_rows(file, flat_rows(example, records), delimiter)
+
+    return write
+
+
+def _json(path: Path, example: Record, records: Iterable[Record]) -> None:
+    with path.open("w", encoding="ascii") as file:
+        file.writelines(json_pieces(records))
+
+
+def _json_lines(path: Path, example: Record, records: Iterable[Record]) -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
+        file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def _parquet(path: Path, example: Record, records: Iterable[Record]) -> None:
+    try:
+        from pyarrow import Table, parquet
+    except ImportError:
+        raise InputError("Writing Parquet needs: pip install pyarrow") from None
+    schema, waiting = Table.from_pylist([example]).schema, iter(records)
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
+        while group := list(itertools.islice(waiting, _PARQUET_GROUP)):
+            writer.write_table(Table.from_pylist(group, schema))
+
+
+_WRITERS = {
+    ".csv": _delimited(","),
+    ".tsv": _delimited("\t"),
+    ".jsonl": _json_lines,
+    ".json": _json,
+    ".parquet": _parquet,
+}

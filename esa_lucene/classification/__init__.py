@@ -1,0 +1,7 @@
+"""Labels and tags for texts, with no training."""
+
+from esa_lucene.classification.classifying import Classification, classify
+from esa_lucene.classification.confusions import Confusions
+from esa_lucene.classification.tagging import tag
+
+__all__ = ["Classification", "Confusions", "classify", "tag"]

@@ -1,0 +1,38 @@
+"""The heaviest concepts of many texts."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+
+from scipy.sparse import csr_matrix
+
+from esa_lucene.base.texts import text_batches
+from esa_lucene.scoring.batches import as_texts, overlapped
+from esa_lucene.scoring.explanation import Concept
+from esa_lucene.scoring.model import ESA, check_top
+
+_BATCH_TEXTS = 1000
+
+
+def tag(
+    esa: ESA,
+    texts: Iterable[str],
+    top: int = 10,
+    enrichment: str | None = None,
+    context: str | None = None,
+) -> Iterator[list[Concept]]:
+    """`esa.concepts` of each text, in order, for any number of texts."""
+    check_top(top)
+    for _, vectors in encoded(lambda batch: esa.transform(batch, enrichment, context), texts):
+        yield from row_tags(esa, vectors, top)
+
+
+def encoded(
+    encode: Callable[[list[str]], csr_matrix], texts: Iterable[str]
+) -> Iterator[tuple[list[str], csr_matrix]]:
+    batches = text_batches(as_texts(texts), _BATCH_TEXTS)
+    return overlapped(lambda batch: (batch, encode(batch)), batches)
+
+
+def row_tags(esa: ESA, vectors: csr_matrix, top: int) -> Iterator[list[Concept]]:
+    for start, end in itertools.pairwise(vectors.indptr):
+        yield esa.tags(vectors.indices[start:end], vectors.data[start:end], top)

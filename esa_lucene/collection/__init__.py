@@ -1,0 +1,1 @@
+"""A user's documents with their vectors: stored, searched and clustered."""

@@ -1,0 +1,130 @@
+"""Which of the given documents are new, changed, empty or repeated."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
+from esa_lucene.base.texts import MAX_TEXT_CHARACTERS, batches
+from esa_lucene.collection.snapshot import Snapshot
+from esa_lucene.index.catalog import storable
+from esa_lucene.jvm.collections import Stored
+from esa_lucene.sources.reading import Document
+
+MAX_ID_CHARACTERS = 2000
+_LOOKED_UP_AT_ONCE = 500
+_MOST_WARNINGS = 5
+
+
+@dataclass
+class Changes:
+    """Counts of documents."""
+
+    documents: int = 0
+    """In the collection afterwards."""
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    empty: int = 0
+    """Left out, as they have neither a title nor a text."""
+    repeated: int = 0
+    """Left out, as the sources had already given that id with that text."""
+    copies: int = 0
+    """Kept, though the sources have their title and text under another id too."""
+
+
+class Sifter:
+    def __init__(self, before: Snapshot | None, replace: bool) -> None:
+        self._before, self._replace = before, replace
+        self.changes = Changes(documents=0 if before is None else len(before))
+        self.seen: dict[str, str] = {}
+        """The digest of each id's document."""
+        self._digests: set[str] = set()
+
+    def sift(self, documents: Iterable[Document], keep_unchanged: bool) -> Iterator[Stored]:
+        """Those that have to be written."""
+        firsts = filter(None, map(self._first_sight, documents))
+        for batch in batches(firsts, _LOOKED_UP_AT_ONCE, lambda pair: len(pair[1].searched)):
+            earlier = self._earlier([stored.id for _, stored in batch])
+            for document, stored in batch:
+                digest, origin = earlier.get(stored.id, ("", ""))
+                if not digest:
+                    self.changes.added += 1
+                    self.changes.documents += 1
+                elif digest == stored.digest:
+                    self.changes.unchanged += 1
+                else:
+                    self._check_replacement(document, stored.origin == origin)
+                    self.changes.replaced += 1
+                if keep_unchanged or digest != stored.digest:
+                    yield stored
+
+    def leaving(self, unwanted: list[str], prune: bool) -> list[str]:
+        """Once all is sifted: the ids to remove."""
+        if both := self.seen.keys() & unwanted:
+            raise InputError(f"{min(both)!r} is to be removed, but the sources have it too.")
+        if prune and self._before is not None:
+            unwanted = self._before.reader.strings("id", self._before.reader.numbers())
+        gone = [id for id in dict.fromkeys(unwanted) if id not in self.seen]
+        self.changes.removed = len(gone)
+        self.changes.documents -= len(gone)
+        return gone
+
+    def _first_sight(self, document: Document) -> tuple[Document, Stored] | None:
+        id, whole = storable(document.id), document.whole
+        if len(id) > MAX_ID_CHARACTERS or len(whole) > MAX_TEXT_CHARACTERS:
+            raise InputError(
+                f"The document {id!r:.60} is past the limits of {MAX_ID_CHARACTERS:,} characters "
+                f"for an id and {MAX_TEXT_CHARACTERS:,} for a text. Shorten or split it."
+            )
+        # A file's name is no text.
+        if not (document.text if document.file else whole).strip():
+            self.changes.empty += 1
+            if self.changes.empty <= _MOST_WARNINGS:
+                log.warning("Left out %r, which is empty.", id)
+            return None
+        digest = _digest(f"{document.title}\0{document.text}")
+        if id in self.seen:
+            if self.seen[id] != digest:
+                raise InputError(
+                    f"The sources have two different documents with the id {id!r}, so nothing was "
+                    "changed. Give each its own, or name another column with --columns id=COLUMN."
+                )
+            self.changes.repeated += 1
+            return None
+        self.changes.copies += digest in self._digests
+        self.seen[id] = digest
+        self._digests.add(digest)
+        origin = document.file and _digest(document.file)
+        return document, Stored(id, document.title, document.text, whole, origin, digest)
+
+    def _earlier(self, ids: list[str]) -> dict[str, tuple[str, str]]:
+        """The digest and origin of those that the collection has."""
+        if self._before is None:
+            return {}
+        reader = self._before.reader
+        numbers = (found := reader.find(ids))[found >= 0]
+        marks = zip(
+            reader.strings("digest", numbers), reader.strings("origin", numbers), strict=True
+        )
+        return dict(zip(reader.strings("id", numbers), marks, strict=True))
+
+    def _check_replacement(self, document: Document, same_origin: bool) -> None:
+        """An id that the user did not give may meet an earlier one by chance."""
+        if self._replace or not (document.numbered or (document.file and not same_origin)):
+            return
+        cause, remedy = (
+            ("its place in a source that has no ids", "give the source ids or another name")
+            if document.numbered
+            else ("the name of a file in another folder", "collect a folder that holds both")
+        )
+        raise InputError(
+            f"The collection has another document with the id {document.id!r}, which is only "
+            f"{cause}. Nothing was changed. Pass --replace to replace it, or {remedy}."
+        )
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
