@@ -36,7 +36,10 @@ COMMANDS = [
 def demos(run_esa, run_tsa, tmp_path_factory):
     """A folder where both demos have run, and what they printed."""
     folder = tmp_path_factory.mktemp("demos")
-    for name, text in {"a.txt": "a car", "b.txt": "a train", "pairs.csv": "car,train\n"}.items():
+    files = {"a.txt": "a car", "b.txt": "a train", "pairs.csv": "car,train\n"}
+    files |= {"notes/storm.txt": "A storm hit the coast.", "notes/loan.txt": "The bank lends."}
+    (folder / "notes").mkdir()
+    for name, text in files.items():
         (folder / name).write_text(text)
     return folder, run_esa("demo", cwd=folder), run_tsa("demo", "--json", cwd=folder)
 
@@ -61,7 +64,7 @@ def test_the_python_examples(demos):
 
 @pytest.mark.slow
 def test_the_commands_on_the_demos(demos, run_esa, run_tsa):
-    runnable = [c for c in COMMANDS if {"indexes/demo", "indexes/sotu"} & set(c)]
+    runnable = [c for c in COMMANDS if {"indexes/demo", "indexes/sotu", "indexes/notes"} & set(c)]
     assert runnable
     for program, *arguments in runnable:
         done = {"esa": run_esa, "tsa": run_tsa}[program](*arguments, cwd=demos[0])

@@ -100,14 +100,18 @@ def search(
         hits = list(itertools.islice(found, size))
         if reasons and hits:
             own, parts = np.split(parts, [size * (len(query.terms) + len(query.concepts))])
-            documents = reader.strings("text", numbers[:size])
-            hits = _explained(hits, documents, own.reshape(size, -1), query, encoding)
+            hits = _explained(hits, numbers[:size], own.reshape(size, -1), query, reader, encoding)
         numbers = numbers[size:]
         yield sorted(hits, key=lambda hit: (-hit.score, hit.id))
 
 
 def _explained(
-    hits: list[Hit], texts: list[str], parts: np.ndarray, query: _Query, encoding: Encoding
+    hits: list[Hit],
+    numbers: np.ndarray,
+    parts: np.ndarray,
+    query: _Query,
+    reader: CollectionReader,
+    encoding: Encoding,
 ) -> list[Hit]:
     """`parts` is hits by the query's terms and then its concepts."""
     by_term, by_concept = np.hsplit(parts, [len(query.terms)])
@@ -116,8 +120,8 @@ def _explained(
     titles, ranked = [concept.title for concept in named], np.argsort(-by_concept, kind="stable")
     spelling = encoding.analyzer.spellings([query.text])
     all_reasons, sought = [], []
-    for hit, text, of_terms, of_concepts, places in zip(
-        hits, texts, by_term.tolist(), by_concept.tolist(), ranked.tolist(), strict=True
+    for hit, number, of_terms, of_concepts, places in zip(
+        hits, numbers[:, None], by_term.tolist(), by_concept.tolist(), ranked.tolist(), strict=True
     ):
         shared = {term: part for term, part in zip(query.terms, of_terms, strict=True) if part}
         places = varied(titles, (at for at in places if of_concepts[at]), CONCEPTS_NAMED)
@@ -134,9 +138,9 @@ def _explained(
         ]
         all_reasons.append(sorted(reasons, key=lambda reason: -reason.share))
         if encoding.common.issuperset(shared) and places:
-            shared = _terms_behind(text, columns[places], encoding)
+            shared = _terms_behind(reader.strings("text", number)[0], columns[places], encoding)
         sought.append(shared)
-    passages = encoding.analyzer.java.passages(texts, sought)
+    passages = reader.passages(numbers, encoding.analyzer.java, sought)
     return list(map(_with_reasons, hits, all_reasons, passages))
 
 

@@ -48,14 +48,14 @@ class TfIdf(_WordMatching):
 
     def score_pairs(self, pairs: Pairs) -> np.ndarray:
         texts, a, b = numbered(pairs)
-        vectors = self._vectors(texts)
+        vectors = self.vectors(texts)
         return np.asarray(vectors[a].multiply(vectors[b]).sum(axis=1)).ravel()
 
     def score_all(self, queries: Texts, documents: Texts) -> Iterator[np.ndarray]:
-        vectors = self._vectors(documents if queries is documents else [*queries, *documents])
+        vectors = self.vectors(documents if queries is documents else [*queries, *documents])
         return products(vectors[: len(queries)], vectors[-len(documents) :])
 
-    def _vectors(self, texts: Texts) -> Any:
+    def vectors(self, texts: Texts) -> Any:
         from sklearn.feature_extraction.text import TfidfTransformer
 
         return TfidfTransformer(sublinear_tf=True).fit_transform(self.counts(texts))

@@ -9,7 +9,7 @@ import numpy as np
 from esa_lucene.base.threads import thread_count
 from esa_lucene.jvm import wire
 from esa_lucene.jvm.bridge import JavaObject
-from esa_lucene.jvm.objects import Analysis, Vectors, rows_of, weighted_terms
+from esa_lucene.jvm.objects import Analysis, Vectors, rows_of
 
 
 class Stored(NamedTuple):
@@ -60,6 +60,12 @@ class CollectionReader(JavaObject):
         """Main words come as their hashes, in no order."""
         return Vectors(*self._call("read", "vectors", field, numbers))
 
+    def passages(
+        self, numbers: np.ndarray, analysis: Analysis, terms: Sequence[Mapping[str, float]]
+    ) -> list[str]:
+        """Each one's best passage for its terms, with U+0001 around the words that give them."""
+        return wire.strings(*self._call("read", "passages", numbers, analysis, *_packed(terms)))
+
     def rank(
         self,
         words: Sequence[Mapping[str, float]],
@@ -74,7 +80,14 @@ class CollectionReader(JavaObject):
     ) -> tuple[Vectors, np.ndarray]:
         """Each query's documents and scores, best first; and for each of those hits, end to end,
         the part of each of the query's words and then of each of its concepts."""
-        queries = *weighted_terms(words), *weighted_terms(concepts), left_out
+        queries = *_packed(words), *_packed(concepts), left_out
         settings = top, with_parts, float(concept_share), float(feedback), float(smoothing)
         *hits, parts = self._call("rank", *queries, *settings, thread_count())
         return Vectors(*hits), parts
+
+
+def _packed(bags: Sequence[Mapping[str, float]]) -> tuple[Any, ...]:
+    """As `Bags.java` reads them."""
+    names = [name for bag in bags for name in bag]
+    weights = np.array([weight for bag in bags for weight in bag.values()], float)
+    return names, np.cumsum([0, *map(len, bags)]), np.arange(len(names)), weights

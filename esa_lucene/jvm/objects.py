@@ -1,13 +1,12 @@
 """A typed wrapper for each Java class. Only here does the order of a call's values matter."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from esa_lucene.base.threads import thread_count
-from esa_lucene.jvm import wire
 from esa_lucene.jvm.bridge import JavaObject
 
 
@@ -30,10 +29,6 @@ class Analysis(JavaObject):
     def terms(self, texts: Sequence[str]) -> list[list[str]]:
         (lines,) = self._call("terms", texts)
         return [line.split("\t") if line else [] for line in lines.split("\n")[:-1]]
-
-    def passages(self, texts: Sequence[str], terms: Sequence[Mapping[str, float]]) -> list[str]:
-        """Each text's best passage for its terms, with U+0001 around the words that give them."""
-        return wire.strings(*self._call("passages", texts, *weighted_terms(terms)))
 
 
 class Document(NamedTuple):
@@ -216,10 +211,3 @@ class Gram(JavaObject):
 
 def rows_of(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return matrix.indptr, matrix.indices, matrix.data
-
-
-def weighted_terms(bags: Sequence[Mapping[str, float]]) -> tuple[Any, ...]:
-    """As `Bags.java` reads them."""
-    names = [name for bag in bags for name in bag]
-    weights = np.array([weight for bag in bags for weight in bag.values()], float)
-    return names, np.cumsum([0, *map(len, bags)]), np.arange(len(names)), weights

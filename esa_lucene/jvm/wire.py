@@ -51,8 +51,8 @@ def _pieces(argument: Any) -> Iterator[bytes]:
     else:
         # A lone surrogate becomes "?", which no analyzer keeps.
         texts = [text.encode("utf-8", "replace") for text in argument]
-        yield from _pieces(np.fromiter(map(len, texts), np.int32, len(texts)))
-        yield from texts
+        yield struct.pack(f"<{len(texts) + 1}i", len(texts), *map(len, texts))
+        yield b"".join(texts)
 
 
 def _failure(kind: str, message: str) -> Exception:

@@ -126,10 +126,10 @@ class Expander:
         )
         analyzed = self._analyzer.terms([*words, *(defined.get(word, "") for word in words)])
         known = self.lexicon.numbers
-        other_terms = sorted({term for terms in analyzed for term in terms} - known.keys())
-        numbers = known | {term: len(known) + place for place, term in enumerate(other_terms)}
-        rows = [list(map(numbers.__getitem__, terms)) for terms in analyzed]
-        matrix = count_matrix(rows, len(numbers))
+        other_terms = sorted({term for terms in analyzed for term in terms if term not in known})
+        others = {term: len(known) + place for place, term in enumerate(other_terms)}
+        rows = [[others.get(term) or known[term] for term in terms] for terms in analyzed]
+        matrix = count_matrix(rows, len(known) + len(others))
         return matrix[: len(words)], matrix[len(words) :], other_terms
 
     def _contexts(

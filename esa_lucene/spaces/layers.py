@@ -174,19 +174,22 @@ class Layers:
     def bags(self, texts: Texts, spell: bool = False) -> tuple[Bags, list[str]]:
         """Its terms are the texts' and then their expansion's. `spell` gives them as words."""
         shares = self._shares(texts)
-        expansion = self._expand(texts, shares.word_articles + shares.synsets > 0)
-        used, (expanded,) = self._expander.bags(expansion, self._scoring.expansion)
-        expanded.indices += len(texts.terms)
-        terms = texts.terms + self._expander.names(used, expansion.other_terms)
-        blocks = expanded, texts.bags(*_QUERY), expanded
-        spelled = []
+        terms, spelled = texts.terms, []
         if spell:
             written = {
-                texts.terms[stem]: word
+                terms[stem]: word
                 for word, stem in zip(texts.words[::-1], texts.stems[::-1], strict=True)
             }
-            spelled = [*map(written.__getitem__, texts.terms)]
-            spelled += self._expander.spell(used, expansion.other_terms, written)
+            spelled = [*map(written.__getitem__, terms)]
+        # A block leaves out the texts that give it no share, whatever their bags hold.
+        whole = expanded = texts.bags(*_QUERY)
+        if (short := shares.word_articles + shares.synsets > 0).any():
+            expansion = self._expand(texts, short)
+            used, (expanded,) = self._expander.bags(expansion, self._scoring.expansion)
+            expanded.indices += len(terms)
+            terms = terms + self._expander.names(used, expansion.other_terms)
+            spelled += self._expander.spell(used, expansion.other_terms, written) if spell else []
+        blocks = expanded, whole, expanded
         return Bags(terms, blocks, shares[:3], self._tail(texts, shares)), spelled
 
     def _tail(self, texts: Texts, shares: _Shares) -> csr_matrix:
@@ -197,13 +200,13 @@ class Layers:
         topics = _sparse(weights)
         powers = 1 - (1 - _SHORT_TOPIC_POWER) * shares.shortness.astype(np.float32)
         topics.data **= np.repeat(powers, np.diff(topics.indptr))
-        known = np.flatnonzero(texts.numbers >= 0)
-        words = texts.bags(*_WORD)[:, known]
+        words = texts.bags(*_WORD)
+        words.data *= texts.numbers[words.indices] >= 0
         layers = (topics, shares.topics), (words, shares.words)
         tail = hstack([scaled(unit_rows(rows), np.sqrt(share)) for rows, share in layers], "csr")
         tail.eliminate_zeros()
         topic_columns = np.arange(self.first_topic, self.first_word)
-        columns = np.concatenate([topic_columns, texts.numbers[known] + self.first_word])
+        columns = np.concatenate([topic_columns, texts.numbers + self.first_word])
         tail.indices = columns.astype(np.int32)[tail.indices]
         return tail
 

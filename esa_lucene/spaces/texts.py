@@ -42,11 +42,13 @@ class Texts:
 
     def bags(self, idf_power: float, common_weight: float) -> csr_matrix:
         """Blends by terms, with log tf."""
-        weights = self.counts.copy()
-        weights.data = 1 + np.log(weights.data)
+        counts, words = self.counts, self.counts.indices
         rarity = self.idf[self.stems] ** idf_power * np.where(self.is_common, common_weight, 1)
-        parts = rarity.astype(np.float32), self.stems, np.arange(len(self.words) + 1)
-        bags = weights @ csr_matrix(parts, (len(self.words), len(self.terms)))
+        weights = (1 + np.log(counts.data)) * rarity.astype(np.float32)[words]
+        parts = weights, self.stems[words], counts.indptr.copy()
+        bags = csr_matrix(parts, (counts.shape[0], len(self.terms)))
+        bags.sum_duplicates()
+        bags.eliminate_zeros()
         if self.mixer.shape[0] < self.mixer.shape[1]:
             bags = self.mixer @ unit_rows(bags)
         bags.sort_indices()

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics.pairwise import cosine_similarity
 
-from esa_lucene import ESA, InputError, build_index
+from esa_lucene import ESA, Collection, InputError, build_index, collect
 from esa_lucene.classification import classify
 from tsa import TSA, build_model
 
@@ -149,3 +149,11 @@ def test_a_corpus_too_small_for_topics_still_scores(tiny_corpus, tmp_path):
 def test_it_is_for_english(tiny_corpus, tmp_path):
     with pytest.raises(InputError, match="English only"):
         build_index(tiny_corpus, tmp_path / "index", recipe="tuned", language="de")
+
+
+def test_a_collection_finds_by_concepts_what_shares_no_word(tuned, tmp_path):
+    texts = {"cars": ON_CARS, "war": ON_WAR, "doctor": SENTENCES[0]}
+    collect([{"id": id, "text": text} for id, text in texts.items()], tmp_path, tuned)
+    hit = Collection.open(tmp_path, tuned).search("nurse hospital")[0]
+    assert hit.id == "doctor" and not hit.words and hit.concepts and hit.marks
+    assert "word" not in {reason.kind for reason in hit.reasons}

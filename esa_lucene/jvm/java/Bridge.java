@@ -100,8 +100,6 @@ public final class Bridge {
       case "rank":
         CollectionReader ranked = held(request);
         return ranked.whileOpen(new Ranker(ranked, request)::rank);
-      case "passages":
-        return Passages.of(held(request), request.strings(), new Bags(request.strings(), request));
       case "close":
         AutoCloseable object = OBJECTS.remove(request.integer());
         if (object != null) object.close();
@@ -118,6 +116,10 @@ public final class Bridge {
       case "find" -> collection.find(request.strings());
       case "strings" -> collection.strings(request.string(), request.integers());
       case "vectors" -> collection.vectors(request.string(), request.integers());
+      case "passages" -> {
+        String[] texts = collection.strings(Fields.TEXT, request.integers());
+        yield Passages.of(held(request), texts, new Bags(request.strings(), request));
+      }
       default -> throw new IllegalArgumentException(what);
     };
   }

@@ -1,8 +1,10 @@
 package esalucene;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.lucene.analysis.TokenStream;
@@ -24,7 +26,7 @@ final class Passages {
     this.analysis = analysis;
   }
 
-  static byte[] of(Analysis analysis, String[] texts, Bags terms) throws IOException {
+  static String[] of(Analysis analysis, String[] texts, Bags terms) throws IOException {
     String[] passages = new String[texts.length];
     for (int i = 0; i < texts.length; i++) {
       Passages finder = new Passages(analysis);
@@ -33,29 +35,61 @@ final class Passages {
       }
       passages[i] = finder.best(texts[i]);
     }
-    return Reply.of((Object) passages);
+    return passages;
   }
 
   private String best(String text) throws IOException {
-    int bestStart = 0;
-    int bestEnd = 0;
+    List<Window> windows = windows(text);
+    windows.sort((a, b) -> Float.compare(b.atMost, a.atMost));
+    Window best = new Window(0, 0);
     float bestScore = -1;
-    for (int start = 0, end; start < text.length(); start = end) {
-      end = end(text, start);
-      Set<String> found = new HashSet<>();
+    for (Window window : windows) {
+      if (window.atMost <= bestScore) break;
+      Set<String> terms = new HashSet<>(analysis.terms(text.substring(window.start, window.end)));
       float score = 0;
-      for (String term : analysis.terms(text.substring(start, end))) {
-        if (wanted.containsKey(term) && found.add(term)) score += wanted.get(term);
-      }
-      if (score > bestScore && !text.substring(start, end).isBlank()) {
-        bestStart = start;
-        bestEnd = end;
+      for (var term : wanted.entrySet()) score += terms.contains(term.getKey()) ? term.getValue() : 0;
+      if (score > bestScore) {
+        best = window;
         bestScore = score;
-        if (found.size() == wanted.size()) break;
       }
     }
-    String before = isBreak(text, bestStart) ? "" : "… ";
-    return before + marked(text.substring(bestStart, bestEnd)) + (isBreak(text, bestEnd) ? "" : " …");
+    String before = isBreak(text, best.start) ? "" : "… ";
+    return before + marked(text.substring(best.start, best.end)) + (isBreak(text, best.end) ? "" : " …");
+  }
+
+  /** Analysis is slow, so the terms' first letters say what each window could score. */
+  private List<Window> windows(String text) {
+    char[] letters = text.toCharArray();
+    for (int i = 0; i < letters.length; i++) letters[i] = Character.toLowerCase(letters[i]);
+    String lower = new String(letters);
+    List<Window> windows = new ArrayList<>();
+    for (int start = 0, end; start < text.length(); start = end) {
+      end = end(text, start);
+      if (!text.substring(start, end).isBlank()) windows.add(new Window(start, end));
+    }
+    for (var term : wanted.entrySet()) {
+      String stem = term.getKey();
+      String opening = stem.substring(0, stem.length() < 4 ? stem.length() : Math.max(3, stem.length() - 2));
+      int next = lower.indexOf(opening);
+      // Where the analyzer has changed even those letters, the term may be anywhere.
+      boolean anywhere = next < 0;
+      for (Window window : windows) {
+        if (next >= 0 && next < window.start) next = lower.indexOf(opening, window.start);
+        if (anywhere || (next >= 0 && next < window.end)) window.atMost += term.getValue();
+      }
+    }
+    return windows;
+  }
+
+  private static final class Window {
+    final int start;
+    final int end;
+    float atMost;
+
+    Window(int start, int end) {
+      this.start = start;
+      this.end = end;
+    }
   }
 
   /** After as many whole sentences as fit; else after a word; else after any character. */
