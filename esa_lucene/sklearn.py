@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from esa_lucene.base.rows import unit_rows
-from esa_lucene.scoring.model import ESA
+from esa_lucene.scoring.model import ESA, reopen
 
 _SETTINGS = ("concepts", "norm", "coord", "text_vector")
 
@@ -24,7 +25,7 @@ class ESAVectorizer(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        index: str | os.PathLike[str],
+        index: str | os.PathLike[str] | None = None,
         k: int | None = None,
         enrichment: str | None = None,
         context: str | None = None,
@@ -50,17 +51,31 @@ class ESAVectorizer(TransformerMixin, BaseEstimator):
     def fit(self, X: Any = None, y: Any = None) -> Self:
         settings = {name: getattr(self, name) for name in _SETTINGS}
         chosen = {name: value for name, value in settings.items() if value is not None}
-        self.esa_ = ESA.open(self.index, self.k, recipe=self.scoring, **chosen)
+        esa = ESA.open(self.index, self.k, recipe=self.scoring, **chosen)
+        self._esa: ESA | None = esa
+        self.fitted_ = esa.index.folder, esa.fingerprint, esa.k, esa.chosen
         return self
 
-    def transform(self, X: Iterable[str]) -> csr_matrix:
+    @property
+    def esa_(self) -> ESA:
+        """After unpickling: from `index`, else from where it lay, else from ESA_INDEX."""
         check_is_fitted(self)
+        if self._esa is None:
+            folder, fingerprint, k, chosen = self.fitted_
+            named = [Path(self.index).expanduser().absolute()] if self.index else []
+            self._esa = reopen([*named, folder], fingerprint, k, chosen)
+        return self._esa
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Unpickling opens nothing, so that `index` can still be set to a new place."""
+        return super().__getstate__() | {"_esa": None}
+
+    def transform(self, X: Iterable[str]) -> csr_matrix:
         vectors = self.esa_.transform(X, self.enrichment, self.context)
         return unit_rows(vectors) if self.unit_length else vectors
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The concepts' titles."""
-        check_is_fitted(self)
         return np.array(self.esa_.titles(), dtype=object)
 
     def __sklearn_tags__(self) -> Any:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = ROOT / ".tools"
+GENSIM = "gensim>=4.4,<5"
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 
 
@@ -28,8 +29,12 @@ def main() -> int:
     mirror = os.environ.get("PIP_INDEX_URL") or asked.stdout.decode().strip()
     if mirror and "UV_INDEX_URL" not in environment:
         environment.setdefault("UV_DEFAULT_INDEX", mirror)
-    command = [str(uv), "run", "--project", str(ROOT), "--python", sys.executable, *sys.argv[1:]]
-    return subprocess.run(command, env=environment).returncode
+    run = [str(uv), "run", "--project", str(ROOT), "--python", sys.executable]
+    if sys.version_info >= (3, 14) and not any(ROOT.glob(".venv/**/gensim/test/test_data")):
+        # Only its data files are read, so a wheel for another Python serves.
+        install = [str(uv), "pip", "install", "--quiet", "--no-deps", "--python-version", "3.13"]
+        subprocess.run([*run, *install, "--python", str(ROOT / ".venv"), GENSIM], env=environment)
+    return subprocess.run([*run, *sys.argv[1:]], env=environment).returncode
 
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
 """What every stage needs, and that knows nothing of ESA."""
 
 from esa_lucene.base.lazy import lazy_exports
+from esa_lucene.base.machine import thread_count
 from esa_lucene.base.progress import log
 from esa_lucene.base.settings import Settings
 from esa_lucene.base.store import Store, digest
 from esa_lucene.base.tables import write_rows
 from esa_lucene.base.texts import shortened, straight, text_batches
-from esa_lucene.base.threads import thread_count
 
 __all__ = [
     "Settings",

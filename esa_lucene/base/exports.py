@@ -76,10 +76,8 @@ def _json_lines(path: Path, example: Record, records: Iterable[Record]) -> None:
 
 
 def _parquet(path: Path, example: Record, records: Iterable[Record]) -> None:
-    try:
-        from pyarrow import Table, parquet
-    except ImportError:
-        raise InputError("Writing Parquet needs: pip install pyarrow") from None
+    from pyarrow import Table, parquet
+
     schema, waiting = Table.from_pylist([example]).schema, iter(records)
     with path.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
         while group := list(itertools.islice(waiting, _PARQUET_GROUP)):

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix, issparse, vstack
 
-_BLOCK_CELLS = 4_000_000
+from esa_lucene.base.machine import row_blocks
+
 _MOST_DENSE_CELLS = 100_000_000
 _SAME = 0.9999
 
@@ -51,10 +52,8 @@ def widened(matrix: csr_matrix, width: int) -> csr_matrix:
 
 def products(left: Any, right: Any) -> Iterator[np.ndarray]:
     """Blocks of rows of `left @ right.T`, for dense or sparse matrices."""
-    step = max(1, _BLOCK_CELLS // right.shape[0])
-    blocks = (left[first : first + step] for first in range(0, left.shape[0], step))
     if not issparse(right):
-        yield from (block @ right.T for block in blocks)
+        yield from (left[a:b] @ right.T for a, b in row_blocks(left.shape[0], right.shape[0]))
         return
     # Columns that many rows fill, as topics are, multiply far sooner as a dense matrix.
     columns = right.T.tocsr()
@@ -62,7 +61,8 @@ def products(left: Any, right: Any) -> Iterator[np.ndarray]:
     crowded = crowded[: _MOST_DENSE_CELLS // right.shape[0]]
     dense = columns[crowded].toarray()
     scaled(columns, ~np.isin(np.arange(columns.shape[0]), crowded)).eliminate_zeros()
-    for block in blocks:
+    for first, end in row_blocks(left.shape[0], max(dense.shape)):
+        block = left[first:end]
         yield (block @ columns).toarray() + block[:, crowded].toarray() @ dense
 
 

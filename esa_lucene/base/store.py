@@ -162,6 +162,17 @@ class Store:
                 f"is unharmed. Make room or choose another --out, then run `{self.command}` again."
             ) from error
 
+    def check_place(self, folder: Path) -> None:
+        """Refuse a place that holds something else."""
+        if folder.exists() and not folder.is_dir():
+            raise StoreError(f"{folder} is a file. Give --out a new or empty folder.")
+        present = {path.name for path in folder.glob("*")} - _CLUTTER
+        if present and not present & {self._marker, self.manifest}:
+            raise StoreError(
+                f"{folder} holds other files and no {self.noun}, so it was left alone. "
+                "Give --out a new or empty folder."
+            )
+
     @property
     def _marker(self) -> str:
         return f".{self.manifest}.owner"
@@ -196,15 +207,8 @@ class Store:
     def _claim(self, folder: Path) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        if folder.exists() and not folder.is_dir():
-            raise StoreError(f"{folder} is a file. Give --out a new or empty folder.")
+        self.check_place(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        present = {path.name for path in folder.iterdir()} - _CLUTTER
-        if present and not present & {self._marker, self.manifest}:
-            raise StoreError(
-                f"{folder} holds other files and no {self.noun}, so it was left alone. "
-                "Give --out a new or empty folder."
-            )
         (folder / self._marker).touch()
         lock = FileLock(folder / f".{self.manifest}.lock", blocking=False)
         try:

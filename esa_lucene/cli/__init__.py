@@ -1,8 +1,18 @@
 """The command line. It parses and prints, and nothing else."""
 
 from esa_lucene.cli.app import new_app, run
-from esa_lucene.cli.demo import DEMO_INDEX, demo_index
-from esa_lucene.cli.options import AsJson, FileOptions, Gold, K, SkipBad, choice, default_out
+from esa_lucene.cli.demo import DEMO_INDEX, demo_index, demo_pairs
+from esa_lucene.cli.options import (
+    AsJson,
+    FileOptions,
+    Gold,
+    IndexFolder,
+    K,
+    SkipBad,
+    choice,
+    default_out,
+    index_folder,
+)
 from esa_lucene.cli.pair_scores import print_scores, warn_empty
 from esa_lucene.cli.printing import print_json, print_table
 from esa_lucene.cli.texts import PairArguments, TextArguments
@@ -12,6 +22,7 @@ __all__ = [
     "AsJson",
     "FileOptions",
     "Gold",
+    "IndexFolder",
     "K",
     "PairArguments",
     "SkipBad",
@@ -19,6 +30,8 @@ __all__ = [
     "choice",
     "default_out",
     "demo_index",
+    "demo_pairs",
+    "index_folder",
     "new_app",
     "print_json",
     "print_scores",

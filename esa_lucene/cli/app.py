@@ -5,6 +5,7 @@ import gc
 import inspect
 import io
 import logging
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -34,8 +35,10 @@ def new_app(help: str, commands: Mapping[str, Command]) -> typer.Typer:
 
 def run(app: typer.Typer) -> None:
     """Run a command; a user's mistake ends in a message and status 1, with no traceback."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if chosen else "utf-8", errors="backslashreplace")
     sys.stderr = _Harmless(sys.stderr)
     if sys.stdout.isatty():
         sys.stdout = _Harmless(sys.stdout)

@@ -22,10 +22,10 @@ _WIDEST_TABLE, _CONFUSIONS_LISTED = 8, 10
 
 
 def concepts(
-    index: IndexFolder,
     given: DocumentArguments,
     options: ScoringOptions,
     text: OptionalText = None,
+    index: IndexFolder = None,
     top: Annotated[int, typer.Option(min=1, help="How many concepts to show.")] = 10,
     out: OutFile = None,
     as_json: AsJson = False,
@@ -52,7 +52,7 @@ def concepts(
 
 
 def _print_concepts(
-    text: str, index: Path, options: ScoringOptions, top: int, as_json: bool
+    text: str, index: Path | None, options: ScoringOptions, top: int, as_json: bool
 ) -> None:
     esa = options.open(index)
     found = esa.concepts(text, top, **options.enriched)
@@ -65,13 +65,13 @@ def _print_concepts(
 
 
 def classify(
-    index: IndexFolder,
     label: Annotated[
         list[str], typer.Option(help='"NAME=description", or a name alone. Give two or more.')
     ],
     given: DocumentArguments,
     options: ScoringOptions,
     texts: Annotated[list[str] | None, typer.Argument(show_default=False)] = None,
+    index: IndexFolder = None,
     adapt: Annotated[
         bool, typer.Option("--adapt", help="First fit the labels to all the texts.")
     ] = False,

@@ -43,7 +43,8 @@ def collect(
         typer.Argument(help="Files, folders, or - for standard input.", show_default=False),
     ] = None,
     index: Annotated[
-        Path | None, typer.Option(help="The index to encode with. Default: the collection's own.")
+        Path | None,
+        typer.Option(help="Default: the collection's own, else ESA_INDEX, else the starter."),
     ] = None,
     k: K = None,
     scoring: ScoringFile = None,

@@ -10,7 +10,15 @@ import typer
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.cli.options import AsJson, FileOptions, Gold, ScoringOptions, choice, named_values
+from esa_lucene.cli.options import (
+    AsJson,
+    FileOptions,
+    Gold,
+    ScoringOptions,
+    choice,
+    index_folder,
+    named_values,
+)
 from esa_lucene.cli.printing import print_json
 
 Measure = Annotated[
@@ -53,7 +61,8 @@ def evaluate(
     index: Annotated[
         list[str] | None,
         choice(
-            "[NAME=]DIR[,OPTION=VALUE...]", "An index, with options of its own; may be repeated."
+            "[NAME=]DIR[,OPTION=VALUE...]",
+            "An index and its options; may be repeated. Default: ESA_INDEX, else the starter.",
         ),
     ] = None,
     baseline: Annotated[
@@ -83,10 +92,10 @@ def evaluate(
     if out:
         outputs(out).check(FILES)
     earlier = list(map(evaluation.Results.load, results or ()))
-    methods = _methods(index or [], baseline or [], scores or [], options, search)
-    if not methods and not earlier:
-        raise InputError("Give a method: --index DIR, --baseline tfidf or --scores NAME=FILE.")
     tasks = [task for name in sets for task in load_tasks(name, SetOptions(**reading.keywords()))]
+    if not index and (search or not (baseline or scores or earlier)):
+        index = [str(index_folder(None))]
+    methods = _methods(index or [], baseline or [], scores or [], options, search)
     alone = index and len(methods) == len(tasks) == 1 and tasks[0].kind == "pairs"
     if alone and not (earlier or out or baseline):
         _print_one(next(iter(methods.values())), tasks[0], as_json)

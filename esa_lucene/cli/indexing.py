@@ -15,6 +15,7 @@ from esa_lucene.cli.options import (
     Lines,
     SkipBad,
     default_out,
+    index_folder,
     parse_ks,
 )
 from esa_lucene.cli.printing import print_json, print_table
@@ -24,7 +25,12 @@ if TYPE_CHECKING:
 
 
 def build(
-    sources: Annotated[list[Path], typer.Argument(help="Files, folders, or - for standard input.")],
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            help="Files, folders, - for standard input, or a download such as wikipedia:en."
+        ),
+    ],
     file_options: FileOptions,
     out: Annotated[
         Path | None,
@@ -88,14 +94,14 @@ def shorten_later_starts(index: "Index") -> None:
 
 
 def info(
-    index: IndexFolder,
+    index: IndexFolder = None,
     check: Annotated[bool, typer.Option("--check", help="Verify every file's checksum.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Describe an index."""
     from esa_lucene.indexing.index import Index
 
-    opened = Index.open(index)
+    opened = Index.open(index_folder(index))
     if check:
         opened.check()
         log.info("Every file matches its checksum.")

@@ -18,7 +18,12 @@ Gold = Annotated[
     Path | None,
     typer.Option(help="A folder of benchmarks, one folder each; else they are fetched."),
 ]
-IndexFolder = Annotated[Path, typer.Option("--index", help="The folder that `esa build` made.")]
+IndexFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--index", help="The folder that `esa build` made. Default: ESA_INDEX, else the starter."
+    ),
+]
 K = Annotated[
     int | None, typer.Option("--k", help="Which index to use. Default: 200, or the only K built.")
 ]
@@ -84,19 +89,33 @@ class ScoringOptions:
     ] = None
     scoring: ScoringFile = None
 
-    def open(self, index: Path, **more: Any) -> "ESA":
+    def open(self, index: Path | None, **more: Any) -> "ESA":
         from esa_lucene.scoring.model import ESA
 
         others = ("k", "enrichment", "context", "scoring")
         settings = {
             name: v for name, v in vars(self).items() if name not in others and v is not None
         }
-        return ESA.open(index, self.k, recipe=self.scoring, **settings | more)
+        return ESA.open(index_folder(index), self.k, recipe=self.scoring, **settings | more)
 
     @property
     def enriched(self) -> dict[str, Any]:
         """The keywords for the methods of `ESA`."""
         return {"enrichment": self.enrichment, "context": self.context}
+
+
+def index_folder(given: Path | None) -> Path:
+    from esa_lucene.indexing.default import default_index
+    from esa_lucene.jvm.runtime import is_running
+
+    was_running = is_running()
+    folder = given or default_index()
+    if is_running() and not was_running:  # The starter has just been built.
+        from esa_lucene.cli.indexing import shorten_later_starts
+        from esa_lucene.indexing.index import Index
+
+        shorten_later_starts(Index.open(folder))
+    return folder
 
 
 def named_values(option: str, given: list[str]) -> dict[str, str]:
@@ -112,7 +131,8 @@ def named_values(option: str, given: list[str]) -> dict[str, str]:
 def default_out(source: Path, ending: str = "") -> Path:
     if str(source) == "-":
         raise InputError("Standard input has no name to build under. Give --out a folder.")
-    return Path("indexes", source.resolve().name.lstrip(".").partition(".")[0] + ending)
+    name = source.resolve().name.lstrip(".").partition(".")[0]
+    return Path("indexes", name.replace(":", "-") + ending)
 
 
 def parse_ks(text: str | None) -> list[int] | None:

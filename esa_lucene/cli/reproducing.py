@@ -71,7 +71,9 @@ def reproduce(
 def fetch(
     name: Annotated[
         str,
-        typer.Argument(help="wikipedia-2005, wordnet, or a benchmark such as stsb."),
+        typer.Argument(
+            help="wikipedia-2005, wikipedia:simple, wordnet, or a benchmark such as stsb."
+        ),
     ],
     as_json: AsJson = False,
 ) -> None:

@@ -6,20 +6,24 @@ from typing import Annotated
 import typer
 
 from esa_lucene.cli.explanations import print_explanation
-from esa_lucene.cli.options import AsJson, IndexFolder, ScoringOptions
+from esa_lucene.cli.options import AsJson, IndexFolder, ScoringOptions, index_folder
 from esa_lucene.cli.pair_scores import print_scores, warn_empty
 from esa_lucene.cli.printing import print_json
 from esa_lucene.cli.texts import PairArguments, TextArguments
 
 
 def score(
-    given: PairArguments, index: IndexFolder, options: ScoringOptions, as_json: AsJson = False
+    given: PairArguments,
+    options: ScoringOptions,
+    index: IndexFolder = None,
+    as_json: AsJson = False,
 ) -> None:
     """Score two texts, or each row of a file, from 0 to 1."""
     from esa_lucene.jvm.runtime import expect_only_scoring
 
+    pairs, index = given.read(), index_folder(index)
     expect_only_scoring()
-    pairs, esa = given.read(), options.open(index)
+    esa = options.open(index)
     batches = esa.score_batches(pairs, **options.enriched)
     print_scores(batches, esa.why_empty, from_file=bool(given.pairs), as_json=as_json)
 
@@ -27,9 +31,9 @@ def score(
 def explain(
     a: str,
     b: str,
-    index: IndexFolder,
     given: TextArguments,
     options: ScoringOptions,
+    index: IndexFolder = None,
     top: Annotated[
         int | None,
         typer.Option(

@@ -15,13 +15,13 @@ from esa_lucene.cli.printing import print_json, print_table
 
 
 def tune(
-    index: IndexFolder,
     reading: SetArguments,
     sets: Annotated[
         list[str] | None,
         typer.Argument(help="Tune sets, or your own as for `esa eval`. Default: men and sts2013."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="A new file for the recipe.")] = None,
+    index: IndexFolder = None,
     k: K = None,
     folds: Annotated[int, typer.Option(help="For cross-validation.")] = 3,
     measure: Measure = None,

@@ -10,7 +10,7 @@ from scipy.sparse import csr_matrix, hstack
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.base.rows import group_sums, products, unit_rows
+from esa_lucene.base.rows import group_sums, unit_rows
 from esa_lucene.base.texts import shortened
 from esa_lucene.collection.naming import cluster_name
 from esa_lucene.collection.partition import cluster_count, spectral_labels
@@ -126,7 +126,7 @@ def _matrix(sizes: np.ndarray, columns: np.ndarray, weights: np.ndarray, width: 
 
 def _nearest(rows: csr_matrix, centroids: csr_matrix) -> tuple[np.ndarray, np.ndarray]:
     """Each row's centroid, or -1 where it shares nothing with any, and their cosine."""
-    cosines = np.vstack(list(products(rows, centroids)))
+    cosines = (rows @ centroids.T).toarray()
     best = cosines.max(axis=1)
     return np.where(best > 0, cosines.argmax(axis=1), -1), best
 

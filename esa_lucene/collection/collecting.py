@@ -88,8 +88,6 @@ def collect(
 def _open_index(before: Snapshot | None, index: GivenIndex) -> ESA:
     if before is not None:
         return before.open_index(index)
-    if index is None:
-        raise InputError("A new collection needs an index. Give one with --index.")
     return index if isinstance(index, ESA) else ESA.open(index)
 
 

@@ -14,10 +14,12 @@ from esa_lucene.base.rows import cut, unit_rows
 from esa_lucene.index.analysis import ANALYSIS_VERSION, Analyzer
 from esa_lucene.index.layout import Indexing
 from esa_lucene.resources.stop_words import stop_list
+from esa_lucene.scoring.explanation import Identity
 from esa_lucene.scoring.model import ESA
 
 # A document keeps so many concepts, and is found by fewer. Stored collections rely on these.
 KEPT_CONCEPTS, POSTED_CONCEPTS = 256, 128
+_IDENTITIES_KEPT = 30_000
 _QUERY_TERMS, _COMMON_WEIGHT, _REPEAT_POWER = 128, 0.3, 0.7
 
 
@@ -30,12 +32,20 @@ class Encoding:
         self.analyzer = Analyzer(language, Indexing(stemming=True), analysis)
         common = self.analyzer.terms(stop_list("common" if language == "en" else "none"))
         self.common = {term for terms in common for term in terms}
+        self._known: dict[int, Identity] = {}
 
     def concepts(self, texts: Sequence[str], most: int) -> csr_matrix:
         """Unit rows, without the texts' own words."""
         vectors = self.esa.transform(texts)
         vectors.data *= vectors.indices < self.esa.first_word
         return strongest(vectors, most)
+
+    def identities(self, columns: list[int]) -> list[Identity]:
+        """The same few thousand come up in most searches."""
+        known = self._known = self._known if len(self._known) < _IDENTITIES_KEPT else {}
+        if new := [column for column in columns if column not in known]:
+            known.update(zip(new, self.esa.identities(new), strict=True))
+        return [known[column] for column in columns]
 
     def terms(self, queries: Sequence[str]) -> list[dict[str, float]]:
         return [

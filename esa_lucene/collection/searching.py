@@ -25,9 +25,9 @@ class Ranking(Settings):
     """The concepts' part in the first score. The rest is BM25's."""
     concepts: Annotated[int, Meta(ge=1, le=1000)] = 32
     """How many of the query's are looked up."""
-    feedback: Weight = 1.0
+    feedback: Weight = 0.5
     """What a hit gains by being like the best ones."""
-    smoothing: Share = 0.7
+    smoothing: Share = 0.6
     """How far a hit's score moves towards the mean of its nearest."""
 
 
@@ -116,7 +116,7 @@ def _explained(
     """`parts` is hits by the query's terms and then its concepts."""
     by_term, by_concept = np.hsplit(parts, [len(query.terms)])
     columns = np.fromiter(map(int, query.concepts), int)
-    named = encoding.esa.identities(columns)
+    named = encoding.identities(columns.tolist())
     titles, ranked = [concept.title for concept in named], np.argsort(-by_concept, kind="stable")
     spelling = encoding.analyzer.spellings([query.text])
     all_reasons, sought = [], []

@@ -11,6 +11,7 @@ from esa_lucene.base.store import Build, Store
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.index.analysis import ANALYSIS_VERSION
 from esa_lucene.index.layout import INDEX_STORE
+from esa_lucene.indexing.default import made_starter, starter_folder
 from esa_lucene.indexing.index import Index
 from esa_lucene.jvm.collections import CollectionReader
 from esa_lucene.scoring.model import ESA
@@ -57,6 +58,8 @@ class Snapshot:
             return given
         folder, details = self.build.folder, self.build.details
         places = [Path(given)] if given else [folder / place for place in details["index"]]
+        if places[0] == starter_folder():  # It lies in a cache, which may have been emptied.
+            made_starter(places[0])
         place = next((place for place in places if INDEX_STORE.stamp(place)), given)
         if not place:
             raise StoreError(

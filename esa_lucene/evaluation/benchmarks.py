@@ -14,7 +14,8 @@ from esa_lucene.evaluation.tasks import Benchmark, Dataset, Neighbours, Search, 
 from esa_lucene.files.reading import read_rated_pairs, read_records, read_text
 from esa_lucene.files.records import TEXTS, ReadOptions
 from esa_lucene.files.streams import PathName
-from esa_lucene.resources.fetch import DownloadError, fetch
+from esa_lucene.resources.download import DownloadError
+from esa_lucene.resources.fetch import fetch
 
 _AG_TOPICS = {"1": "world politics", "2": "sports", "3": "business", "4": "science technology"}
 

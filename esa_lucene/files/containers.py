@@ -36,7 +36,7 @@ def container_of(entry: Entry) -> str | None:
 def open_table(entry: Entry, tally: Tally) -> Table:
     container = container_of(entry)
     if container == "Parquet":
-        return table_of_values(entry.place, "row", enumerate(_parquet(entry), 1), tally)
+        return table_of_values(entry.place, "row", enumerate(parquet_rows(entry), 1), tally)
     if container in ("JSON", "JSON Lines"):
         unit = "item" if container == "JSON" else "line"
         return table_of_values(entry.place, unit, json_values(entry, tally), tally)
@@ -86,30 +86,29 @@ def _flattened(record: dict[str, Any], depth: int = 2) -> dict[str, Any]:
     return flat
 
 
-def _parquet(entry: Entry) -> Iterator[dict[str, Any]]:
+def parquet_rows(entry: Entry, at_once: int = 500) -> Iterator[dict[str, Any]]:
+    import pyarrow
+    from pyarrow import parquet
+
     try:
-        import pyarrow
-        from pyarrow import parquet
-    except ImportError:
-        raise InputError(f"{entry.place} is Parquet, which needs: pip install pyarrow") from None
-    with entry.seekable() as file:
-        try:
-            for batch in parquet.ParquetFile(file).iter_batches(batch_size=500):
-                yield from batch.to_pylist()
-        except (pyarrow.ArrowException, OSError) as error:
-            raise DamagedFile(f"{entry.place} is cut short or damaged ({error})") from error
+        # Without a buffer of its own, it would hold a whole group of rows, however large.
+        file = parquet.ParquetFile(entry.seekable(), buffer_size=1 << 20, pre_buffer=False)
+        for batch in file.iter_batches(at_once, use_threads=False):
+            yield from batch.to_pylist()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise DamagedFile(f"{entry.place} is cut short or damaged ({error})") from error
 
 
 def _largest_sheet(entry: Entry) -> list[Row]:
     try:
-        with entry.seekable() as file, warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"):
             sheets = {
                 name: [
                     Row(at, [cell_text(cell).strip() for cell in cells])
                     for at, cells in enumerate(rows, 1)
                     if cells
                 ]
-                for name, rows in _sheets(file, entry.head)
+                for name, rows in _sheets(entry.seekable(), entry.head)
             }
     except Exception as error:  # The libraries pass on whatever their parsers raise.
         raise InputError(f"{entry.place} is no spreadsheet that can be read ({error}).") from error

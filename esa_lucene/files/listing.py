@@ -52,6 +52,9 @@ class SourceFiles:
         self._encoding = encoding
         self.fingerprint_read = ""
         """As `fingerprint`, of the bytes that the last whole `read` took."""
+        self.reading = 0
+        """The number of the file that `read` is at."""
+        self._digests: list[bytes] = []
 
     def check_outside(self, out: Path) -> None:
         for source in self.paths:
@@ -62,11 +65,11 @@ class SourceFiles:
                 )
 
     def fingerprint(self) -> str:
-        digests = []
+        self._digests = []
         for source in self.files:
             with source.open() as file:
-                digests.append(_Hashed(file, source.place).finish())
-        return self._fingerprint(digests)
+                self._digests.append(_Hashed(file, source.place).finish())
+        return self._fingerprint(self._digests)
 
     def states(self) -> list[Any]:
         """Quicker than `fingerprint`. It changes when a file does, and always for a pipe."""
@@ -88,13 +91,21 @@ class SourceFiles:
             yield from found
 
     def read(
-        self, reader: Callable[[Entry], Iterable[Item]], tally: Tally, description: str = ""
+        self,
+        reader: Callable[[Entry], Iterable[Item]],
+        tally: Tally,
+        description: str = "",
+        first: int = 0,
     ) -> Iterator[Item]:
-        """What `reader` finds in each entry. With a `description`, progress is shown."""
-        digests = []
-        total = sum(source.size() for source in self.files)
+        """What `reader` finds in each entry. With a `description`, progress is shown.
+
+        After `fingerprint`, it can start from a later file than the first.
+        """
+        digests = self._digests[:first]
+        total = sum(source.size() for source in self.files[first:])
         with progress_bar(description, total, unit="B") if description else nullcontext() as bar:
-            for source in self.files:
+            for number, source in enumerate(self.files[first:], first):
+                self.reading = number
                 with source.open() as file:
                     hashed = _Hashed(file, source.place, bar)
                     found = entries(

@@ -58,6 +58,10 @@ class Reader:
             wanted = ", ".join(shape.required)
             raise InputError(f"--columns names {min(unread)}, but this command reads {wanted}.")
 
+    @property
+    def has_given_columns(self) -> bool:
+        return bool(self._given)
+
     def is_table(self, entry: Entry, alone: bool) -> bool:
         """A file given `alone` is also a table by its header, or by `--columns`."""
         cells = re.split("[\t,;|]", entry.opening.partition("\n")[0][:2000])
@@ -86,19 +90,24 @@ class Reader:
         sides = [column for column in columns if [[column.key]] in map(layout.get, "ab")]
         tagged = all(map(_PART_OF_SPEECH.search, (cell for c in sides for cell in c.cells)))
         self._say(table.place, layout, columns, note)
+        # Unless its cells need a closer look, a row with a fitting text in each role is sound.
+        plain = "rating" not in layout and ("a" not in layout or layout["a"] != layout["b"])
+        longest = self.shape.longest
         for row in rows:
             record = {role: _value(row.cells, parts, role) for role, parts in layout.items()}
-            if reason := self._reason_to_leave_out(record, row, keyed):
-                self.tally.left_out[reason] += 1
-            elif cause := self._fault(record, row, layout):
-                self.tally.bad(f"{table.place}, {table.unit} {row.number:,}", cause)
-            else:
-                if tagged and sides:
-                    record |= {side: _PART_OF_SPEECH.sub("", record[side]) for side in "ab"}
-                if "date" in record:  # Dates are judged later, a whole file's at once.
-                    record |= {"file": table.place, "place": f"{table.unit} {row.number:,}"}
-                self.tally.used += 1
-                yield record
+            if not plain or not all(texts := record.values()) or max(map(len, texts)) > longest:
+                if reason := self._reason_to_leave_out(record, row, keyed):
+                    self.tally.left_out[reason] += 1
+                    continue
+                if cause := self._fault(record, row, layout):
+                    self.tally.bad(f"{table.place}, {table.unit} {row.number:,}", cause)
+                    continue
+            if tagged and sides:
+                record |= {side: _PART_OF_SPEECH.sub("", record[side]) for side in "ab"}
+            if "date" in record:  # Dates are judged later, a whole file's at once.
+                record |= {"file": table.place, "place": f"{table.unit} {row.number:,}"}
+            self.tally.used += 1
+            yield record
 
     def _holds_anything(self, row: Row) -> bool:
         cells = row.cells
@@ -230,6 +239,8 @@ def _keys(headings: list[str]) -> list[str]:
 
 
 def _value(cells: dict[str, object], parts: list[list[str]], role: str) -> str:
+    if len(parts) == 1 and type(text := cells.get(parts[0][0])) is str and text:
+        return text
     texts = []
     for keys in parts:
         for key in keys:

@@ -12,10 +12,10 @@ import shutil
 import sys
 import tarfile
 import tempfile
+import weakref
 import zipfile
 import zlib
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -158,15 +158,14 @@ class Entry:
         cause = self.undecodable if isinstance(error, UnicodeError) else error.__cause__ or error
         return DamagedFile(f"{self.place} is cut short or damaged after line {line:,} ({cause})")
 
-    @contextmanager
-    def seekable(self) -> Iterator[IO[bytes]]:
+    def seekable(self) -> IO[bytes]:
         """For the formats that are read from their end."""
-        with ExitStack() as stack:
-            file = self.file or stack.enter_context(tempfile.TemporaryFile())
-            if not self.file:
-                shutil.copyfileobj(self.stream, file)
-            file.seek(0)
-            yield file
+        if not self.file:
+            self.file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the entry)
+            weakref.finalize(self, self.file.close)
+            shutil.copyfileobj(self.stream, self.file)
+        self.file.seek(0)
+        return self.file
 
 
 class _Guarded(io.RawIOBase):
@@ -231,7 +230,7 @@ def entries(
             while entry.stream.read(_BLOCK_BYTES):  # The checksum comes last.
                 pass
         elif entry.suffix == ".zip":
-            with entry.seekable() as whole, zipfile.ZipFile(whole) as archive:
+            with zipfile.ZipFile(entry.seekable()) as archive:
                 for inner in wanted_names(sorted(archive.namelist())):
                     if not inner.endswith("/"):
                         yield member(archive.open(inner), inner)

@@ -1,23 +1,25 @@
 """Titles, redirects and short abstracts, stored once for all articles in SQLite."""
 
 import json
+import os
 import sqlite3
 import threading
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from esa_lucene.base.errors import StoreError
 from esa_lucene.base.texts import straight
 
 _SCHEMA = """
-CREATE TABLE articles (
+CREATE TABLE IF NOT EXISTS articles (
     ordinal INTEGER PRIMARY KEY, id TEXT, title TEXT, folded TEXT, disambiguation INTEGER,
     abstract TEXT
 );
-CREATE TABLE redirects (title TEXT, folded TEXT, target TEXT);
+CREATE TABLE IF NOT EXISTS redirects (title TEXT, folded TEXT, target TEXT);
 """
 _LONGEST_REDIRECT_CHAIN = 5
 _LONGEST_TITLE = 1000
@@ -40,43 +42,49 @@ def storable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
+def database_uri(path: PurePath, option: str) -> str:
+    """SQLite takes no host, so a network share's name has to stand in the path."""
+    whole = path.as_posix()
+    return f"file://{'' if whole[0] == '/' else '/'}{quote(os.fsencode(whole), '/:')}?{option}=1"
+
+
 @contextmanager
-def new_database(path: Path) -> Iterator[sqlite3.Connection]:
-    """A database with no journal, as an unfinished one is never opened again."""
-    path.unlink(missing_ok=True)
+def changing(path: Path) -> Iterator[sqlite3.Connection]:
+    """A build holds its folder's lock, and so needs none of SQLite's, which shares may lack."""
     try:
-        connection = sqlite3.connect(path)
-        try:
-            connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
+        with closing(sqlite3.connect(database_uri(path, "nolock"), uri=True)) as connection:
             yield connection
             connection.commit()
-        finally:
-            connection.close()
     except sqlite3.OperationalError as error:
         raise OSError(str(error)) from error
 
 
 def add_concepts(path: Path, concepts: Iterable[Listing], first: int | None = None) -> range:
     """List concepts that no title look-up finds, from the ordinal `first` or after the articles."""
-    try:
-        with closing(sqlite3.connect(path)) as connection, connection:
-            if first is None:
-                articles = connection.execute("SELECT count(*) FROM articles WHERE folded NOT NULL")
-                first = int(articles.fetchone()[0])
-            # An interrupted build may have added them already.
-            connection.execute("DELETE FROM articles WHERE ordinal >= ?", (first,))
-            rows = [(ordinal, *entry) for ordinal, entry in enumerate(concepts, first)]
-            connection.executemany("INSERT INTO articles VALUES (?, ?, ?, NULL, 0, ?)", rows)
-    except sqlite3.OperationalError as error:
-        raise OSError(str(error)) from error
+    with changing(path) as connection:
+        if first is None:
+            articles = connection.execute("SELECT count(*) FROM articles WHERE folded NOT NULL")
+            first = int(articles.fetchone()[0])
+        # An interrupted build may have added them already.
+        connection.execute("DELETE FROM articles WHERE ordinal >= ?", (first,))
+        rows = [(ordinal, *entry) for ordinal, entry in enumerate(concepts, first)]
+        connection.executemany("INSERT INTO articles VALUES (?, ?, ?, NULL, 0, ?)", rows)
     return range(first, first + len(rows))
 
 
 class CatalogWriter:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-        self._articles = 0
+    """It goes on after so many articles and redirects, and drops any later ones."""
+
+    def __init__(self, connection: sqlite3.Connection, articles: int, redirects: int) -> None:
+        self._connection, self._articles, self._redirects = connection, articles, redirects
         connection.executescript(_SCHEMA)
+        connection.execute("DELETE FROM articles WHERE ordinal >= ?", (articles,))
+        connection.execute("DELETE FROM redirects WHERE rowid > ?", (redirects,))
+
+    def commit(self) -> tuple[int, int]:
+        """Returns the counts to go on from."""
+        self._connection.commit()
+        return self._articles, self._redirects
 
     def add_article(self, entry: Listing, disambiguation: bool) -> int:
         """Store an article, and return its ordinal: its place among the articles of the input."""
@@ -90,14 +98,15 @@ class CatalogWriter:
 
     def add_redirect(self, title: str, target: str) -> None:
         title = wikipedia_title(title)
+        self._redirects += 1
         self._connection.execute(
             "INSERT INTO redirects VALUES (?, ?, ?)", (title, title.casefold(), storable(target))
         )
 
     def finish(self) -> dict[str, int]:
         """Index the titles, and count the articles that repeat an earlier title or id."""
-        self._connection.execute("CREATE INDEX article_titles ON articles (folded)")
-        self._connection.execute("CREATE INDEX redirect_titles ON redirects (folded)")
+        self._connection.execute("CREATE INDEX IF NOT EXISTS article_titles ON articles (folded)")
+        self._connection.execute("CREATE INDEX IF NOT EXISTS redirect_titles ON redirects (folded)")
         titles, ids = self._connection.execute(
             "SELECT count(*) - count(DISTINCT title), count(*) - count(DISTINCT id) FROM articles"
         ).fetchone()
@@ -111,7 +120,7 @@ class Catalog:
         self._path = path
         self._lock = threading.Lock()
         self._connection = sqlite3.connect(
-            f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False
+            database_uri(path, "immutable"), uri=True, check_same_thread=False
         )
 
     def titles(self, ordinals: Iterable[int]) -> list[str]:

@@ -10,18 +10,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.machine import thread_count
 from esa_lucene.base.progress import log
-from esa_lucene.base.threads import thread_count
+from esa_lucene.base.store import Staging
 from esa_lucene.base.writing import sync
 from esa_lucene.files.tally import UNREADABLE
-from esa_lucene.index.catalog import CatalogWriter, Listing, new_database
+from esa_lucene.index.catalog import CatalogWriter, Listing, changing
 from esa_lucene.index.layout import ARTICLE_TABLE, CATALOG, Indexing
 from esa_lucene.indexing.links import Inlinks, LinkGraph, outlink_count
 from esa_lucene.indexing.page_filter import reason_to_drop
 from esa_lucene.jvm.objects import Document, Indexer
-from esa_lucene.sources.corpus import Corpus
+from esa_lucene.sources.corpus import Corpus, Position
 from esa_lucene.sources.page import Page
 
+READING = "reading"
 SEGMENT_CHARACTERS = 24_000_000
 # Lucene refuses a term of over 32,766 bytes, and the id is one.
 _LONGEST_ID = 8000
@@ -37,39 +39,47 @@ def segments_folder(data: Path) -> Path:
     return data / "segments"
 
 
+class _Progress(NamedTuple):
+    """All before this point is on the disk."""
+
+    segments: int = 0
+    position: Any = ()
+    catalog: Any = (0, 0)
+    dropped: Any = None
+
+
 def analyze_corpus(
-    corpus: Corpus, indexing: Indexing, data: Path, indexer: Indexer, pool: Executor
+    corpus: Corpus, indexing: Indexing, staging: Staging, indexer: Indexer, pool: Executor
 ) -> dict[str, Any]:
     """Write the segments, the catalog and the article table, and return what was counted."""
-    dropped: Counter[str] = Counter()
-    segments_folder(data).mkdir()
+    data, progress = staging.data, _Progress(*staging.stages.get(READING, ()))
+    dropped, count = Counter[str](progress.dropped), progress.segments
+    segments_folder(data).mkdir(exist_ok=True)
     with ExitStack() as stack:
-        graph = None
-        if corpus.may_have_links and (indexing.anchors or indexing.minimum_links):
-            links = stack.enter_context(new_database(segments_folder(data) / "links.sqlite"))
-            graph = LinkGraph(links, corpus)
-            if indexing.anchors and graph.has_links and not graph.has_anchors:
-                log.warning(
-                    "These links have no text. Add Wikiprep's .anchor_text file as a source."
-                )
+        graph = _link_graph(corpus, indexing, staging, stack)
         linked = corpus.files.fingerprint_read
-        graph = graph if graph and graph.has_links else None
-        catalog = CatalogWriter(stack.enter_context(new_database(data / CATALOG)))
-        pages = stack.enter_context(closing(corpus.pages(links=graph is not None)))
+        catalog = CatalogWriter(stack.enter_context(changing(data / CATALOG)), *progress.catalog)
+        start = Position(*progress.position)
+        pages = stack.enter_context(closing(corpus.pages(links=graph is not None, start=start)))
         articles = _articles(pages, corpus.is_wikipedia, indexing, catalog, graph, dropped)
-        jobs: list[Future[np.ndarray]] = []
-        running: deque[Future[np.ndarray]] = deque()
-        for number, run in enumerate(_runs(articles)):
-            folder = segments_folder(data) / str(number)
-            jobs.append(pool.submit(_write_segment, indexer, folder, run))
-            running.append(jobs[-1])
-            if len(running) > thread_count():
-                running.popleft().result()
+        running: deque[tuple[Future[None], _Progress]] = deque()
+        for run in _runs(articles):
+            job = pool.submit(_write_segment, indexer, segments_folder(data) / str(count), run)
+            count += 1
+            running.append(
+                (job, _Progress(count, corpus.position(), catalog.commit(), {**dropped}))
+            )
+            while len(running) > thread_count() or (len(running) > 1 and running[0][0].done()):
+                job, progress = running.popleft()
+                job.result()
+                staging.finish_stage(READING, progress)
         repeated = catalog.finish()
-        table = np.hstack([np.empty((4, 0), np.int32), *(job.result() for job in jobs)])
+        for job, _ in running:
+            job.result()
+    tables = (np.load(segments_folder(data) / f"{number}.npy") for number in range(count))
+    table = np.hstack([np.empty((4, 0), np.int32), *tables])
     np.save(data / ARTICLE_TABLE, table)
     sync(data / ARTICLE_TABLE)
-    sync(data / CATALOG)
     fingerprint = corpus.files.fingerprint_read
     if linked not in ("", fingerprint):
         raise InputError("The sources changed between the two passes over them. Run this again.")
@@ -84,7 +94,25 @@ def analyze_corpus(
         "repeated": repeated,
     }
     results = {"has_links": graph is not None, "pages": counts, "fingerprint": fingerprint}
-    return {"segments": len(jobs), "results": results}
+    return {"segments": count, "results": results}
+
+
+def _link_graph(
+    corpus: Corpus, indexing: Indexing, staging: Staging, stack: ExitStack
+) -> LinkGraph | None:
+    if not corpus.may_have_links or not (indexing.anchors or indexing.minimum_links):
+        return None
+    path = segments_folder(staging.data) / "links.sqlite"
+    if "links" not in staging.stages:
+        path.unlink(missing_ok=True)
+    graph = LinkGraph(stack.enter_context(changing(path)))
+    if "links" not in staging.stages:
+        graph.read(corpus)
+        sync(path)
+        staging.finish_stage("links", graph.has_links)
+        if indexing.anchors and graph.has_links and not graph.has_anchors:
+            log.warning("These links have no text. Add Wikiprep's .anchor_text file as a source.")
+    return graph if staging.stages["links"] else None
 
 
 def _articles(
@@ -135,7 +163,10 @@ def _runs(articles: Iterable[_Article]) -> Iterator[list[_Article]]:
         yield run
 
 
-def _write_segment(indexer: Indexer, folder: Path, run: list[_Article]) -> np.ndarray:
+def _write_segment(indexer: Indexer, folder: Path, run: list[_Article]) -> None:
     ordinals, inlinks, documents = zip(*run, strict=True)
     words, lengths = indexer.write(folder, documents)
-    return np.array([ordinals, words, lengths, inlinks], np.int32)
+    np.save(
+        table := folder.with_suffix(".npy"), np.array([ordinals, words, lengths, inlinks], np.int32)
+    )
+    sync(table)

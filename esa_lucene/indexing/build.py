@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from esa_lucene.base.errors import InputError, StoreError
+from esa_lucene.base.machine import thread_count
 from esa_lucene.base.progress import log
 from esa_lucene.base.store import Staging, digest
-from esa_lucene.base.threads import thread_count
 from esa_lucene.base.writing import sync
-from esa_lucene.files.listing import Sources
+from esa_lucene.files.listing import Sources, source_paths
 from esa_lucene.files.records import ReadOptions
 from esa_lucene.files.streams import PathName
 from esa_lucene.index.analysis import (
@@ -27,12 +27,13 @@ from esa_lucene.index.analysis import (
     stated_language,
 )
 from esa_lucene.index.layout import ALL_ARTICLES, ARTICLE_TABLE, INDEX_STORE, Indexing, articles_at
-from esa_lucene.indexing.analyze import analyze_corpus, segments_folder
+from esa_lucene.indexing.analyze import READING, analyze_corpus, segments_folder
 from esa_lucene.indexing.derive import derive_indices
 from esa_lucene.indexing.index import Index
 from esa_lucene.jvm.objects import Indexer
 from esa_lucene.recipes.kind import BuiltArticles
 from esa_lucene.recipes.recipe import Recipe, load_recipe
+from esa_lucene.resources.wikipedia import edition_named, fetch_edition
 from esa_lucene.sources.corpus import Corpus
 
 PAPER_KS = range(100, 2001, 100)
@@ -55,14 +56,16 @@ def build_index(
     reuse: bool = False,
     replace: bool = True,
 ) -> Index:
-    """Index files or folders into `out`, with one Lucene index for each of `ks`.
+    """Index files, folders or "wikipedia:simple" into `out`, with a Lucene index for each of `ks`.
 
     With `reuse`, an index there that has the same corpus and settings is returned as it is. Any
     other is replaced once the new one is finished or, without `replace`, refused.
     """
     recipe, out = load_recipe(recipe), Path(out).expanduser()
+    ks = None if ks is None else list(ks)
     options = ReadOptions(columns, encoding, lines)
-    corpus = Corpus(sources, wikipedia, skip_bad, options)
+    paths = [_fetched(path, out, recipe, ks, language, stemming) for path in source_paths(sources)]
+    corpus = Corpus(paths, wikipedia, skip_bad, options)
     corpus.files.check_outside(out)
     language = language_code(language) if language else corpus_language(corpus)
     recipe = _for_language(recipe, language, stemming)
@@ -98,6 +101,21 @@ def build_index(
     return Index.open(out)
 
 
+def _fetched(
+    source: Path, out: Path, recipe: Recipe, ks: Any, language: str | None, stemming: bool | None
+) -> Path:
+    """A source such as "wikipedia:en" is downloaded, once nothing else is known to be wrong."""
+    if not (edition := edition_named(source)):
+        return source
+    language = (
+        language_code(language) if language else stated_language(edition.replace("simple", "en"))
+    )
+    _choose_ks(ks, True, _for_language(recipe, language, stemming))
+    recipe.kind.prepare(language)
+    INDEX_STORE.check_place(out)
+    return fetch_edition(edition, out)
+
+
 def corpus_language(corpus: Corpus) -> str:
     """What the sources say of themselves; English where they say nothing."""
     stated = sorted({stated_language(site.language) for site in corpus.sites}) or ["en"]
@@ -120,12 +138,12 @@ def _run_stages(
     analyzer = Analyzer(language, indexing, 1 if as_published else ANALYSIS_VERSION)
     indexer = Indexer(analyzer.java, count_terms=indexing.k_counts == "terms", largest_k=ks[-1])
     if staging.stages:
-        log.info("Resuming an interrupted build. Finished: %s.", ", ".join(staging.stages))
+        done = [stage for stage in staging.stages if stage != READING] or ["a part of the reading"]
+        log.info("Resuming an interrupted build. Finished: %s.", ", ".join(done))
     # The indexer closes first, which stops the pool's jobs when there is an error or Ctrl-C.
     with ThreadPoolExecutor(thread_count()) as pool, closing(indexer):
         if "analysis" not in staging.stages:
-            shutil.rmtree(segments_folder(data), ignore_errors=True)
-            analysis = analyze_corpus(corpus, indexing, data, indexer, pool)
+            analysis = analyze_corpus(corpus, indexing, staging, indexer, pool)
         else:
             analysis = staging.stages["analysis"]
         results = analysis["results"]

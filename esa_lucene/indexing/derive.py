@@ -4,9 +4,9 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 
 import numpy as np
 
+from esa_lucene.base.machine import thread_count
 from esa_lucene.base.progress import progress_bar
 from esa_lucene.base.store import Staging
-from esa_lucene.base.threads import thread_count
 from esa_lucene.index.layout import lucene_folder
 from esa_lucene.indexing.analyze import segments_folder
 from esa_lucene.jvm.objects import Indexer

@@ -11,6 +11,7 @@ from esa_lucene.base.store import Build
 from esa_lucene.index.analysis import ANALYSIS_VERSION, OTHER_LANGUAGE, Analyzer
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import ALL_ARTICLES, DEFAULT_K, INDEX_STORE, TOPICS, lucene_folder
+from esa_lucene.indexing.default import default_index
 from esa_lucene.recipes.recipe import Recipe
 
 
@@ -41,8 +42,9 @@ class Index:
             raise INDEX_STORE.damaged(build.folder, f"its manifest is wrong ({error})") from error
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str]) -> Self:
-        return cls(INDEX_STORE.open(folder))
+    def open(cls, folder: str | os.PathLike[str] | None = None) -> Self:
+        """By default the index that ESA_INDEX names, or else the starter."""
+        return cls(INDEX_STORE.open(default_index() if folder is None else folder))
 
     @property
     def is_faithful(self) -> bool:

@@ -19,10 +19,14 @@ def outlink_count(page: Page) -> int:
 
 
 class LinkGraph:
-    def __init__(self, connection: sqlite3.Connection, corpus: Corpus) -> None:
+    def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self.has_links = self.has_anchors = self._has_side_file = False
-        connection.executescript(
+
+    def read(self, corpus: Corpus) -> None:
+        # No journal, as an unfinished graph is never opened again.
+        (connection := self._connection).executescript(
+            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
             "CREATE TABLE links (target TEXT, source INTEGER, anchor TEXT);"
             "CREATE TABLE redirects (name TEXT, target TEXT);"
         )
@@ -35,6 +39,7 @@ class LinkGraph:
             )
         connection.execute("CREATE INDEX link_targets ON links (target)")
         connection.execute("CREATE INDEX redirect_targets ON redirects (target)")
+        connection.commit()
 
     def _add_page(self, number: int, page: Page) -> None:
         if page.redirect:

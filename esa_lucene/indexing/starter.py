@@ -11,7 +11,7 @@ from esa_lucene.indexing.build import build_index
 from esa_lucene.indexing.index import Index
 from esa_lucene.resources.wordnet import lemma_names, neighbours, reader, title
 
-STARTER_KS = (50, 100, 200)
+DEMO_KS, STARTER_K = (50, 100, 200), 50
 
 
 def synset_articles() -> Iterator[dict[str, str]]:
@@ -22,14 +22,22 @@ def synset_articles() -> Iterator[dict[str, str]]:
         yield {"id": synset.name(), "title": title(synset), "text": text}
 
 
+def build_demo_index(out: Path) -> Index:
+    """Build it, or reuse it. Any other index in `out` is left alone."""
+    return _build(out, ks=DEMO_KS, reuse=True, replace=False)
+
+
 def build_starter_index(out: Path) -> Index:
-    """Build the demo's index, or reuse it. Any other index in `out` is left alone."""
+    return _build(out, ks=[STARTER_K], recipe="tuned")
+
+
+def _build(out: Path, **options: Any) -> Index:
     log.info("Writing the starter corpus from WordNet.")
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder, "wordnet-starter-corpus.jsonl")
         with corpus.open("w", encoding="utf-8") as file:
             file.writelines(json.dumps(article) + "\n" for article in synset_articles())
-        return build_index(corpus, out, ks=STARTER_KS, reuse=True, replace=False)
+        return build_index(corpus, out, **options)
 
 
 def _paragraph(synset: Any) -> str:

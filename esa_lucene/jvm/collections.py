@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from esa_lucene.base.threads import thread_count
+from esa_lucene.base.machine import thread_count
 from esa_lucene.jvm import wire
 from esa_lucene.jvm.bridge import JavaObject
 from esa_lucene.jvm.objects import Analysis, Vectors, rows_of
@@ -26,7 +26,7 @@ class CollectionWriter(JavaObject):
     """Closing it drops what has not been committed. `common` terms are no main words."""
 
     def __init__(self, folder: Path, analysis: Analysis, common: Iterable[str]) -> None:
-        super().__init__("collection_writer", analysis, str(folder), common)
+        super().__init__("collection_writer", analysis, folder, common)
 
     def put(self, documents: Sequence[Stored], kept: Any, posted: Any) -> None:
         """Add or replace documents, with sparse rows of the concepts to keep and to search by."""
@@ -42,7 +42,7 @@ class CollectionWriter(JavaObject):
 class CollectionReader(JavaObject):
     def __init__(self, folder: Path) -> None:
         # Lucene would make a folder that is not there.
-        super().__init__("collection", str(folder.resolve(strict=True)))
+        super().__init__("collection", folder.resolve(strict=True))
 
     def numbers(self) -> np.ndarray:
         return self._call("read", "all")[0]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from esa_lucene.base.threads import thread_count
+from esa_lucene.base.machine import thread_count
 from esa_lucene.jvm.bridge import JavaObject
 
 
@@ -48,17 +48,17 @@ class Indexer(JavaObject):
     def write(self, folder: Path, documents: Sequence[Document]) -> tuple[np.ndarray, np.ndarray]:
         """Write an index, and return each document's count for K and its length."""
         ids, bodies, endings, joins = zip(*documents, strict=True)
-        words, lengths = self._call("analyze", str(folder), ids, bodies, endings, np.array(joins))
+        words, lengths = self._call("analyze", folder, ids, bodies, endings, np.array(joins))
         return words, lengths
 
     def derive(self, folder: Path, sources: Sequence[Path], chosen: np.ndarray) -> None:
         """Write an index of some documents of others, which are numbered end to end."""
-        self._call("derive", str(folder), list(map(str, sources)), chosen)
+        self._call("derive", folder, len(sources), *sources, chosen)
 
 
 class Postings(JavaObject):
     def __init__(self, folder: Path) -> None:
-        super().__init__("postings", str(folder))
+        super().__init__("postings", folder)
 
     def frequencies(self, terms: Sequence[str]) -> np.ndarray:
         return self._call("frequencies", terms)[0]
@@ -103,14 +103,16 @@ class Bags(NamedTuple):
     terms: Sequence[str]
     blocks: Sequence[Any]
     shares: Sequence[np.ndarray]
-    tail: Any = None
-    """A sparse matrix of finished weights, on the dimensions after the blocks."""
+    tails: Sequence[Any] = ()
+    """Sparse matrices of finished weights, each on dimensions after all those before it."""
 
     def packed(self) -> Iterator[Any]:
         yield from (self.terms, len(self.shares[0]))
         for block, shares in zip(self.blocks, self.shares, strict=True):
             yield from (*rows_of(block), shares)
-        yield from rows_of(self.tail) if self.tail is not None else [np.empty(0)] * 3
+        yield len(self.tails)
+        for tail in self.tails:
+            yield from rows_of(tail)
 
 
 class JavaSpace(JavaObject):

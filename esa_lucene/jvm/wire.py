@@ -3,6 +3,7 @@
 import itertools
 import struct
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ _TYPES = {"i": "<i4", "f": "<f4", "d": "<f8", "s": "u1", "!": "u1"}
 
 
 def pack(arguments: Iterable[Any]) -> bytes:
-    """Pack ints, floats, strings, lists of strings, and arrays as 32-bit ints or floats."""
+    """Pack ints, floats, strings, paths, lists of strings, and arrays as 32-bit ints or floats."""
     return b"".join(piece for argument in arguments for piece in _pieces(argument))
 
 
@@ -45,6 +46,9 @@ def _pieces(argument: Any) -> Iterator[bytes]:
     elif isinstance(argument, str):
         encoded = argument.encode(errors="replace")
         yield struct.pack("<i", len(encoded)) + encoded
+    elif isinstance(argument, Path):
+        # As a URI it keeps its bytes, whatever the locale of Java.
+        yield from _pieces(argument.absolute().as_uri())
     elif isinstance(argument, np.ndarray):
         yield struct.pack("<i", len(argument))
         yield argument.astype("<f4" if argument.dtype.kind == "f" else "<i4", copy=False).tobytes()

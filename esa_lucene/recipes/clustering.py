@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
+from esa_lucene.base.machine import row_blocks
 from esa_lucene.base.progress import log
 from esa_lucene.base.rows import cut, scaled, unit_rows
 from esa_lucene.index.catalog import Listing, add_concepts
@@ -15,7 +16,7 @@ from esa_lucene.index.lexicon import save_matrix
 from esa_lucene.index.topics import LONGEST_TERM
 from esa_lucene.recipes.kind import BuiltArticles
 from esa_lucene.resources.stop_words import stop_list
-from esa_lucene.spaces.space import heaviest, row_blocks
+from esa_lucene.spaces.space import heaviest
 
 # The first two keep time and memory from growing with the corpus.
 _MOST_WORDS, _MOST_ARTICLES = 400_000, 80_000

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, ClassVar
 
+from esa_lucene.base.machine import thread_count
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import TOPICS
 from esa_lucene.recipes.kind import BuiltArticles
@@ -31,12 +32,16 @@ class LayeredKind(MixtureKind):
     for_classifying: ClassVar = {"document_words": 1}
 
     def build(self, built: BuiltArticles, scoring: Any) -> None:
+        from threadpoolctl import threadpool_limits
+
         from esa_lucene.recipes.calibration import store_scale
         from esa_lucene.recipes.clustering import store_topics
         from esa_lucene.recipes.synsets import store_synsets
 
         synsets = store_synsets(built.data, built.analyzer, built.indexer, instances=False)
-        samples = store_topics(built, synsets.stop)
+        # BLAS would count the machine's cores, not a container's.
+        with threadpool_limits(thread_count()):
+            samples = store_topics(built, synsets.stop)
         for k in built.ks:
             store_scale(built, k, scoring, samples, _scale_file(built.data, k))
 

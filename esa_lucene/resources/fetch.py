@@ -6,25 +6,20 @@ archive's own.
 
 import bz2
 import json
-import logging
 import os
 import zipfile
 import zlib
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from esa_lucene.base.cache import cache_folder, make_writable
-from esa_lucene.base.errors import ESAError, InputError
-from esa_lucene.base.progress import log, progress_bar
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import log
+from esa_lucene.resources.download import DownloadError, download, has_checksum
+from esa_lucene.resources.wikipedia import edition_named, fetch_edition
 
 MANIFEST = Path(__file__).with_name("downloads.json")
 PAPER_DUMP = "wikipedia-2005"
-_CHUNK = 1 << 16
-
-
-class DownloadError(ESAError):
-    """Data that could not be fetched. The message says how to get it by hand."""
 
 
 def downloads() -> dict[str, Any]:
@@ -32,10 +27,13 @@ def downloads() -> dict[str, Any]:
 
 
 def fetch(name: str) -> Path:
-    """A benchmark's folder, or the file of the dump or WordNet; downloaded unless cached."""
+    """A folder, or the file of the 2005 dump or WordNet; downloaded unless cached."""
+    if edition := edition_named(Path(name)):
+        return fetch_edition(edition)
     known = downloads()
     if name.lower() not in known:
-        raise InputError(f"There is nothing called {name!r} to fetch. Choose: {', '.join(known)}.")
+        choices = ", ".join([*known, "wikipedia:simple", "wikipedia:en"])
+        raise InputError(f"There is nothing called {name!r} to fetch. Choose: {choices}.")
     entry = known[name.lower()]
     title, files, by_hand = entry["title"], entry["files"], entry["by_hand"]
     if not files:
@@ -45,49 +43,30 @@ def fetch(name: str) -> Path:
         make_writable(folder)
     try:
         paths = [_retrieve(file, folder) for file in files]
-    except (OSError, ValueError) as error:
+    except (OSError, DownloadError) as error:
         addresses = " and ".join(f"{file['name']} from {file['url']}" for file in files)
         raise DownloadError(
-            f"Cannot fetch {title}: {_cause(error)}. Get {addresses} , then {by_hand}."
+            f"Cannot fetch {title}: {error}. Get {addresses} , then {by_hand}."
         ) from error
     return folder if entry["folder"].startswith("gold/") else paths[0]
 
 
 def _retrieve(file: dict[str, Any], folder: Path) -> Path:
-    import pooch
+    target, sha256 = folder / file["name"], file.get("sha256")
 
-    def download(url: str, draft: str, _: object) -> None:
-        log.info("Fetching %s into %s", url, folder)
-        with closing(progress_bar(file["name"], unit="B")) as bar:
-            http = pooch.HTTPDownloader(progressbar=_Progress(bar), chunk_size=_CHUNK)
-            http(url, draft, None)
+    def check(draft: Path) -> None:
         if file.get("added_header"):
-            Path(draft).write_bytes(Path(draft).read_bytes().partition(b"\n")[2])
-        if "sha256" not in file:
-            _check_archive(Path(draft), Path(file["name"]).suffix)
+            draft.write_bytes(draft.read_bytes().partition(b"\n")[2])
+        if not sha256:
+            _check_archive(draft, target.suffix)
+        elif not has_checksum(draft, sha256):
+            raise DownloadError("what arrived does not match its checksum")
 
-    pooch.get_logger().setLevel(logging.WARNING)
-    return Path(
-        pooch.retrieve(file["url"], file.get("sha256"), file["name"], folder, downloader=download)
-    )
-
-
-class _Progress:
-    """What pooch drives. It tests a bar's truth, which tqdm refuses while the total is unknown."""
-
-    def __init__(self, bar: Any) -> None:
-        self._bar = bar
-        self.total = 0
-
-    def update(self, size: int) -> None:
-        self._bar.total = self.total or None
-        self._bar.update(min(size, self.total - self._bar.n) if self.total else size)
-
-    def reset(self) -> None:
-        """pooch resets a bar only to fill it again."""
-
-    def close(self) -> None:
-        self._bar.close()
+    if target.exists() and sha256 and not has_checksum(target, sha256):
+        target.unlink()
+    if not target.exists():
+        download([file["url"], *file.get("mirrors", ())], target, check)
+    return target
 
 
 def _check_archive(path: Path, suffix: str) -> None:
@@ -103,16 +82,4 @@ def _check_archive(path: Path, suffix: str) -> None:
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error):
         whole = False
     if not whole:
-        raise ValueError(f"what arrived is not a whole {suffix} archive")
-
-
-def _cause(error: Exception) -> str:
-    from requests import exceptions
-
-    if isinstance(error, exceptions.HTTPError) and error.response is not None:
-        return f"the server answered {error.response.status_code}"
-    if isinstance(error, exceptions.ChunkedEncodingError):
-        return "the connection broke before the end"
-    if isinstance(error, exceptions.ConnectionError | exceptions.Timeout):
-        return "the server cannot be reached"
-    return str(error).partition(". ")[0].rstrip(".")
+        raise DownloadError(f"what arrived is not a whole {suffix} archive")

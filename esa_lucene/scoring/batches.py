@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.machine import thread_count
 from esa_lucene.base.texts import BATCH_CHARACTERS, check_text
-from esa_lucene.base.threads import thread_count
 from esa_lucene.scoring.enrichment import Interpretation
 from esa_lucene.spaces.space import Space
 

@@ -2,9 +2,11 @@
 
 import itertools
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,6 +17,8 @@ from esa_lucene.base.store import digest
 from esa_lucene.base.texts import check_text, text_batches
 from esa_lucene.base.version import __version__
 from esa_lucene.index.files import IndexFiles
+from esa_lucene.index.layout import INDEX_STORE
+from esa_lucene.indexing.default import chosen_index
 from esa_lucene.indexing.index import Index
 from esa_lucene.jvm.objects import Vectors
 from esa_lucene.recipes.recipe import Recipe, load_recipe
@@ -31,6 +35,7 @@ MAX_PAIRWISE_TEXTS = 50_000
 # The vectors of one batch hold at most this many entries, at 8 bytes each.
 _BATCH_ENTRIES = 8_000_000
 _SENSES_A_WORD = 8
+_reopening = threading.Lock()
 
 
 class ESA:
@@ -43,6 +48,8 @@ class ESA:
     Where a method takes them, `enrichment` is "none", "wordnet", "wiki" or "wikidef", and `context`
     is "literal" (the default for "wordnet") or "balanced" (the default for the others).
     """
+
+    _is_kept_open = False
 
     def __init__(self, index: Index, files: IndexFiles, k: int, chosen: dict[str, Any]) -> None:
         self.index, self.k = index, k
@@ -58,13 +65,14 @@ class ESA:
     @classmethod
     def open(
         cls,
-        folder: str | os.PathLike[str],
+        folder: str | os.PathLike[str] | None = None,
         k: int | None = None,
         *,
         recipe: str | os.PathLike[str] | Recipe | None = None,
         **scoring: Any,
     ) -> Self:
-        """Open an index at `k`: by default 200, or the only K built.
+        """Open an index at `k`: by default 200, or the only K built. With no `folder`, it is the
+        one that ESA_INDEX names, or else the starter.
 
         `recipe` replaces the stored scoring with that of a recipe that indexes alike, as from
         `esa tune`. Other keywords change the scoring, such as `concepts=500` or `coord=False`.
@@ -83,7 +91,9 @@ class ESA:
 
     def variant(self, **scoring: Any) -> Self:
         """The same open index under other scoring. Closing either closes both."""
-        return type(self)(self.index, self._files, self.k, self.chosen | scoring)
+        variant = type(self)(self.index, self._files, self.k, self.chosen | scoring)
+        variant._is_kept_open = self._is_kept_open
+        return variant
 
     def for_classifying(self) -> Self:
         """The variant that suits classification. Settings that the user chose stay."""
@@ -91,7 +101,7 @@ class ESA:
         changes = {name: value for name, value in suited.items() if name not in self.chosen}
         return self.variant(**changes) if changes else self
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """Equal fingerprints mean that vectors can be compared, wherever the index lies."""
         index, defaults = self.index, asdict(type(self.scoring)())
@@ -303,8 +313,10 @@ class ESA:
         return f"has no word that the index knows at K={self.k}"
 
     def close(self) -> None:
-        self._files.close()
-        self._space.close()
+        """An unpickled copy shares its files with the process's other copies, and leaves them."""
+        if not self._is_kept_open:
+            self._files.close()
+            self._space.close()
 
     def __enter__(self) -> Self:
         return self
@@ -313,7 +325,7 @@ class ESA:
         self.close()
 
     def __reduce__(self) -> tuple[Callable[..., "ESA"], tuple[Any, ...]]:
-        return _reopen, (self.index.folder, self.index.key, self.k, self.chosen)
+        return reopen, ([self.index.folder], self.fingerprint, self.k, self.chosen)
 
     def __repr__(self) -> str:
         return f"<ESA {self.index.folder}, recipe {self.index.recipe.name}, K={self.k}>"
@@ -356,10 +368,27 @@ def check_top(top: int | None) -> None:
         raise InputError(f"top must be 0 or more, not {top}.")
 
 
-def _reopen(folder: Path, key: str, k: int, scoring: dict[str, Any]) -> ESA:
-    if Index.open(folder).key != key:
-        raise StoreError(
-            f"The index in {folder} has been rebuilt with another corpus or recipe since this ESA "
-            "was pickled. Open it again with ESA.open."
-        )
-    return ESA.open(folder, k, **scoring)
+def reopen(places: Sequence[Path], fingerprint: str, k: int, chosen: dict[str, Any]) -> ESA:
+    """From the first of the places, or else from ESA_INDEX, that has that very space.
+
+    It stays open, as a worker unpickles it anew for each task.
+    """
+    cause = "is gone"
+    for place in (*places, chosen_index()):
+        if place and (stamp := INDEX_STORE.stamp(place)):
+            cause = "has been rebuilt, or replaced, with another corpus or recipe"
+            with _reopening, suppress(InputError):
+                esa = _kept_open(place, stamp, k, tuple(chosen.items()))
+                if esa.fingerprint == fingerprint:
+                    return esa
+    raise StoreError(
+        f"The index in {places[0]} {cause} since this was pickled. If it has moved, set ESA_INDEX "
+        "to its new place. Else open it again with ESA.open."
+    )
+
+
+@lru_cache(maxsize=8)
+def _kept_open(folder: Path, stamp: object, k: int, chosen: tuple[tuple[str, Any], ...]) -> ESA:
+    esa = ESA.open(folder, k, **dict(chosen))
+    esa._is_kept_open = True
+    return esa

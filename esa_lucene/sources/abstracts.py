@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from esa_lucene.sources.disambiguation import WORDING
+
 _LONGEST = 500
 _SEARCHED_CHARACTERS = 6000
 _LONG_PARAGRAPH = 400
@@ -20,12 +22,6 @@ _ABBREVIATION = re.compile(
 # A template that Wikiprep expanded may end in a line break, in the middle of a sentence.
 _TEMPLATE_BREAK = re.compile(r" \n(?=[);,])")
 _VERB = re.compile(r"\b(?:is|are|was|were|refers?|means?|has|have|may|can)\b")
-_DISAMBIGUATION = re.compile(
-    r"\b(?:may|can|could|might) (?:also )?(?:refer to|stand for)\b|\bdisambiguation page\b"
-    r"|\b(?:refers? to|stands? for|may (?:also )?(?:be|mean)|(?:can|could) (?:be|mean))"
-    r"(?: (?:any|one) of)?(?: the following\b.{0,30}| several\b.{0,30})? ?:"
-    r"|\b(?:has|have) (?:several|many|multiple|various|a number of) (?:\w+ )?meanings\b"
-)
 
 
 def lead(text: str, title: str = "", captions: bool = False) -> str:
@@ -38,7 +34,7 @@ def lead(text: str, title: str = "", captions: bool = False) -> str:
     first = prose = ""
     for number, line in enumerate(candidates):
         first = first or line
-        if _DISAMBIGUATION.search(line, 0, 200) or _is_prose(line):
+        if WORDING.search(line, 0, 200) or _is_prose(line):
             if not captions or _VERB.search(line) or len(line) > 200:
                 return _without_caption(line, title) if captions else line
             prose = prose or line
@@ -59,7 +55,7 @@ def short_abstract(paragraph: str, sentences: int = 2) -> str:
 
 def reads_as_disambiguation(abstract: str, text: str) -> bool:
     """A real article may open with "can refer to" too, but then it goes on in long paragraphs."""
-    found = _DISAMBIGUATION.search(abstract)
+    found = WORDING.search(abstract)
     if not found:
         return False
     first_end = next(_sentence_ends(abstract), len(abstract))

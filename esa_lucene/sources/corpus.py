@@ -1,31 +1,46 @@
 """A corpus: files of any supported format, recognised by their content, as one run of pages."""
 
-import re
+import itertools
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.files.containers import container_of, open_table
+from esa_lucene.files.containers import container_of
 from esa_lucene.files.listing import SourceFile, SourceFiles, Sources
 from esa_lucene.files.records import DOCUMENTS, Reader, ReadOptions
 from esa_lucene.files.streams import Entry
-from esa_lucene.files.tally import Tally
-from esa_lucene.sources import documents
+from esa_lucene.files.tally import UNREADABLE, Tally
+from esa_lucene.sources import disambiguation, documents
 from esa_lucene.sources.abstracts import reads_as_disambiguation
-from esa_lucene.sources.formats import ANCHORS, EXTRACTED, MEDIAWIKI, WIKIPREP, Format, dump_format
-from esa_lucene.sources.mediawiki import dump_site
+from esa_lucene.sources.formats import (
+    ANCHORS,
+    MEDIAWIKI,
+    WIKIPREP,
+    Format,
+    dump_format,
+    site_of,
+)
 from esa_lucene.sources.namespaces import Namespaces
-from esa_lucene.sources.page import Page, Pass, Site, redirect_target, wikipedia_site
+from esa_lucene.sources.page import Page, Pass, Site, redirect_target
 
 _TEXT = Format("text", documents.read_text_file)
 _FORMATS = (
-    "Wikiprep or MediaWiki XML, WikiExtractor's output, JSON, Parquet, CSV, xlsx, or plain text "
+    "a dump or an export of Wikipedia, JSON, Parquet, CSV, xlsx, or plain text "
     "with a document in each file or, with --lines, on each line"
 )
 _MOST_NAMED = 5
+
+
+class Position(NamedTuple):
+    """A place to go on from."""
+
+    file: int = 0
+    pages: int = 0
+    """Of that file."""
+    unreadable: int = 0
+    """The records that were skipped in earlier files."""
 
 
 class Corpus:
@@ -59,6 +74,10 @@ class Corpus:
                 "Build them apart, or pass --wikipedia to put all through its page filter."
             )
 
+    def position(self) -> Position:
+        """After the page that `pages` gave last."""
+        return Position(self._file, self._pages, self._unreadable)
+
     def describe(self) -> list[dict[str, Any]]:
         return [
             {
@@ -70,31 +89,41 @@ class Corpus:
         ]
 
     def pages(
-        self, links: bool = False, anchor: Callable[[str, str], None] | None = None
+        self,
+        links: bool = False,
+        anchor: Callable[[str, str], None] | None = None,
+        start: Position = Position(),  # noqa: B008 (it is a tuple)
     ) -> Generator[Page, None, None]:
         """`anchor` is given each target's id and anchor text from Wikiprep's side file."""
         self.tally, namespaces = Tally(self._skip_bad), Namespaces()
+        self.tally.left_out += Counter({UNREADABLE: start.unreadable})
         reader = Reader(DOCUMENTS, self._options, self.tally, quiet=bool(anchor))
         shared = {title for title, count in self._titles.items() if count > 1}
         current = Pass(reader, links, anchor, self._options.lines, shared)
         left_out: list[str] = []
+        self._file, self._pages, self._unreadable = start
+        done = itertools.repeat(True, start.pages)
 
         def read(entry: Entry) -> Iterable[Page]:
+            if self.files.reading != self._file:
+                self._file, self._pages = self.files.reading, 0
+                self._unreadable = self.tally.left_out[UNREADABLE]
             kind = self._recognise(entry)
             if kind is None or (kind == _TEXT and self._without_text_files):
                 left_out.append(entry.name)
                 return
-            for page in kind.read(entry, current):
+            unread = itertools.dropwhile(lambda _: next(done, False), kind.read(entry, current))
+            for page in kind.finished(unread, entry, links):
                 if self.is_wikipedia and kind not in (WIKIPREP, MEDIAWIKI):
-                    page.other_namespace = namespaces.of(page.title) != 0
+                    page.other_namespace |= namespaces.of(page.title) != 0
                     if page.redirect is None:
                         page.redirect = redirect_target(page.text)
                 if self.is_wikipedia and not page.disambiguation:
-                    named = page.title.endswith("(disambiguation)")
-                    page.disambiguation = named or reads_as_disambiguation(page.abstract, page.text)
+                    page.disambiguation = _is_disambiguation(page)
+                self._pages += 1
                 yield page
 
-        yield from self.files.read(read, self.tally, "Links" if anchor else "Reading")
+        yield from self.files.read(read, self.tally, "Links" if anchor else "Reading", start.file)
         if left_out and not anchor:
             names = ", ".join(left_out[:_MOST_NAMED]) + (" …" if left_out[_MOST_NAMED:] else "")
             log.warning("Left out %d files that hold no articles: %s", len(left_out), names)
@@ -107,33 +136,26 @@ class Corpus:
             seen, kind = True, self._recognise(entry)
             if kind == _TEXT:
                 self._titles[documents.file_title(entry)] += 1
-            elif kind and (site := _site(entry, kind)):
+            elif kind and (site := site_of(entry, kind)):
                 self.sites.add(site)
-                kind = kind._replace(wikipedia=kind.wikipedia or kind.name == "Parquet")
             found |= {kind} if kind else set()
             if kind and kind.wikipedia and kind != ANCHORS:
                 break
         return found if seen else {_TEXT}  # It is damaged, and reading will say where.
 
     def _recognise(self, entry: Entry) -> Format | None:
-        if kind := dump_format(entry):
+        # Columns that the user names are read, even from an export.
+        if (kind := dump_format(entry)) and not (self._options.columns and container_of(entry)):
             return kind
         alone = self.files.is_one_file and not entry.is_member and not self._options.lines
         if Reader(DOCUMENTS, self._options, self.tally).is_table(entry, alone):
-            return Format(container_of(entry) or "table", documents.read_documents)
+            return Format(container_of(entry) or "table", documents.read_documents, bool(kind))
         return _TEXT if entry.is_plain_text else None
 
 
-def _site(entry: Entry, kind: Format) -> Site | None:
-    if kind == MEDIAWIKI:
-        return dump_site(entry)
-    if kind.name == EXTRACTED.name:
-        url = re.search(r'url(?:=|": ?)"([^"]*)', entry.opening)
-        return wikipedia_site(url[1]) if url else None
-    if kind.name in ("Parquet", "JSON", "JSON Lines"):
-        with suppress(InputError):
-            for _, fields in open_table(entry, Tally()).rows:
-                # As Hugging Face has Wikipedia.
-                whole = isinstance(fields, dict) and {"id", "url", "title", "text"} == set(fields)
-                return wikipedia_site(str(fields["url"])) if whole else None
-    return None
+def _is_disambiguation(page: Page) -> bool:
+    return (
+        bool(disambiguation.TITLE.search(page.title))
+        or reads_as_disambiguation(page.abstract, page.text)
+        or disambiguation.opens_a_list(page.text)
+    )

@@ -7,21 +7,16 @@ from pathlib import PurePosixPath
 
 from esa_lucene.files.reading import text_records
 from esa_lucene.files.streams import MAX_RECORD_CHARACTERS, TOO_LONG, Entry
-from esa_lucene.sources.abstracts import lead, short_abstract
 from esa_lucene.sources.page import Page, Pass
 
 DOC_TAG = re.compile(r'<doc id="([^"]*)"[^>]*? title="(.*)">\s*$', re.MULTILINE)
 _TAG = re.compile(r"</?(a|poem|ref|templatestyles|br|nowiki|onlyinclude|section)\b[^<>]*>")
 
 
-def read_documents(entry: Entry, current: Pass) -> Iterator[Page]:
-    return map(_with_abstract, _records(entry, current))
-
-
 def read_extractor_json(entry: Entry, current: Pass) -> Iterator[Page]:
     # The form that has revision ids escapes its text, and empties its redirects.
     escaped = '"revid"' in entry.opening[:1000]
-    return (_extracted(page, escaped) for page in _records(entry, current))
+    return (_extracted(page, escaped) for page in read_documents(entry, current))
 
 
 def read_extractor_docs(entry: Entry, current: Pass) -> Iterator[Page]:
@@ -56,9 +51,9 @@ def read_text_file(entry: Entry, current: Pass) -> Iterator[Page]:
         title = str(PurePosixPath(entry.name).with_name(title))
     for record in text_records(entry, current.reader.tally, current.lines):
         if line := record.get("line"):
-            yield _with_abstract(Page(line, line, record["text"], titled=False))
+            yield Page(line, line, record["text"], titled=False)
         else:
-            yield _with_abstract(Page(entry.name, title, record["text"]))
+            yield Page(entry.name, title, record["text"])
 
 
 def file_title(entry: Entry) -> str:
@@ -66,7 +61,7 @@ def file_title(entry: Entry) -> str:
     return path.stem if re.fullmatch(r"\.[a-z]{1,8}", entry.suffix) else path.name
 
 
-def _records(entry: Entry, current: Pass) -> Iterator[Page]:
+def read_documents(entry: Entry, current: Pass) -> Iterator[Page]:
     for number, record in enumerate(current.reader.read(entry), 1):
         title = record.get("title", "").strip()
         page_id = record.get("id", "").strip() or title or f"{entry.name}:{number}"
@@ -79,9 +74,4 @@ def _extracted(page: Page, escaped: bool) -> Page:
     page.text = _TAG.sub("", rest if first.strip() == page.title else text).strip()
     if not page.text:
         page.redirect = ""
-    return _with_abstract(page)
-
-
-def _with_abstract(page: Page) -> Page:
-    page.abstract = short_abstract(lead(page.text, page.title))
     return page

@@ -12,7 +12,8 @@ _CANONICAL = {
 
 
 class Namespaces:
-    def __init__(self, local: Mapping[str, int] | None = None) -> None:
+    def __init__(self, local: Mapping[str, int] | None = None, language: str = "en") -> None:
+        self.language = language
         talk = {f"{name} talk": key + 1 for name, key in _CANONICAL.items() if key > 1}
         self._keys = (
             _CANONICAL | talk | {name.casefold(): key for name, key in (local or {}).items()}

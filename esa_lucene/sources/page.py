@@ -20,7 +20,7 @@ class Link(NamedTuple):
 
 @dataclass(slots=True)
 class Page:
-    """One page of a source, with its markup removed."""
+    """One page of a source."""
 
     id: str
     title: str
@@ -36,6 +36,8 @@ class Page:
     """True for Wikiprep, where an apostrophe does not split a word in the count for K."""
     links: tuple[Link, ...] | None = None
     """None when the source has no links, or when they were not asked for."""
+    has_markup: bool = False
+    """Until that is removed, the page has no abstract either."""
 
 
 class Pass(NamedTuple):

@@ -55,9 +55,11 @@ def read_documents(
     reader = Reader(shape._replace(longest=MAX_TEXT_CHARACTERS), options, tally)
 
     def read(entry: Entry) -> Iterable[Document]:
-        if not (kind := dump_format(entry)):
+        if reader.has_given_columns or not (kind := dump_format(entry)):
             return _documents(entry_records(entry, reader, source, by_line), entry.name, entry)
-        pages = kind.read(entry, Pass(reader, False, None, False, set()))
+        pages = kind.finished(
+            kind.read(entry, Pass(reader, False, None, False, set())), entry, False
+        )
         articles = (page for page in pages if page.redirect is None and not page.other_namespace)
         return (Document(page.id, page.title, page.text) for page in articles)
 

@@ -3,10 +3,6 @@
 import re
 from collections.abc import Callable
 
-DISAMBIGUATION = re.compile(
-    r"disambig|dab|disamb|(?!italic)(.+ )?disambiguation( cleanup)?|geodis|hndis|numberdis|[2-5]cc"
-    r"|tla|begriffsklärung|homonymie|desambiguación|disambigua|desambiguação|неоднозначность|aimai"
-)
 _ARGUMENT = re.compile(r"(?:\[\[[^\[\]]*\]\]|[^|])*")
 _NAMED = re.compile(r"\s*([\w -]{1,30})=")
 _TEXT_ARGUMENTS = ("text", "quote", "content", "lt", "texte", "title")
@@ -62,11 +58,6 @@ _WORDINGS: dict[Wording, str] = {
     lambda name, values: "&#39;" + name[1:]: "'|'s|`",
 }
 _BY_NAME = {name: wording for wording, names in _WORDINGS.items() for name in names.split("|")}
-
-
-def template_name(opening: str) -> str:
-    name = re.split("[|:]", opening[:100], maxsplit=1)[0]
-    return name.replace("_", " ").strip().lower()
 
 
 def has_words(name: str) -> bool:

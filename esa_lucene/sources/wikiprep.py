@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from esa_lucene.files.streams import Entry
-from esa_lucene.sources.abstracts import lead, short_abstract
 from esa_lucene.sources.page import Link, Page, Pass
 from esa_lucene.sources.xml_pages import page_elements, site_namespaces
 
@@ -26,7 +25,6 @@ def read_wikiprep(entry: Entry, current: Pass) -> Iterator[Page]:
             id=element.get("id") or title,
             title=title,
             text=text,
-            abstract=short_abstract(lead(text, title, captions=True)),
             other_namespace=marked or namespaces.of(title) != 0,
             disambiguation=element.get("disambig") == "1",
             apostrophe_joins=True,

@@ -5,8 +5,9 @@ Each step is one pass with a stack, so no page costs more than linear time, howe
 
 import html
 import re
+from functools import lru_cache
 
-from esa_lucene.sources import templates
+from esa_lucene.sources import disambiguation, templates
 from esa_lucene.sources.abstracts import lead, short_abstract
 from esa_lucene.sources.namespaces import CATEGORY, FILE, Namespaces
 from esa_lucene.sources.page import Link, Page
@@ -20,6 +21,7 @@ _UNREAD = (
 )
 _RAW_SPAN = re.compile(rf"<(?:!--|({_UNREAD}|nowiki|pre)(?=[\s/>])[^<>]*>)", re.IGNORECASE)
 _BRACES = re.compile(r"(\{\{+|\}\}+)")
+_TEMPLATE_NAME = re.compile(r"[^|:]{0,100}")
 _BRACKETS = re.compile(r"(\[\[(?!\[)|\]\])")
 _TABLE_EDGE = re.compile(
     r"\n[ \t:\x01]*(?:(\{\|)|\|\})|<(?:(table)\b[^<>]*|/table\s*)>", re.IGNORECASE
@@ -46,9 +48,9 @@ _ESCAPES = {ord(mark): f"&#{ord(mark)};" for mark in "{}[]<>|'=*#;:_"}
 def cleaned(pages: list[Page], namespaces: Namespaces, links: bool) -> list[Page]:
     """The pages, with the markup of each article removed."""
     for page in pages:
-        if page.text:
+        if page.has_markup:
             cleaner = _Cleaner(namespaces)
-            page.text = cleaner.plain(page.text)
+            page.text, page.has_markup = cleaner.plain(page.text), False
             page.abstract = short_abstract(lead(page.text, page.title))
             page.disambiguation = cleaner.disambiguation
             page.links = tuple(cleaner.links) if links else None
@@ -85,9 +87,10 @@ class _Cleaner:
                 start, waiting = opened[-1]
                 # Three braces enclose a parameter, which only a template's own page fills.
                 used = min(count, waiting, 3)
-                name = templates.template_name(kept[start]) if used == 2 else ""
-                self.disambiguation |= bool(templates.DISAMBIGUATION.fullmatch(name))
-                readable = templates.has_words(name) and len(opened) + waiting < _DEEPEST
+                opening = _TEMPLATE_NAME.match(kept[start])[0] if used == 2 else ""  # type: ignore[index]
+                name, readable, disambiguates = _template(opening, self._namespaces.language)
+                self.disambiguation |= disambiguates
+                readable = readable and len(opened) + waiting < _DEEPEST
                 words = templates.template_words(name, "".join(kept[start:])) if readable else _GAP
                 kept[start:] = [words]
                 count -= used
@@ -125,6 +128,13 @@ class _Cleaner:
         if namespace == 0 and not target.startswith(("#", ":")):
             self.links.append(Link(html.unescape(target), html.unescape(anchor)))
         return anchor
+
+
+@lru_cache(maxsize=20_000)
+def _template(opening: str, language: str) -> tuple[str, bool, bool]:
+    """Its name, whether it has words, and whether it marks a disambiguation page."""
+    name = opening.replace("_", " ").strip().lower()
+    return name, templates.has_words(name), disambiguation.is_template(name, language)
 
 
 def _without_raw_spans(text: str) -> str:

@@ -19,9 +19,9 @@ _ROOT_END = re.compile(r"</(mediawiki|gum)\s*>")
 _CHUNK = 1 << 16
 
 
-def site_namespaces(entry: Entry) -> Namespaces:
+def site_namespaces(entry: Entry, language: str = "en") -> Namespaces:
     found = re.findall(r"""<namespace\b[^>]*key=["'](-?\d+)["'][^>/]*>([^<]+)<""", entry.opening)
-    return Namespaces({html.unescape(name): int(key) for key, name in found})
+    return Namespaces({html.unescape(name): int(key) for key, name in found}, language)
 
 
 def page_elements(entry: Entry, tally: Tally) -> Iterator[tuple[str, Any]]:

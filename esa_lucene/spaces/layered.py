@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from esa_lucene.base.machine import row_blocks
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.jvm.objects import Bags
 from esa_lucene.spaces.alignment import Aligner
@@ -15,7 +16,6 @@ from esa_lucene.spaces.space import (
     Blend,
     Reason,
     Space,
-    row_blocks,
 )
 
 _MOSTLY_ALIGNED = 0.3

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix, hstack
+from scipy.sparse import csr_matrix
 
 from esa_lucene.base.rows import scaled, unit_rows
 from esa_lucene.index.files import IndexFiles
@@ -190,9 +190,9 @@ class Layers:
             terms = terms + self._expander.names(used, expansion.other_terms)
             spelled += self._expander.spell(used, expansion.other_terms, written) if spell else []
         blocks = expanded, whole, expanded
-        return Bags(terms, blocks, shares[:3], self._tail(texts, shares)), spelled
+        return Bags(terms, blocks, shares[:3], self._tails(texts, shares)), spelled
 
-    def _tail(self, texts: Texts, shares: _Shares) -> csr_matrix:
+    def _tails(self, texts: Texts, shares: _Shares) -> tuple[csr_matrix, csr_matrix]:
         weights = self._topics.weights(
             texts.bags(*_TOPIC), texts.numbers, self._scoring.topic_floor
         )
@@ -202,13 +202,11 @@ class Layers:
         topics.data **= np.repeat(powers, np.diff(topics.indptr))
         words = texts.bags(*_WORD)
         words.data *= texts.numbers[words.indices] >= 0
-        layers = (topics, shares.topics), (words, shares.words)
-        tail = hstack([scaled(unit_rows(rows), np.sqrt(share)) for rows, share in layers], "csr")
-        tail.eliminate_zeros()
-        topic_columns = np.arange(self.first_topic, self.first_word)
-        columns = np.concatenate([topic_columns, texts.numbers + self.first_word])
-        tail.indices = columns.astype(np.int32)[tail.indices]
-        return tail
+        for rows, share in (topics, shares.topics), (words, shares.words):
+            scaled(unit_rows(rows), np.sqrt(share)).eliminate_zeros()
+        topics.indices += self.first_topic
+        words.indices = (texts.numbers + self.first_word).astype(np.int32)[words.indices]
+        return topics, words
 
     def places(self, columns: np.ndarray) -> np.ndarray:
         """Where each concept lies among the topics: by its abstract, unless it is one."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from esa_lucene.base.machine import row_blocks
 from esa_lucene.jvm.objects import Bags, Gram, JavaSpace, Projector, Queries, Vectors
 
 WORDS_SHOWN = 3
-_BLOCK_CELLS = 4_000_000
 
 
 class Query(NamedTuple):
@@ -114,12 +114,6 @@ def term_weights(
     """For each of some concepts, the weight that each term of a query gives it."""
     for first, end in row_blocks(len(columns), len(terms)):
         yield from projector.term_weights(terms, counts, columns[first:end])
-
-
-def row_blocks(rows: int, width: int) -> Iterator[tuple[int, int]]:
-    """Runs of a matrix's rows that fit in memory."""
-    step = max(1, _BLOCK_CELLS // max(width, 1))
-    return ((first, min(first + step, rows)) for first in range(0, rows, step))
 
 
 def heaviest(weights: np.ndarray, most: int) -> np.ndarray:

@@ -23,7 +23,7 @@ def test_words_alone_score_as_bm25(tiny, tmp_path):
 
     def bm25(count, length, holders):
         idf = math.log(1 + (3 - holders + 0.5) / (holders + 0.5))
-        return idf * count / (count + 2 * (0.25 + 0.75 * length / (8 / 3)))
+        return idf**1.5 * count / (count + 2 * (0.25 + 0.75 * length / (8 / 3)))
 
     expected = {"c": bm25(3, 4, 1), "b": bm25(1, 1, 2), "a": bm25(2, 3, 2)}
     scores = {id: score / expected["c"] for id, score in expected.items()}

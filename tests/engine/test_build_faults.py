@@ -11,7 +11,9 @@ import pytest
 import synthetic
 
 from esa_lucene import ESA, Index, InputError, StoreError, build_index
+from esa_lucene.base.store import Staging
 from esa_lucene.index.layout import INDEX_STORE
+from esa_lucene.indexing import analyze
 
 KILL_AT = """
 import os, signal, sys
@@ -133,3 +135,40 @@ def test_a_newer_index_asks_for_an_upgrade(old):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 99}))
     with pytest.raises(StoreError, match="Upgrade"):
         ESA.open(old)
+
+
+@pytest.mark.parametrize("stop", [1, 4, 9])
+@pytest.mark.parametrize("recipe", ["paper", "gabrilovich"])
+def test_reading_resumes_where_it_stopped(tmp_path, monkeypatch, recipe, stop):
+    (source := tmp_path / "dump").mkdir()
+    page = "<page><title>{}</title><revision><text>{}</text></revision></page>\n"
+    links = " ".join(f"[[T{n}|word{'x' * n}]]" for n in range(1, 16))
+    for part in range(3):
+        pages = [
+            page.format(f"T{n}", f"#REDIRECT [[T{n + 1}]]" if n % 4 == 0 else f"A {links} " * n)
+            for n in range(5 * part + 1, 5 * part + 6)
+        ]
+        pages.insert(1, "<page><broken></page>")
+        (source / f"{part}.xml").write_text(f"<mediawiki>{''.join(pages)}</mediawiki>")
+    monkeypatch.setattr(analyze, "SEGMENT_CHARACTERS", 1)
+    monkeypatch.setenv("ESA_THREADS", "1")
+    finish, write, written = Staging.finish_stage, analyze._write_segment, []
+
+    def finish_then_stop(staging, name, result=None):
+        finish(staging, name, result)
+        if name == "reading" and result.segments == stop:
+            raise KeyboardInterrupt
+
+    def built(name):
+        index = build_index(source, tmp_path / name, ks=[0], recipe=recipe, skip_bad=True)
+        with ESA.open(index.folder) as esa:
+            vector = esa.transform(["wordxx"]).toarray().tolist()
+            return index.key, index.pages, esa.titles(), esa.definition("T8"), vector
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Staging, "finish_stage", finish_then_stop)
+        built("resumed")
+    whole = built("whole")
+    monkeypatch.setattr(analyze, "_write_segment", lambda *all: written.append(write(*all)))
+    assert built("resumed") == whole and whole[1]["dropped"]["unreadable"] == 3
+    assert len(written) == whole[1]["kept"] - stop

@@ -12,7 +12,7 @@ from esa_lucene.sources.wikitext import cleaned
 
 
 def clean(markup):
-    return cleaned([Page("1", "T", markup)], Namespaces(), links=False)[0]
+    return cleaned([Page("1", "T", markup, has_markup=True)], Namespaces(), links=False)[0]
 
 
 @pytest.mark.parametrize(

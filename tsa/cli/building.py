@@ -8,7 +8,16 @@ import typer
 
 from esa_lucene import InputError
 from esa_lucene.base import write_rows
-from esa_lucene.cli import AsJson, FileOptions, K, SkipBad, default_out, print_json
+from esa_lucene.cli import (
+    AsJson,
+    FileOptions,
+    IndexFolder,
+    K,
+    SkipBad,
+    default_out,
+    index_folder,
+    print_json,
+)
 from tsa.cli.options import DateOrder, Model
 
 if TYPE_CHECKING:
@@ -23,7 +32,7 @@ Language = Annotated[
 def build(
     sources: Sources,
     file_options: FileOptions,
-    index: Annotated[Path | None, typer.Option(help="The ESA index that gives concepts.")] = None,
+    index: IndexFolder = None,
     tags: Annotated[Path | None, typer.Option(help="Or a file of tagged items.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="The model's folder. Default: in indexes/.")
@@ -42,15 +51,11 @@ def build(
 ) -> None:
     """Build a time series for every concept."""
     from tsa.build import build_model
-    from tsa.repositories import ConceptRepository, ESAConcepts, TagConcepts
+    from tsa.repositories import ESAConcepts, TagConcepts
 
-    repository: ConceptRepository
-    if index and not tags:
-        repository = ESAConcepts(index, k)
-    elif tags and not index:
-        repository = TagConcepts.read(tags)
-    else:
-        raise InputError("Say where the concepts come from: either --index DIR or --tags FILE.")
+    if index and tags:
+        raise InputError("The concepts come from either --index DIR or --tags FILE, not both.")
+    repository = TagConcepts.read(tags) if tags else ESAConcepts(index_folder(index), k)
     model = build_model(
         sources,
         repository,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from esa_lucene.base import log
-from esa_lucene.cli import DEMO_INDEX, AsJson, Gold, demo_index, print_json, print_table
+from esa_lucene.cli import DEMO_INDEX, AsJson, Gold, demo_index, demo_pairs, print_json, print_table
 from tsa.cli.building import print_model
 from tsa.cli.options import Concepts, ModelOptions
 from tsa.cli.scoring import print_explanation
@@ -24,7 +24,6 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Run TSA offline on the State of the Union messages."""
-    from esa_lucene.evaluation import load_dataset
     from tsa.model import TSA
     from tsa.repositories import ESAConcepts
     from tsa.reproduce.lab import Lab
@@ -34,18 +33,20 @@ def demo(
     starter = demo_index(index, "sotu")
     model = build_starter_model(ESAConcepts(starter.folder, min(starter.articles)), out)
     tsa = TSA.open(out)
-    lab = Lab(tsa, {WORDS: load_dataset(WORDS)})
-    labels = ("ESA", "TSA", "dates shuffled", "shared concepts alone")
-    runs = (lab.static(WORDS), *lab.with_controls(WORDS))
-    spearman = {label: run.spearman for label, run in zip(labels, runs, strict=True)}
+    labels, spearman = ("ESA", "TSA", "dates shuffled", "shared concepts alone"), {}
+    if rated := demo_pairs():
+        lab = Lab(tsa, {WORDS: rated})
+        runs = (lab.static(WORDS), *lab.with_controls(WORDS))
+        spearman = {label: run.spearman for label, run in zip(labels, runs, strict=True)}
     why = tsa.explain("war", "peace")
     if as_json:
         print_json({"corpus": _NOTICE, "model": str(out), WORDS: spearman, "example": asdict(why)})
         return
     print(f"{_NOTICE}\n")
     print_model(model, as_json=False)
-    print("\nSpearman on WordSim-353")
-    print_table(labels, [list(spearman.values())])
+    if spearman:
+        print("\nSpearman on WordSim-353")
+        print_table(labels, [list(spearman.values())])
     print()
     print_explanation(why, top=20)
     print(f"\nTry: tsa plot war peace --model {out}")

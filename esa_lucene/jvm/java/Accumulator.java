@@ -92,7 +92,7 @@ final class Accumulator {
     for (int i = 0; i < matches.length; i++) matches[i] += mask[i];
   }
 
-  private static void addAll(float[] sums, float[] values, float scale) {
+  static void addAll(float[] sums, float[] values, float scale) {
     for (int i = 0; i < sums.length; i++) sums[i] += scale * values[i];
   }
 

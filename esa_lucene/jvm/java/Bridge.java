@@ -50,7 +50,7 @@ public final class Bridge {
       case "derive":
         return Bridge.<Indexer>held(request).derive(request);
       case "postings":
-        return keep(new Postings(request.string()));
+        return keep(new Postings(request.path()));
       case "frequencies":
         return Bridge.<Postings>held(request).frequencies(request.strings());
       case "vocabulary":
@@ -93,7 +93,7 @@ public final class Bridge {
       case "commit":
         return Bridge.<CollectionWriter>held(request).commit();
       case "collection":
-        return keep(new CollectionReader(request.string()));
+        return keep(new CollectionReader(request.path()));
       case "read":
         CollectionReader collection = held(request);
         return collection.whileOpen(() -> Reply.of(read(collection, request)));

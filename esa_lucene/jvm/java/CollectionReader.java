@@ -25,6 +25,8 @@ import org.apache.lucene.util.BytesRef;
 final class CollectionReader implements AutoCloseable {
   private static final float K1 = 2;
   private static final float B = 0.75f;
+  // Above 1, so that the many middling words of a long query do not drown its few telling ones.
+  private static final double IDF_POWER = 1.5;
 
   final int slots;
   private final DirectoryReader reader;
@@ -32,8 +34,8 @@ final class CollectionReader implements AutoCloseable {
   private final Object conceptsOwner = new Object();
   private float[] dampings;
 
-  CollectionReader(String path) throws IOException {
-    reader = DirectoryReader.open(new MMapDirectory(Path.of(path)));
+  CollectionReader(Path path) throws IOException {
+    reader = DirectoryReader.open(new MMapDirectory(path));
     slots = reader.maxDoc();
     live = reader.hasDeletions() ? MultiBits.getLiveDocs(reader) : new Bits.MatchAllBits(slots);
   }
@@ -64,21 +66,22 @@ final class CollectionReader implements AutoCloseable {
 
   String[] strings(String field, int[] documents) throws IOException {
     String[] values = new String[documents.length];
-    StoredFields stored = reader.storedFields();
+    StoredFields stored = field.equals(Fields.TEXT) ? reader.storedFields() : null;
+    Values others = new Values(field);
     for (int i = 0; i < values.length; i++) {
-      boolean isText = field.equals(Fields.TEXT);
-      values[i] = isText ? stored.document(documents[i]).get(field) : bytes(field, documents[i]).utf8ToString();
+      values[i] = stored != null ? stored.document(documents[i]).get(field) : others.of(documents[i]).utf8ToString();
     }
     return values;
   }
 
   SparseVector[] vectors(String field, int[] documents) throws IOException {
     SparseVector[] vectors = new SparseVector[documents.length];
-    for (int i = 0; i < vectors.length; i++) vectors[i] = Fields.unpacked(bytes(field, documents[i]));
+    Values values = new Values(field);
+    for (int i = 0; i < vectors.length; i++) vectors[i] = Fields.unpacked(values.of(documents[i]));
     return vectors;
   }
 
-  /** A word's BM25 weight in each document, without its idf, which is the vector's rarity. */
+  /** A word's BM25 weight in each document, without the power of its idf, which is the vector's rarity. */
   TermVector word(String term) throws IOException {
     TermVector vector = TermCache.get(this, term);
     if (vector == null) {
@@ -89,7 +92,7 @@ final class CollectionReader implements AutoCloseable {
       }
       double holders = Math.max(counts.size(), 1);
       double idf = Math.log1p((reader.numDocs() - holders + 0.5) / (holders + 0.5));
-      TermCache.put(this, term, vector = new TermVector(counts, (float) idf, slots));
+      TermCache.put(this, term, vector = new TermVector(counts, (float) Math.pow(idf, IDF_POWER), slots));
     }
     return vector;
   }
@@ -110,11 +113,24 @@ final class CollectionReader implements AutoCloseable {
     reader.close();
   }
 
-  private BytesRef bytes(String field, int document) throws IOException {
-    LeafReaderContext leaf = reader.leaves().get(ReaderUtil.subIndex(document, reader.leaves()));
-    BinaryDocValues values = leaf.reader().getBinaryDocValues(field);
-    values.advanceExact(document - leaf.docBase);
-    return values.binaryValue();
+  /** A field's values, in any order. Within a segment, rising numbers are the quickest. */
+  private final class Values {
+    private final String field;
+    private final BinaryDocValues[] ofLeaves = new BinaryDocValues[reader.leaves().size()];
+
+    Values(String field) {
+      this.field = field;
+    }
+
+    BytesRef of(int document) throws IOException {
+      LeafReaderContext leaf = reader.leaves().get(ReaderUtil.subIndex(document, reader.leaves()));
+      BinaryDocValues values = ofLeaves[leaf.ord];
+      if (values == null || values.docID() > document - leaf.docBase) {
+        values = ofLeaves[leaf.ord] = leaf.reader().getBinaryDocValues(field);
+      }
+      values.advanceExact(document - leaf.docBase);
+      return values.binaryValue();
+    }
   }
 
   private SparseVector postings(String field, String text) throws IOException {

@@ -1,7 +1,6 @@
 package esalucene;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -47,7 +46,7 @@ final class CollectionWriter implements AutoCloseable {
 
   CollectionWriter(Analysis analysis, Request request) throws IOException {
     this.analysis = analysis;
-    directory = FSDirectory.open(Path.of(request.string()), NoLockFactory.INSTANCE);
+    directory = FSDirectory.open(request.path(), NoLockFactory.INSTANCE);
     common = Set.copyOf(Arrays.asList(request.strings()));
     // Small segments bound the work of any one merge, and so of a removal.
     TieredMergePolicy merges = new TieredMergePolicy();

@@ -28,6 +28,7 @@ import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.store.FilterDirectory;
 import org.apache.lucene.store.IOContext;
 import org.apache.lucene.store.IndexOutput;
+import org.apache.lucene.store.NIOFSDirectory;
 import org.apache.lucene.store.NoLockFactory;
 import org.apache.lucene.store.RateLimitedIndexOutput;
 import org.apache.lucene.store.RateLimiter;
@@ -61,7 +62,7 @@ final class Indexer implements AutoCloseable {
 
   /** Indexes a run of articles, and replies with the count for K and the exact length of each. */
   byte[] analyze(Request request) throws IOException {
-    String path = request.string();
+    Path path = request.path();
     String[] ids = request.strings();
     String[] bodies = request.strings();
     String[] endings = request.strings();
@@ -93,8 +94,9 @@ final class Indexer implements AutoCloseable {
 
   /** Copies chosen articles from finished indices into a new one, with no further analysis. */
   byte[] derive(Request request) throws IOException {
-    String path = request.string();
-    String[] sources = request.strings();
+    Path path = request.path();
+    Path[] sources = new Path[request.integer()];
+    for (int i = 0; i < sources.length; i++) sources[i] = request.path();
     int[] chosen = request.integers();
     List<Closeable> opened = new ArrayList<>();
     try (Directory directory = output(path);
@@ -102,8 +104,9 @@ final class Indexer implements AutoCloseable {
       List<CodecReader> parts = new ArrayList<>();
       int first = 0;
       int next = 0;
-      for (String source : sources) {
-        Directory input = FSDirectory.open(Path.of(source));
+      for (Path source : sources) {
+        // Not mapped: they are read once, and would count as this process's memory.
+        Directory input = new NIOFSDirectory(source);
         opened.add(input);
         DirectoryReader reader = DirectoryReader.open(input);
         opened.add(reader);
@@ -155,7 +158,7 @@ final class Indexer implements AutoCloseable {
   }
 
   /** A directory whose writes fail once the indexer is closed: the one way into a long merge. */
-  private Directory output(String path) throws IOException {
+  private Directory output(Path path) throws IOException {
     RateLimiter brake =
         new RateLimiter.SimpleRateLimiter(1) {
           @Override
@@ -164,7 +167,7 @@ final class Indexer implements AutoCloseable {
             return 0;
           }
         };
-    return new FilterDirectory(FSDirectory.open(Path.of(path), NoLockFactory.INSTANCE)) {
+    return new FilterDirectory(FSDirectory.open(path, NoLockFactory.INSTANCE)) {
       @Override
       public IndexOutput createOutput(String name, IOContext context) throws IOException {
         return new RateLimitedIndexOutput(brake, super.createOutput(name, context));

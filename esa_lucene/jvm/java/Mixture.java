@@ -3,7 +3,7 @@ package esalucene;
 import java.util.Arrays;
 
 /**
- * The concepts of several indices end to end, and then a tail of weights that come ready-made.
+ * The concepts of several indices end to end, and then tails of weights that come ready-made.
  * Each block has a given share of a vector's square. Blocks at one offset add up.
  */
 final class Mixture extends Space {
@@ -34,8 +34,8 @@ final class Mixture extends Space {
     for (int b = 0; b < blocks.length; b++) {
       extend(vectors, b, new Bags(names, request), request.floats());
     }
-    Bags tail = new Bags(new String[0], request);
-    if (tail.terms.length > 0) {
+    for (int tails = request.integer(); tails > 0; tails--) {
+      Bags tail = new Bags(new String[0], request);
       Workers.run(threads, vectors.length, i -> vectors[i] = vectors[i].followedBy(tail.row(i)));
     }
     return vectors;

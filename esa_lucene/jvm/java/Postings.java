@@ -20,8 +20,8 @@ final class Postings implements AutoCloseable {
   private final DirectoryReader reader;
   private final Terms terms;
 
-  Postings(String path) throws IOException {
-    directory = new MMapDirectory(Path.of(path));
+  Postings(Path path) throws IOException {
+    directory = new MMapDirectory(path);
     reader = DirectoryReader.open(directory);
     articles = reader.maxDoc();
     terms = MultiTerms.getTerms(reader, Analysis.FIELD);

@@ -2,8 +2,6 @@ package esalucene;
 
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.stream.IntStream;
 
 /** Ranks a collection for a batch of queries: by words and concepts, then by similar hits. */
 final class Ranker {
@@ -113,9 +111,14 @@ final class Ranker {
     return Selection.best(documents, kept, count, limit);
   }
 
+  /** The places of positive values, the largest first. Their bits sort as they do. */
   private static int[] descending(float[] values) {
-    Comparator<Integer> byValue = (a, b) -> Float.compare(values[b], values[a]);
-    return IntStream.range(0, values.length).boxed().sorted(byValue).mapToInt(i -> i).toArray();
+    long[] keys = new long[values.length];
+    for (int i = 0; i < keys.length; i++) keys[i] = (long) -Float.floatToRawIntBits(values[i]) << 32 | i;
+    Arrays.sort(keys);
+    int[] places = new int[keys.length];
+    for (int i = 0; i < keys.length; i++) places[i] = (int) keys[i];
+    return places;
   }
 
   /** A query's words, or its concepts, and what they give each document. */
@@ -134,21 +137,25 @@ final class Ranker {
         String name = bags.names[bag.concepts[i]];
         terms[i] = areWords ? collection.word(name) : collection.concept(name);
         possible += weights[i] *= terms[i].rarity;
-        add(terms[i].sparse, weights[i]);
+        if (terms[i].isFrequent()) Accumulator.addAll(sums, terms[i].dense(), weights[i]);
+        else add(terms[i].sparse, weights[i]);
       }
       if (leftOut[query] >= 0) sums[leftOut[query]] = 0;
     }
 
     private void add(SparseVector holders, float weight) {
-      for (int i = 0; i < holders.concepts.length; i++) {
-        sums[holders.concepts[i]] += weight * holders.weights[i];
-      }
+      float[] sums = this.sums;
+      int[] documents = holders.concepts;
+      float[] values = holders.weights;
+      for (int i = 0; i < documents.length; i++) sums[documents[i]] += weight * values[i];
     }
 
     /** The best document will score `share`, unless it is below `weakest`. */
     void scale(float share, float weakest) {
-      float best = weakest;
-      for (float sum : sums) if (sum > best) best = sum;
+      // As whole numbers, which the JIT compares many at a time.
+      int bits = Float.floatToRawIntBits(weakest);
+      for (float sum : sums) bits = Math.max(bits, Float.floatToRawIntBits(sum));
+      float best = Float.intBitsToFloat(bits);
       factor = best > 0 ? share / best : 0;
     }
 

@@ -1,8 +1,10 @@
 package esalucene;
 
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 
 /** Reads the arguments of one call, as `wire.py` packs them. */
 final class Request {
@@ -26,6 +28,10 @@ final class Request {
 
   String string() {
     return string(integer());
+  }
+
+  Path path() {
+    return Path.of(URI.create(string()));
   }
 
   int[] integers() {

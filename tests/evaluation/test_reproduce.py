@@ -1,8 +1,6 @@
-"""Downloads, from a server on loopback, and whole reproductions on small corpora."""
+"""Whole reproductions on small corpora."""
 
-import bz2
 import csv
-import hashlib
 import io
 import json
 import os
@@ -10,9 +8,6 @@ import random
 import subprocess
 import sys
 import tarfile
-import threading
-import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -22,9 +17,7 @@ from esa_lucene import ESA, Index, InputError, StoreError, build_index
 from esa_lucene.evaluation import load_dataset
 from esa_lucene.reproduce import reproduce
 from esa_lucene.reproduce.run import FILES
-from esa_lucene.resources import fetch as fetching
-from esa_lucene.resources.fetch import DownloadError, fetch
-from esa_lucene.resources.wordnet import reader
+from esa_lucene.resources.download import DownloadError
 
 DUMP = "wikipedia-051105-preprocessed.tar.bz2"
 TOPICS = {
@@ -87,89 +80,6 @@ def first_run(tmp_path_factory, corpus, gold, run_esa):
     done = run_esa("reproduce", *options, env={**os.environ, "ESA_THREADS": "3"})
     assert done.returncode == 0, done.stderr
     return out, done
-
-
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    """Stands in for every address of the manifest. `files` maps names to what is served."""
-    reader()  # Found before the cache moves.
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            http.requests += 1
-            body = http.files.get(self.path[1:])
-            if body is None:
-                self.send_error(404)
-                return
-            self.send_response(200)
-            if http.promised is not None:
-                self.send_header("Content-Length", str(len(body) + http.promised))
-            self.end_headers()
-            self.wfile.write(body)
-
-    http = HTTPServer(("127.0.0.1", 0), Handler)
-    http.files, http.requests, http.promised = {}, 0, 0
-    manifest = fetching.downloads()
-    for file in (file for entry in manifest.values() for file in entry["files"]):
-        file["url"] = f"http://127.0.0.1:{http.server_port}/{file['name']}"
-        if "sha256" in file:
-            file["sha256"] = hashlib.sha256(RATED).hexdigest()
-    monkeypatch.setattr(fetching, "downloads", lambda: manifest)
-    monkeypatch.setenv("ESA_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    http.cached = lambda: [path.name for path in (tmp_path / "cache").rglob("*") if path.is_file()]
-    threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
-    yield http
-    http.shutdown()
-    http.server_close()
-
-
-def test_a_set_is_fetched_once_and_again_when_damaged(server):
-    server.files["Mtruk.csv"] = RATED
-    assert load_dataset("mturk287").pairs[0] == ("car", "train")
-    file = fetch("mturk287") / "Mtruk.csv"
-    assert server.requests == 1
-    file.write_bytes(RATED[:20])
-    fetch("mturk287")
-    assert file.read_bytes() == RATED
-
-
-def test_the_mirrors_added_header_is_dropped(server):
-    server.files["MEN_dataset_natural_form_full"] = b"a header\n" + RATED
-    assert (fetch("men") / "MEN_dataset_natural_form_full").read_bytes() == RATED
-
-
-def test_wordnet_arrives_as_a_zip_file(server):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("wordnet/data.noun", "nouns")
-    server.files["wordnet.zip"] = buffer.getvalue()
-    assert fetch("wordnet").read_bytes() == buffer.getvalue()
-
-
-@pytest.mark.parametrize(
-    ("name", "file", "body", "promised", "cause"),
-    [
-        ("mturk287", "Mtruk.csv", None, 0, "answered 404"),
-        ("mturk287", "Mtruk.csv", b"other", 0, "does not match"),
-        ("wikipedia-2005", DUMP, bz2.compress(RATED), 9, "broke before the end"),
-        ("wikipedia-2005", DUMP, bz2.compress(RATED)[:-9], None, "not a whole"),
-        ("wikipedia-2005", DUMP, b"", 0, "not a whole"),
-        ("wordnet", "wordnet.zip", b"<html>Sign in</html>", 0, "not a whole"),
-    ],
-    ids=["absent", "checksum", "broken", "cut silently", "empty", "error page"],
-)
-def test_a_failed_download_keeps_nothing(server, name, file, body, promised, cause):
-    server.files[file], server.promised = body, promised
-    with pytest.raises(DownloadError, match=f"{cause}.*Get {file} from http://127.0.0.1.*then"):
-        fetch(name)
-    assert server.cached() == []
-
-
-def test_names_without_an_address(server):
-    with pytest.raises(DownloadError, match="gensim"):
-        fetch("lee50")
-    with pytest.raises(InputError, match="Choose: wikipedia-2005"):
-        fetch("everything")
 
 
 @pytest.mark.slow

@@ -1,0 +1,64 @@
+"""The threads and the memory that this process may use, in a container too."""
+
+import math
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from esa_lucene.base.errors import InputError
+
+_MEMBERSHIPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_BYTES_A_THREAD = 1 << 30
+_BLOCK_CELLS = 4_000_000
+
+
+def thread_count() -> int:
+    """ESA_THREADS, or else the cores that this process may use and has the memory for."""
+    setting = os.environ.get("ESA_THREADS")
+    if not setting:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        return max(1, math.ceil(min(cores, _core_quota(), memory_bytes() / _BYTES_A_THREAD)))
+    if not re.fullmatch(r"[1-9][0-9]{0,2}", setting):
+        raise InputError(f"ESA_THREADS must be a whole number from 1 to 999, not {setting!r}.")
+    return int(setting)
+
+
+def row_blocks(rows: int, width: int) -> Iterator[tuple[int, int]]:
+    """Runs of a matrix's rows that fit in memory."""
+    step = max(1, _BLOCK_CELLS // max(width, 1))
+    return ((first, min(first + step, rows)) for first in range(0, rows, step))
+
+
+@cache
+def memory_bytes() -> float:
+    """On Linux the machine's memory, or a smaller limit. Elsewhere infinite."""
+    if sys.platform != "linux":
+        return math.inf
+    limits = (limit for limit, *_ in _limits("memory", ["memory.max"], ["memory.limit_in_bytes"]))
+    return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *limits])
+
+
+@cache
+def _core_quota() -> float:
+    quotas = _limits("cpu", ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
+    return min((time / period for time, period in quotas), default=math.inf)
+
+
+def _limits(controller: str, version_2: list[str], version_1: list[str]) -> Iterator[list[int]]:
+    """The numbers in some files of this process's control group, and of each group above it."""
+    with suppress(OSError):
+        for line in _MEMBERSHIPS.read_text(errors="replace").splitlines():
+            _, controllers, group = line.split(":", 2)
+            if controllers and controller not in controllers.split(","):
+                continue
+            root, names = (_GROUPS / controller, version_1) if controllers else (_GROUPS, version_2)
+            below = Path(group.lstrip("/"))
+            for folder in (below, *below.parents):
+                with suppress(OSError):
+                    values = " ".join((root / folder / name).read_text() for name in names).split()
+                    if all(map(str.isdigit, values)):  # No limit is "max", or -1.
+                        yield list(map(int, values))
