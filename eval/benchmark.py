@@ -122,7 +122,7 @@ def main() -> None:
         f"Written by `eval/benchmark.py` in one run, on a corpus of {pages:,} pages, at K=200. "
         f"{hardware()}."
     )
-    write_table(options.out, "Speed beside the peers", note, RATIO_HEADER, rows)
+    write_table(options.out, "Beside Lucene 3.6, Pyserini and bm25s", note, RATIO_HEADER, rows)
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, required=True, help="a folder of .jsonl.xz files")
     parser.add_argument("--gold", type=Path, required=True)
     parser.add_argument("--index", type=Path, default=Path("indexes/accuracy/tuned"))
-    parser.add_argument("--out", type=Path, default=Path("eval/results/collection-speed.md"))
+    parser.add_argument("--out", type=Path, default=Path("eval/results/speed.md"))
     options = parser.parse_args()
     halves: list[Any] = [
         load_tasks(name, SetOptions(options.gold))[0] for name in ("agnews:tune", "agnews")
@@ -117,7 +117,7 @@ def main() -> None:
         "queries are distinct headlines of AG News, for ten hits. bm25s has its defaults, and "
         "gives only documents' numbers."
     )
-    write_table(options.out, "The speed of collections", note, RATIO_HEADER, rows)
+    write_table(options.out, "Collections", note, RATIO_HEADER, rows)
 
 
 if __name__ == "__main__":

@@ -99,6 +99,10 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def write_table(
     path: Path, title: str, note: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 ) -> None:
-    text = f"# {title}\n\n{note}\n\n{markdown_table(header, rows)}"
-    path.write_text(text, encoding="utf-8")
+    """As a section of a page, whose other sections stay."""
+    text = f"## {title}\n\n{note}\n\n{markdown_table(header, rows)}"
+    page = path.read_text("utf-8") if path.exists() else f"# {path.stem.capitalize()}\n"
+    parts = [part.strip() for part in re.split("\n(?=## )", page)]
+    sections = {part.partition("\n")[0]: part for part in [*parts, text.strip()]}
+    path.write_text("\n\n".join(sections.values()) + "\n", encoding="utf-8")
     print(text)

@@ -101,7 +101,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         measured = list(rows(options.corpus, options.gold, Path(work)))
     note = f"Written by `eval/scale.py` in one run. {hardware()}."
-    write_table(options.out, "Scale", note, ["Work", "Time", "Peak memory", "Note"], measured)
+    write_table(
+        options.out, "The `paper` recipe", note, ["Work", "Time", "Peak memory", "Note"], measured
+    )
 
 
 if __name__ == "__main__":

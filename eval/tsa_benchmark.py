@@ -56,7 +56,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("--dated", "--index", "--gold"):
         parser.add_argument(name, type=Path, required=True)
-    parser.add_argument("--out", type=Path, default=Path("eval/results/tsa-speed.md"))
+    parser.add_argument("--out", type=Path, default=Path("eval/results/speed.md"))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         model = Path(work, "model")
@@ -79,7 +79,7 @@ def main() -> None:
         ]
         rows += [kernel_row(model, band) for band in (3, 12)]
     note = f"Written by `eval/tsa_benchmark.py` in one run, on {options.dated.name}. {hardware()}."
-    write_table(options.out, "The speed of TSA", note, ["Work", "Time"], rows)
+    write_table(options.out, "TSA", note, ["Work", "Time"], rows)
 
 
 if __name__ == "__main__":

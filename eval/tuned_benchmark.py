@@ -83,11 +83,11 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, required=True, help="a folder of .jsonl.xz files")
     parser.add_argument("--gold", type=Path, required=True)
     parser.add_argument("--index", type=Path, default=Path("indexes/accuracy/tuned"))
-    parser.add_argument("--out", type=Path, default=Path("eval/results/tuned-speed.md"))
+    parser.add_argument("--out", type=Path, default=Path("eval/results/speed.md"))
     options = parser.parse_args()
     rows = [*builds(options.corpus, options.index), *scoring(options.index, options.gold)]
     note = f"Written by `eval/tuned_benchmark.py` in one run, at K=200. {hardware()}."
-    write_table(options.out, "The speed of `tuned`", note, RATIO_HEADER, rows)
+    write_table(options.out, "`tuned` beside MiniLM", note, RATIO_HEADER, rows)
 
 
 if __name__ == "__main__":
