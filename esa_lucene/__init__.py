@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from esa_lucene.collection.model import Collection as Collection
     from esa_lucene.index.analysis import language_code as language_code
     from esa_lucene.index.analysis import tokenize as tokenize
+    from esa_lucene.index.phrases import PhraseIndex as PhraseIndex
     from esa_lucene.indexing.build import build_index as build_index
     from esa_lucene.indexing.index import Index as Index
     from esa_lucene.jvm.bridge import start_java as start_java
@@ -31,6 +32,7 @@ __all__, __getattr__ = lazy_exports(
         "collection.collecting": ["collect"],
         "collection.model": ["Collection"],
         "index.analysis": ["language_code", "tokenize"],
+        "index.phrases": ["PhraseIndex"],
         "indexing.build": ["build_index"],
         "indexing.index": ["Index"],
         "jvm.bridge": ["start_java"],

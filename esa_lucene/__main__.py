@@ -8,6 +8,7 @@ from esa_lucene.cli import (
     indexing,
     reproducing,
     scoring,
+    serving,
     tuning,
 )
 from esa_lucene.cli.app import new_app, run
@@ -25,6 +26,7 @@ app = new_app(
         "collect": collecting.collect,
         "search": collecting.search,
         "cluster": collecting.cluster,
+        "serve": serving.serve,
         "eval": evaluating.evaluate,
         "tune": tuning.tune,
         "reproduce": reproducing.reproduce,

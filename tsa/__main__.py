@@ -1,7 +1,7 @@
 """The `tsa` command."""
 
 from esa_lucene.cli import new_app, run
-from tsa.cli import building, experiments, scoring
+from tsa.cli import building, experiments, exploring, scoring, serving
 
 app = new_app(
     "Temporal Semantic Analysis: relatedness from how concepts rise and fall in time.",
@@ -11,7 +11,13 @@ app = new_app(
         "info": building.info,
         "score": scoring.score,
         "explain": scoring.explain,
-        "plot": scoring.plot,
+        "periods": scoring.periods,
+        "series": exploring.series,
+        "plot": exploring.plot,
+        "related": exploring.related,
+        "bursts": exploring.bursts,
+        "passages": exploring.passages,
+        "serve": serving.serve,
         "reproduce": experiments.reproduce,
         "sample-pairs": building.sample_pairs,
     },

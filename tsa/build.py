@@ -50,20 +50,22 @@ def build_model(
     language = language_code(language or repository.language)
     tie = stored.describe_repository(repository, out)
 
-    def key_of(corpus: str) -> str:
+    def key_of(corpus: str, version: int = MODEL_STORE.version) -> str:
         chosen = [bin, date_order, language, skip_bad, *filter(None, (columns, encoding))]
-        return digest([MODEL_STORE.version, tie["fingerprint"], corpus, *chosen])
+        return digest([version, tie["fingerprint"], corpus, *chosen])
 
-    key = key_of(files.fingerprint())
-    if not replace and (out / MODEL_STORE.manifest).exists() and MODEL_STORE.open(out).key != key:
+    key = key_of(corpus := files.fingerprint())
+    there = MODEL_STORE.open(out) if not replace and MODEL_STORE.stamp(out) else None
+    if there and there.key != key_of(corpus, there.format_version):
         raise StoreError(f"{out} holds another model, so it was left alone. Choose another --out.")
     ngrams = holds_ngrams(files)
     with MODEL_STORE.staging(out, key) as staging:
+        staging.start_over()
         titles, data = repository.titles(), staging.data
         if ngrams:
             counted = count_ngrams(files, titles, language, bin, documents.tally)
         else:
-            counted = count_documents(documents, titles, language, bin, data)
+            counted = count_documents(documents, titles, language, bin, data / stored.TEXTS)
         series = counted.series
         appearances = np.append(counted.documents, 0)[counted.rows]
         if not appearances.any():

@@ -1,11 +1,9 @@
 """One pass over a dated corpus: each name's series, and the same with the dates shuffled."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -14,13 +12,14 @@ from esa_lucene import InputError, tokenize
 from esa_lucene.base import log, text_batches
 from esa_lucene.files import SourceFiles, Tally
 from tsa.bins import BINS, bins_of_dates, is_precise_enough
+from tsa.documents import store_dates, store_texts
 from tsa.names import NameFinder, names_of, unqualified
 from tsa.series import Series
 from tsa.sources.documents import DatedDocuments
 from tsa.sources.ngrams import read_ngrams
 
 SHUFFLE_SEED = 2011
-_BLOCK_BYTES = 1 << 26
+_BATCH_TEXTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -37,39 +36,36 @@ class Counted:
 
 
 def count_documents(
-    corpus: DatedDocuments, titles: Sequence[str], language: str, unit: str | None, scratch: Path
+    corpus: DatedDocuments, titles: Sequence[str], language: str, unit: str | None, folder: Path
 ) -> Counted:
+    """The documents themselves are stored in `folder`."""
     of_concepts = names_of(titles, language)
-    # Single words get a series too, for `tsa plot`.
     names = sorted(
         {*of_concepts, *(word for name in of_concepts for word in name.split(" "))} - {""}
     )
     if not names:
         raise InputError("No concept has a name to look for. Give the documents titles.")
-    finder, read = NameFinder(names, language), 0
-    with tempfile.TemporaryFile(dir=scratch) as appearances:
-        for batch in text_batches(corpus.texts()):
-            appearances.write((finder.find(batch) + np.array([read, 0], np.int32)).tobytes())
-            read += len(batch)
-        dates = corpus.dates()
-        unit = unit or _finest_unit(dates[dates > 0])
-        usable = is_precise_enough(dates, unit)
-        _report_dates(corpus, dates, usable, unit)
-        bins, places, totals = np.unique(
-            bins_of_dates(dates[usable], unit), return_inverse=True, return_counts=True
-        )
-        both = []
-        for order in (places, np.random.default_rng(SHUFFLE_SEED).permutation(places)):
-            columns = np.full(read, -1)
-            columns[usable] = order
-            counts = _count_by_bin(appearances, columns, (len(names), len(bins)))
-            both.append(Series(unit, bins, totals, counts))
+    finder = NameFinder(names, language, all_words=True)
+    starts = store_texts(folder, text_batches(corpus.texts(), _BATCH_TEXTS), finder.find)
+    dates, read = corpus.dates(), len(starts) - 1
+    unit = unit or _finest_unit(dates[dates > 0])
+    usable = is_precise_enough(dates, unit)
+    _report_dates(corpus, dates, usable, unit)
+    bins, places, totals = np.unique(
+        bins_of_dates(dates[usable], unit), return_inverse=True, return_counts=True
+    )
+    columns = np.full((2, read), -1, np.int32)
+    columns[:, usable] = places, np.random.default_rng(SHUFFLE_SEED).permutation(places)
+    documents = store_dates(folder, dates, columns, len(finder.names))
+    dated, shuffled = (
+        Series(unit, bins, totals, documents.counts(np.flatnonzero(usable), row, len(bins)))
+        for row in columns
+    )
     numbers = {name: number for number, name in enumerate(names)}
     records = {"read": read + corpus.undated, "used": len(places)}
     records["without a usable date"] = records["read"] - records["used"]
-    documents = np.asarray(both[0].counts.sum(axis=1)).ravel()
     rows = np.array([numbers.get(name, -1) for name in of_concepts])
-    return Counted(names, rows, documents, both[0], both[1], records)
+    return Counted(finder.names, rows, dated.appearances, dated, shuffled, records)
 
 
 def count_ngrams(
@@ -139,16 +135,3 @@ def _report_dates(corpus: DatedDocuments, dates: np.ndarray, usable: np.ndarray,
         log.warning(message, placeholders)
     if coarse := np.count_nonzero(~usable) - placeholders:
         log.warning("Left out %d records whose date is too coarse to name a %s.", coarse, unit)
-
-
-def _count_by_bin(
-    appearances: IO[bytes], columns: np.ndarray, shape: tuple[int, int]
-) -> csr_matrix:
-    counts = csr_matrix(shape, dtype=np.int32)
-    appearances.seek(0)
-    while block := appearances.read(_BLOCK_BYTES):
-        documents, names = np.frombuffer(block, np.int32).reshape(-1, 2).T
-        kept = columns[documents] >= 0
-        ones = np.ones(np.count_nonzero(kept), np.int32)
-        counts += csr_matrix((ones, (names[kept], columns[documents[kept]])), shape=shape)
-    return counts

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from tsa.compiled import compiled
+from tsa.weights import trend_basis
 
 # This many series are aligned at once, in the processor's vector lanes.
 _LANES = 64
@@ -12,8 +13,11 @@ _LANES = 64
 class Warping:
     """Q = 1 - cost / 2 between standardised series, so a band of 0 gives their correlation."""
 
-    def __init__(self, bins: np.ndarray, weights: np.ndarray, band: int) -> None:
+    def __init__(
+        self, bins: np.ndarray, weights: np.ndarray, band: int, trends: bool = False
+    ) -> None:
         self._bins, self._weights, self._band = bins, weights, min(band, len(bins) - 1)
+        self._curves = trend_basis(bins, weights, trends)
 
     def compare(self, a: csr_matrix, b: csr_matrix) -> np.ndarray:
         """Q for each series of `a` with each of `b`. A series that never varies gives 0."""
@@ -31,9 +35,9 @@ class Warping:
 
     def _standardised(self, series: csr_matrix) -> np.ndarray:
         values = series.toarray()
-        centred = values - np.einsum("ij,j->i", values, self._weights)[:, None]
+        centred = values - series @ (self._curves * self._weights[:, None]) @ self._curves.T
         deviations = np.sqrt(np.einsum("ij,ij,j->i", centred, centred, self._weights))
-        varies = deviations > 1e-9 * values.max(axis=1)
+        varies = deviations > 1e-7 * values.max(axis=1)
         return centred * np.divide(varies, deviations, np.zeros(len(values)), where=varies)[:, None]
 
 

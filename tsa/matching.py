@@ -6,6 +6,8 @@ import numpy as np
 
 from tsa.compiled import compiled
 
+_MISSING_MATCH = 0.25
+
 
 class Support(NamedTuple):
     """The concepts that stand for a text, strongest first."""
@@ -20,6 +22,8 @@ class Matching(NamedTuple):
     a: np.ndarray
     b: np.ndarray
     q: np.ndarray
+    chance: np.ndarray
+    """The Q that a match must pass to count, for the score "excess"."""
 
 
 def greedy_matching(q: np.ndarray) -> Matching:
@@ -29,11 +33,15 @@ def greedy_matching(q: np.ndarray) -> Matching:
     and each column, the transposed matrix gives the same pairs.
     """
     a, b = _take_in_order(np.argsort(-q, axis=None, kind="stable"), *q.shape)
-    return Matching(a, b, q[a, b])
+    return Matching(a, b, q[a, b], np.zeros(len(a)))
 
 
-def match_shares(matching: Matching, a: Support, b: Support, match: str) -> np.ndarray:
-    """Each match's part of the score."""
+def match_shares(matching: Matching, a: Support, b: Support, match: str, full: int) -> np.ndarray:
+    """Each match's part of the score. `full` is the number of matches of well-known words."""
+    if match == "excess":
+        excess = np.maximum(matching.q - matching.chance, 0) / np.maximum(1 - matching.chance, 1e-6)
+        # A mean over a few matches would be high by luck, so each missing one counts a little.
+        return excess / (len(excess) + _MISSING_MATCH * max(full - len(excess), 0))
     if match == "sum" or not len(matching.q):
         return matching.q
     if match == "mean":

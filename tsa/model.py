@@ -1,28 +1,35 @@
-"""The `TSA` class: relatedness and explanations from a model."""
+"""The `TSA` class: relatedness, explanations and answers about time, from a model."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from esa_lucene import ScoredBatch, StoreError, pair_batches
+from esa_lucene import InputError, ScoredBatch, StoreError, pair_batches
 from esa_lucene.base import thread_count
 from esa_lucene.files import PathName
-from tsa.correlation import CrossCorrelation
-from tsa.dtw import Warping
-from tsa.matching import Matching, Support, greedy_matching, match_shares
+from tsa.aligning import Aligned, Aligner
+from tsa.bins import can_merge
+from tsa.bursts import Burst, find_bursts
+from tsa.matching import Support, match_shares
+from tsa.period import Period
+from tsa.periods import PeriodScore, period_scores
+from tsa.related import Related, find_related
 from tsa.repositories import ConceptRepository, Repository
 from tsa.settings import TemporalScoring
 from tsa.stored import StoredModel
-from tsa.weights import time_weights
+from tsa.timeline import Passage, Point, Timeline
 
+MOST_ROWS = 1000
 _BATCH_TEXTS = 500
 # A repository may give each text an entry for every concept.
 _TEXTS_A_TRANSFORM = 50
+_USUAL_SHIFTS = {"day": 7, "week": 4, "month": 3, "year": 3, "decade": 0}
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,14 @@ class Match:
     """In bins; positive when the second concept follows the first."""
     share: float
     rows: tuple[int, int]
-    """The rows of their series. Equal rows mean one name, which matches whatever the dates."""
+    """The rows of their series."""
+    chance: float = 0.0
+    """Under match="excess", the Q that it had to pass."""
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether the two have one name, which matches whatever the dates."""
+        return self.rows[0] == self.rows[1]
 
 
 @dataclass(frozen=True)
@@ -48,12 +62,6 @@ class Explanation:
     matches: list[Match]
 
 
-class Aligned(NamedTuple):
-    a: Support
-    b: Support
-    matching: Matching
-
-
 class TSA:
     """A model under one scoring. It is thread-safe, and pickles as the model's path.
 
@@ -64,16 +72,12 @@ class TSA:
         self, stored: StoredModel, repository: Repository, scoring: TemporalScoring
     ) -> None:
         self.stored, self.repository, self.scoring = stored, repository, scoring
-        self.series = stored.series(scoring.bin, shuffled=scoring.control == "shuffled")
-        appearances = np.append(stored.documents, 0)[stored.rows]
-        self._usable = appearances >= max(scoring.minimum_documents, 1)
-        bins = self.series.bins
-        weights = time_weights(bins, scoring.weighting)
-        self._measure = (
-            Warping(bins, weights, scoring.band)
-            if scoring.measure == "dtw"
-            else CrossCorrelation(bins, weights, scoring.shift)
-        )
+        period = Period.of(scoring.start, scoring.end)
+        self.timeline = Timeline(stored, scoring.bin, period, scoring.control == "shuffled")
+
+    @cached_property
+    def _aligner(self) -> Aligner:
+        return Aligner(self.timeline, self.scoring)
 
     @classmethod
     def open(
@@ -85,6 +89,12 @@ class TSA:
         """`repository` is needed only for concepts that have moved, or were made in Python."""
         settings, stored = TemporalScoring().changed(scoring), StoredModel(folder)
         return cls(stored, stored.open_repository(repository), settings)
+
+    @property
+    def is_current(self) -> bool:
+        """False once the model, or its index, has been rebuilt."""
+        esa = self.repository.esa
+        return self.stored.build.is_current and (esa is None or esa.index.is_current)
 
     def variant(self, **scoring: Any) -> Self:
         if not scoring:
@@ -116,7 +126,11 @@ class TSA:
         supports = dict(zip(texts, self.supports(texts), strict=True))
         pool = ThreadPoolExecutor(thread_count())
         try:
-            return list(pool.map(lambda pair: self._align(*map(supports.get, pair)), pairs))
+            return list(
+                pool.map(
+                    lambda pair: self._aligner.align(supports[pair[0]], supports[pair[1]]), pairs
+                )
+            )
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -136,11 +150,12 @@ class TSA:
         )
         rows = zip(self.stored.rows[first].tolist(), self.stored.rows[second].tolist(), strict=True)
         matches = [
-            Match(title_a, title_b, q, self._lag(*series), share, series)
-            for title_a, title_b, q, share, series in zip(
+            Match(title_a, title_b, q, self._aligner.lag(*series), share, series, chance)
+            for title_a, title_b, q, chance, share, series in zip(
                 self.repository.titles_of(first),
                 self.repository.titles_of(second),
                 aligned.matching.q.tolist(),
+                aligned.matching.chance.tolist(),
                 self._shares(aligned).tolist(),
                 rows,
                 strict=True,
@@ -148,7 +163,68 @@ class TSA:
         ]
         static = float(self._static_shares(pairs)[0])
         score = math.fsum(match.share for match in matches) + static
-        return Explanation(a, b, score, static, self.series.unit, matches)
+        return Explanation(a, b, score, static, self.timeline.unit, matches)
+
+    def series(self, text: str, concept: bool = False, **scoring: Any) -> list[Point]:
+        """The documents of each bin that have a word or phrase or, as a `concept`, a title's name.
+
+        Days are merged into months, unless a `bin` is chosen.
+        """
+        return self._in_bins("month", scoring).points(text, concept)
+
+    def related(
+        self, text: str, top: int = 10, concept: bool = False, passages: int = 0, **scoring: Any
+    ) -> list[Related]:
+        """What rises and falls with a text's own series, beyond chance, the closest first."""
+        _check_sizes(top, passages)
+        own = self.variant(**scoring)
+        given = own.scoring.shift or "shift" in scoring
+        shift = own.scoring.shift if given else _USUAL_SHIFTS[own.timeline.unit]
+        return find_related(own.timeline, self.repository, text, concept, shift, top, passages)
+
+    def bursts(self, top: int = 10, passages: int = 0, **scoring: Any) -> list[Burst]:
+        """What stood out in the period, beyond chance, the strongest first."""
+        _check_sizes(top, passages)
+        return find_bursts(self.variant(**scoring).timeline, self.repository, top, passages)
+
+    def passages(
+        self, text: str, top: int = 10, concept: bool = False, **scoring: Any
+    ) -> list[Passage]:
+        """From the bins in which a text peaks, in the order of their dates."""
+        _check_sizes(top)
+        timeline = self.variant(**scoring).timeline
+        return timeline.passages(timeline.peaks_first(timeline.documents(text, concept)), text, top)
+
+    def match_passages(self, match: Match, top: int = 1) -> tuple[list[Passage], list[Passage]]:
+        """Each concept's, from the bins in which both stand highest."""
+        timeline, bins, lag = self.timeline, self.timeline.series.bins, round(match.lag)
+        first, second = timeline.series.shares(np.array(match.rows)).toarray()
+        pulls = (
+            first * np.interp(bins + lag, bins, second),
+            second * np.interp(bins - lag, bins, first),
+        )
+        a, b = (
+            timeline.passages(
+                (own := timeline.holding(row))[
+                    np.argsort(-pull[timeline.columns[own]], kind="stable")
+                ],
+                self.stored.names[row],
+                top,
+            )
+            for row, pull in zip(match.rows, pulls, strict=True)
+        )
+        return a, b
+
+    def periods(self, a: str, b: str, by: str | None = None, **scoring: Any) -> list[PeriodScore]:
+        """The score in each year, or decade, or other bin that `by` names."""
+        return list(period_scores(self.variant(**scoring), a, b, by))
+
+    def chance_scores(self, a: str, b: str, draws: int) -> list[float]:
+        """With the concepts that the texts do not share swapped, on one side, for others that
+        appear as often."""
+        sides, static = self.supports([a, b]), float(self._static_shares([(a, b)])[0])
+        aligned = (self._aligner.with_strangers(sides[0], sides[1], seed) for seed in range(draws))
+        return [math.fsum(self._shares(each)) + static for each in aligned]
 
     def supports(self, texts: Sequence[str]) -> list[Support]:
         """Each text's top concepts, among those that appear in enough documents."""
@@ -158,7 +234,7 @@ class TSA:
             vectors = self.repository.vectors(some, self.scoring.enrichment)
             for start, end in zip(vectors.indptr, vectors.indptr[1:], strict=False):
                 concepts, weights = vectors.indices[start:end], vectors.data[start:end]
-                kept = np.flatnonzero(self._usable[concepts] & (weights > 0))
+                kept = np.flatnonzero(self._aligner.usable[concepts] & (weights > 0))
                 best = kept[np.lexsort((concepts[kept], -weights[kept]))[: self.scoring.concepts]]
                 supports.append(Support(concepts[best], weights[best].astype(float)))
         return supports
@@ -182,34 +258,28 @@ class TSA:
         repository = self.repository.path or self.repository
         return _reopen, (self.stored.folder, self.stored.key, repository, asdict(self.scoring))
 
-    def _align(self, a: Any, b: Any) -> Aligned:
-        # One order for both directions, so that not even a rounding tells them apart.
-        if a.concepts.tobytes() > b.concepts.tobytes():
-            theirs, ours, q = self._align(b, a).matching
-            return Aligned(a, b, Matching(ours, theirs, q))
-        rows_a, rows_b = self.stored.rows[a.concepts], self.stored.rows[b.concepts]
-        q = np.zeros((len(rows_a), len(rows_b)))
-        if q.size and self.scoring.control != "shared":
-            q = self._measure.compare(self.series.shares(rows_a), self.series.shares(rows_b))
-        q[rows_a[:, None] == rows_b] = 1
-        return Aligned(a, b, greedy_matching(q))
-
-    def _lag(self, row_a: int, row_b: int) -> float:
-        if row_a == row_b or self.scoring.control == "shared":
-            return 0
-        return self._measure.lag(*(self.series.shares(np.array([row])) for row in (row_a, row_b)))
+    def _in_bins(self, usual: str, scoring: dict[str, Any]) -> Timeline:
+        own = self.variant(**scoring)
+        merged = not own.scoring.bin and can_merge(self.stored.unit, usual)
+        return (own.variant(bin=usual) if merged else own).timeline
 
     def _shares(self, aligned: Aligned) -> np.ndarray:
         match, weight = self.scoring.match, self.scoring.temporal_weight
+        sides, full = (aligned.matching, aligned.a, aligned.b), self._aligner.most_matches
         if match != "combined":
-            return match_shares(aligned.matching, aligned.a, aligned.b, match)
-        return match_shares(aligned.matching, aligned.a, aligned.b, "mean") * weight / (1 + weight)
+            return match_shares(*sides, match, full)
+        return match_shares(*sides, "mean", full) * weight / (1 + weight)
 
     def _static_shares(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         if self.scoring.match != "combined":
             return np.zeros(len(pairs))
         static = self.repository.relatedness(pairs, self.scoring.enrichment)
         return np.sqrt(static) / (1 + self.scoring.temporal_weight)
+
+
+def _check_sizes(*sizes: int) -> None:
+    if not all(0 <= size <= MOST_ROWS for size in sizes):
+        raise InputError(f"Ask for 0 to {MOST_ROWS:,} rows or passages.")
 
 
 def _reopen(folder: Path, key: str, repository: Any, scoring: dict[str, Any]) -> TSA:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from esa_lucene import tokenize
+from esa_lucene import stop_list, tokenize
 from tsa.compiled import compiled
 
 WINDOW = 20
@@ -24,8 +24,10 @@ def names_of(titles: Iterable[str], language: str) -> list[str]:
 
 
 class NameFinder:
-    def __init__(self, names: Sequence[str], language: str) -> None:
-        self._language = language
+    """With `all_words`, each other word of the texts becomes a name too, after the given ones."""
+
+    def __init__(self, names: Sequence[str], language: str, all_words: bool = False) -> None:
+        self.names, self._language, self._all_words = list(names), language, all_words
         self._numbers: dict[str, int] = {}
         spelled = [
             [self._numbers.setdefault(word, len(self._numbers)) for word in name.split(" ")]
@@ -42,11 +44,24 @@ class NameFinder:
     def find(self, texts: list[str]) -> np.ndarray:
         """A row (text, name) for each name that appears in each text."""
         documents = tokenize(texts, self._language, stop_words=False)
-        everything = itertools.chain.from_iterable(documents)
+        everything = list(itertools.chain.from_iterable(documents))
+        if self._all_words:
+            self._learn(word for word in dict.fromkeys(everything) if word not in self._numbers)
         tokens = np.fromiter(map(self._numbers.get, everything, itertools.repeat(-1)), np.int64)
         ends = np.cumsum([len(words) for words in documents])
         found = _find(tokens, ends, self._starts, self._words, self._key_starts, self._by_key)
         return found.reshape(-1, 2)
+
+    def _learn(self, words: Iterable[str]) -> None:
+        stop_words = stop_list("lucene" if self._language == "en" else "none")
+        new = [word for word in words if word not in stop_words and word[0].isalpha()]
+        numbers, steps = len(self._numbers) + np.arange(len(new)), np.arange(1, len(new) + 1)
+        self._numbers.update(zip(new, numbers.tolist(), strict=True))
+        self._starts = np.append(self._starts, self._starts[-1] + steps)
+        self._words = np.append(self._words, numbers)
+        self._key_starts = np.append(self._key_starts, self._key_starts[-1] + steps)
+        self._by_key = np.append(self._by_key, len(self.names) + steps - 1)
+        self.names += new
 
 
 @compiled()

@@ -10,8 +10,9 @@ from esa_lucene import InputError
 from esa_lucene.report import save_picture
 from tsa.bins import BINS, can_merge, first_days
 from tsa.model import TSA, Explanation
-from tsa.names import names_of
+from tsa.periods import PeriodScore
 from tsa.series import Series
+from tsa.timeline import Timeline
 
 MOST_LINES = 12
 _MOST_POINTS = 400
@@ -23,40 +24,23 @@ class Line(NamedTuple):
     shares: np.ndarray
 
 
-def drawn_series(tsa: TSA) -> Series:
+def drawn(tsa: TSA) -> Timeline:
     """Unless a bin was chosen, the finest that an eye can follow."""
-    series = tsa.series
-    for unit in BINS:
-        if not tsa.scoring.bin and len(series.bins) > _MOST_POINTS and can_merge(series.unit, unit):
-            coarser = tsa.series.merged(unit)
-            if len(coarser.bins) <= _MOST_POINTS or unit == "year":
-                return coarser
-    return series
+    timeline = tsa.timeline
+    for unit in () if tsa.scoring.bin else BINS[:-1]:
+        if timeline.places.max() >= _MOST_POINTS and can_merge(tsa.stored.unit, unit):
+            timeline = tsa.variant(bin=unit).timeline
+    return timeline
 
 
-def word_lines(tsa: TSA, words: Sequence[str], series: Series) -> list[Line]:
-    """A word's own series where some title holds it; else the weighted mean of its concepts'."""
+def words_picture(tsa: TSA, words: Sequence[str], concept: bool = False) -> Callable[[Any], None]:
     if len(words) > MOST_LINES:
         raise InputError(f"A plot takes at most {MOST_LINES} words, not {len(words)}.")
-    stored = tsa.stored
-    rows = {name: row for row, name in enumerate(stored.names) if stored.documents[row]}
-    ngrams = stored.details["ngrams"]
-    names = [word.lower() for word in words] if ngrams else names_of(words, stored.language)
-    lines = []
-    for word, name, support in zip(words, names, tsa.supports(words), strict=True):
-        if name in rows:
-            lines.append(Line(word, _shares(series, rows[name])))
-        elif len(support.concepts):
-            mean = support.weights @ series.shares(stored.rows[support.concepts])
-            lines.append(Line(f"{word} (mean of its concepts)", mean / support.weights.sum()))
-        else:
-            raise InputError(f"{word!r:.60} {tsa.why_empty(word)}, so there is nothing to plot.")
-    return lines
-
-
-def words_picture(tsa: TSA, words: Sequence[str]) -> Callable[[Any], None]:
-    series = drawn_series(tsa)
-    lines = word_lines(tsa, words, series)
+    timeline = drawn(tsa)
+    series = timeline.frame
+    lines = [Line(word, timeline.counts(word, concept) / series.totals) for word in words]
+    if not any(line.shares.any() for line in lines):
+        raise InputError(f"No document has {' or '.join(words):.100}, so there is nothing to plot.")
 
     def draw(figure: Any) -> None:
         axes = figure.subplots()
@@ -66,16 +50,42 @@ def words_picture(tsa: TSA, words: Sequence[str]) -> Callable[[Any], None]:
     return draw
 
 
-def plot_words(tsa: TSA, words: Sequence[str], path: Path) -> None:
-    save_picture(words_picture(tsa, words), (9, 4), path)
+def plot_words(tsa: TSA, words: Sequence[str], path: Path, concept: bool = False) -> None:
+    save_picture(words_picture(tsa, words, concept), (9, 4), path)
+
+
+def plot_periods(scores: Sequence[PeriodScore], title: str, path: Path) -> None:
+    def column(name: str) -> np.ndarray:
+        return np.array([getattr(each, name) for each in scores], float)
+
+    def draw(figure: Any) -> None:
+        days = np.array([each.date for each in scores], "datetime64[D]")
+        upper, lower = figure.subplots(2, sharex=True)
+        for axes, name, band, label in (
+            (upper, "score", "chance", "Relatedness, by concepts"),
+            (lower, "own", "own", "Correlation of own series"),
+        ):
+            edges = column(f"{band}_low"), column(f"{band}_high")
+            axes.fill_between(
+                days, *edges, color="#d4d4d4", linewidth=0, label="Chance, 19 times in 20"
+            )
+            axes.plot(days, column(name), "o-", markersize=4)
+            axes.set_ylabel(label)
+        upper.plot(days, column("shared"), ":", color="black", label="Shared concepts alone")
+        upper.set_title(title, loc="left")
+        upper.legend(fontsize=9)
+
+    save_picture(draw, (9, 5.5), path)
 
 
 def plot_matches(tsa: TSA, why: Explanation, path: Path) -> None:
     """The best matches of different names; equal names would draw one line twice."""
-    matches = sorted(why.matches, key=lambda match: match.rows[0] == match.rows[1])[:_MATCHES_DRAWN]
+    matches = sorted(why.matches, key=lambda match: (match.is_shared, -match.share))[
+        :_MATCHES_DRAWN
+    ]
     if not matches:
         raise InputError("No concepts were matched, so there is nothing to plot.")
-    series = drawn_series(tsa)
+    series = drawn(tsa).series
 
     def draw(figure: Any) -> None:
         panels = figure.subplots(len(matches), sharex=True, squeeze=False)[:, 0]
@@ -107,11 +117,11 @@ def _plot(axes: Any, series: Series, lines: list[Line]) -> None:
     calendar = np.arange(series.bins[0], series.bins[-1] + 1)
     # A missing bin is a gap in the line, not a zero; dots show the bins that stand alone.
     marker = "." if len(series.bins) < 0.95 * len(calendar) or len(calendar) < 40 else ""
-    drawn = []
+    curves = []
     for line in lines:
         values = np.full(len(calendar), np.nan)
         values[series.bins - series.bins[0]] = line.shares
         days = first_days(calendar, series.unit)
-        drawn += axes.plot(days, values, marker=marker, markersize=3, linewidth=1.1)
+        curves += axes.plot(days, values, marker=marker, markersize=3, linewidth=1.1)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(drawn, [line.label[:60] for line in lines], ncols=2, fontsize=9)
+    axes.legend(curves, [line.label[:60] for line in lines], ncols=2, fontsize=9)

@@ -50,6 +50,10 @@ class Repository(ABC):
         titles = self.titles()
         return [titles[concept] for concept in concepts]
 
+    def plain_titles_of(self, concepts: np.ndarray) -> list[str]:
+        """As they stand in `titles`."""
+        return self.titles_of(concepts)
+
     def vectors(self, texts: Sequence[str], enrichment: str) -> csr_matrix:
         if enrichment != "none":
             raise InputError("An enrichment needs a model whose concepts come from an ESA index.")
@@ -90,8 +94,7 @@ class ESAConcepts(Repository):
         self.path, self.language = self.esa.index.folder, self.esa.index.language
 
     def titles(self) -> list[str]:
-        """Titles such as "Word: war" are labels, which dated text must not be searched for."""
-        return [c.title * (c.kind not in ("topic", "word")) for c in self.esa.identities()]
+        return list(map(plain_title, self.esa.identities()))
 
     def transform(self, texts: Sequence[str]) -> csr_matrix:
         return self.esa.transform(texts)
@@ -108,11 +111,21 @@ class ESAConcepts(Repository):
     def titles_of(self, concepts: np.ndarray) -> list[str]:
         return self.esa.titles(concepts)
 
+    def plain_titles_of(self, concepts: np.ndarray) -> list[str]:
+        return list(map(plain_title, self.esa.identities(concepts)))
+
     def vectors(self, texts: Sequence[str], enrichment: str) -> csr_matrix:
         return self.esa.transform(texts, enrichment)
 
     def relatedness(self, pairs: Sequence[tuple[str, str]], enrichment: str) -> np.ndarray:
         return self.esa.score_pairs(pairs, enrichment)
+
+
+def plain_title(concept: Any) -> str:
+    """A label such as "WordNet:" or "Topic: war" is nothing to search dated text for."""
+    if concept.kind == "synset":
+        return concept.title.removeprefix("WordNet: ")
+    return concept.title if concept.kind == "article" else ""
 
 
 class TagConcepts(Repository):

@@ -1,6 +1,7 @@
 """Time series of names: sparse counts, over the bins that have any documents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -8,7 +9,8 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from esa_lucene import InputError
-from tsa.bins import bins_of_days, can_merge, first_days
+from tsa.bins import bins_of_days, can_merge, first_days, last_days
+from tsa.period import Period
 
 _PARTS = ("data", "indices", "indptr")
 
@@ -21,22 +23,47 @@ class Series:
     totals: np.ndarray
     counts: csr_matrix
 
+    @cached_property
+    def appearances(self) -> np.ndarray:
+        return np.asarray(self.counts.sum(axis=1)).ravel()
+
     def shares(self, rows: np.ndarray) -> csr_matrix:
         chosen = self.counts[rows].astype(float)
         chosen.data /= self.totals[chosen.indices]
         return chosen
 
-    def merged(self, unit: str) -> Self:
-        if unit == self.unit:
+    def only(self, rows: list[int]) -> Self:
+        return replace(self, counts=self.counts[rows])
+
+    def viewed(self, unit: str, period: Period) -> Self:
+        """The bins that touch a period, merged into larger ones."""
+        places = self.places_in(unit, period)
+        if unit == self.unit and places.min() >= 0:
             return self
+        kept = np.flatnonzero(places >= 0)
+        bins = np.unique(bins_of_days(first_days(self.bins[kept], self.unit), unit))
+        entries = np.ones(len(kept), self.counts.dtype), (kept, places[kept])
+        merger = csr_matrix(entries, (len(places), len(bins)))
+        return type(self)(unit, bins, self.totals @ merger, (self.counts @ merger).sorted_indices())
+
+    def places_in(self, unit: str, period: Period) -> np.ndarray:
+        """Each column's number in that view, or -1."""
         if not can_merge(self.unit, unit):
             raise InputError(
                 f"This model's {self.unit}s do not add up to {unit}s. Build one with --bin {unit}."
             )
-        days = first_days(self.bins, self.unit)
-        bins, columns = np.unique(bins_of_days(days, unit), return_inverse=True)
-        merger = csr_matrix((np.ones(len(days), np.int64), (np.arange(len(days)), columns)))
-        return type(self)(unit, bins, self.totals @ merger, (self.counts @ merger).sorted_indices())
+        days, kept = first_days(self.bins, self.unit), period.touches(self.bins, self.unit)
+        if not kept.any():
+            last = last_days(self.bins[-1:], self.unit)[0]
+            raise InputError(
+                f"The period has no documents. The model runs from {days[0]} to {last}."
+            )
+        places = np.full(len(days), -1)
+        places[kept] = np.unique(bins_of_days(days[kept], unit), return_inverse=True)[1]
+        return places
+
+    def day(self, column: int, last: bool = False) -> str:
+        return str((last_days if last else first_days)(self.bins[[column]], self.unit)[0])
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)

@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from esa_lucene import Index, StoreError
+from esa_lucene import ESAError, Index, InputError, StoreError
 from esa_lucene.base import Store
 from esa_lucene.files import PathName
+from tsa.documents import Documents
 from tsa.repositories import ConceptRepository, ESAConcepts, Repository, TagConcepts, as_repository
 from tsa.series import Series
 
-MODEL_STORE = Store(noun="TSA model", manifest="tsa-model.json", version=1, command="tsa build")
-DATED, SHUFFLED = "series", "shuffled"
+MODEL_STORE = Store(noun="TSA model", manifest="tsa-model.json", version=2, command="tsa build")
+DATED, SHUFFLED, TEXTS = "series", "shuffled", "texts"
 NAMES, ROWS, DOCUMENTS = "names.json", "rows.npy", "documents.npy"
 
 
@@ -31,24 +32,49 @@ class StoredModel:
     def __init__(self, folder: PathName) -> None:
         build = MODEL_STORE.open(folder)
         self.folder, self.key, self.details = build.folder, build.key, build.details
-        self._data = build.data
+        self._data, self.format_version, self.build = build.data, build.format_version, build
         try:
             self.unit: str = self.details["bin"]
             self.language: str = self.details["language"]
             self._concepts = self.details["concepts"]
             self.rows = np.load(build.data / ROWS)
             self.documents = np.load(build.data / DOCUMENTS)
-            self._series = {(False, self.unit): Series.load(build.data / DATED, self.unit)}
+            self._dated = Series.load(build.data / DATED, self.unit)
         except (KeyError, TypeError, ValueError) as error:
             raise MODEL_STORE.damaged(self.folder, f"its manifest is wrong ({error})") from error
 
-    def series(self, unit: str | None = None, shuffled: bool = False) -> Series:
-        unit = unit or self.unit
-        if (shuffled, self.unit) not in self._series:
-            self._series[True, self.unit] = Series.load(self._data / SHUFFLED, self.unit)
-        if (shuffled, unit) not in self._series:
-            self._series[shuffled, unit] = self._series[shuffled, self.unit].merged(unit)
-        return self._series[shuffled, unit]
+    def series(self, shuffled: bool = False) -> Series:
+        return self._shuffled if shuffled else self._dated
+
+    @cached_property
+    def _shuffled(self) -> Series:
+        return Series.load(self._data / SHUFFLED, self.unit)
+
+    @property
+    def has_texts(self) -> bool:
+        return self.format_version > 1 and not self.details["ngrams"]
+
+    @cached_property
+    def texts(self) -> Documents:
+        if not self.has_texts:
+            raise self.without_texts()
+        return Documents(self._data / TEXTS, len(self.documents))
+
+    def without_texts(self) -> ESAError:
+        if self.details["ngrams"]:
+            return InputError(
+                "This model was built from Ngram counts. It has no documents, and counts only its "
+                "concepts' titles and their words."
+            )
+        return StoreError(
+            f"The model in {self.folder} was built by an earlier release, and holds no documents. "
+            "Rebuild it with `tsa build` for this."
+        )
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Each name's row."""
+        return {name: row for row, name in enumerate(self.names)}
 
     @cached_property
     def names(self) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.base.tables import write_rows
+from esa_lucene.base.tables import csv_bytes, write_rows
 from esa_lucene.base.writing import Outputs
 
 Record = Mapping[str, Any]
@@ -23,10 +23,19 @@ def write_records(path: Path, example: Record, records: Iterable[Record]) -> Non
         raise InputError(f"The suffix of {path} names no format. Use {', '.join(_WRITERS)}.")
     path = path.expanduser()
     with Outputs(path.parent, "esa-out").writing(path.name) as draft:
-        write(draft, example, ({name: record[name] for name in example} for record in records))
+        write(draft, example, _picked(example, records))
 
 
-def flat_rows(example: Record, records: Iterable[Record]) -> Iterator[list[Any]]:
+def records_csv(example: Record, records: Iterable[Record]) -> bytes:
+    header, *rows = _flat_rows(example, _picked(example, records))
+    return csv_bytes(header, rows)
+
+
+def _picked(example: Record, records: Iterable[Record]) -> Iterator[Record]:
+    return ({name: record[name] for name in example} for record in records)
+
+
+def _flat_rows(example: Record, records: Iterable[Record]) -> Iterator[list[Any]]:
     """A header, then the rows. A list fills one cell, and a dict a column for each key."""
     yield list(_flat(example))
     yield from (list(_flat(record).values()) for record in records)
@@ -60,7 +69,7 @@ def _cell(value: Any) -> Any:
 def _delimited(delimiter: str) -> Callable[[Path, Record, Iterable[Record]], None]:
     def write(path: Path, example: Record, records: Iterable[Record]) -> None:
         with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            write_rows(file, flat_rows(example, records), delimiter)
+            write_rows(file, _flat_rows(example, records), delimiter)
 
     return write
 

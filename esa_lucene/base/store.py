@@ -23,6 +23,7 @@ from esa_lucene.base.version import __version__
 from esa_lucene.base.writing import sync, write_whole
 
 _DATA_FOLDER = re.compile(r"data-[0-9a-f]{16}-[0-9a-f]{8}")
+Stamp = tuple[int, int] | None
 _STAGES = "stages.json"
 # File managers leave these in any folder that they show.
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
@@ -43,6 +44,13 @@ class Build:
     details: dict[str, Any]
     files: dict[str, list[int]]
     """The size and CRC-32 of each file."""
+    manifest: Path
+    stamp: Stamp
+
+    @property
+    def is_current(self) -> bool:
+        """False once its folder holds another build, or none."""
+        return _stamp(self.manifest) == self.stamp
 
     def summary(self) -> dict[str, Any]:
         versions = {"format_version": self.format_version, "written_by": self.written_by}
@@ -112,13 +120,9 @@ class Store:
             receipt.keep()
         return build
 
-    def stamp(self, folder: Path) -> tuple[int, int] | None:
+    def stamp(self, folder: Path) -> Stamp:
         """It changes whenever another build is finished in the folder."""
-        try:
-            state = (folder / self.manifest).stat()
-        except OSError:
-            return None
-        return state.st_ino, state.st_mtime_ns
+        return _stamp(folder / self.manifest)
 
     def verify(self, build: Build, largest: float = float("inf")) -> None:
         """Compare the files, up to a size, with their checksums."""
@@ -178,7 +182,7 @@ class Store:
         return f".{self.manifest}.owner"
 
     def _read_manifest(self, folder: Path) -> Build:
-        if not (folder / self.manifest).is_file():
+        if not (stamp := _stamp(path := folder / self.manifest)):
             if (folder / self._marker).exists():
                 raise StoreError(
                     f"The {self.noun} in {folder} is unfinished. Wait for its build to end or, if "
@@ -188,7 +192,7 @@ class Store:
                 f"There is no {self.noun} in {folder}. Make one with `{self.command}`."
             )
         try:
-            manifest = json.loads((folder / self.manifest).read_bytes())
+            manifest = json.loads(path.read_bytes())
             if manifest["format_version"] > self.version:
                 raise StoreError(
                     f"The {self.noun} in {folder} has format {manifest['format_version']}, newer "
@@ -199,7 +203,8 @@ class Store:
             files = {name: [size, crc] for name, (size, crc) in manifest["files"].items()}
             data = folder / manifest["data"]
             versions = manifest["format_version"], manifest.get("written_by", "0.1.0")
-            return Build(folder, data, manifest["key"], *versions, manifest["details"], files)
+            details = manifest["details"]
+            return Build(folder, data, manifest["key"], *versions, details, files, path, stamp)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise self.damaged(folder, f"{self.manifest} cannot be read") from error
 
@@ -302,6 +307,14 @@ class _Receipt:
 def digest(value: Any) -> str:
     """The SHA-256 of plain data."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def _stamp(manifest: Path) -> Stamp:
+    try:
+        state = manifest.stat()
+    except OSError:
+        return None
+    return state.st_ino, state.st_mtime_ns
 
 
 def _data_folders(folder: Path) -> list[Path]:

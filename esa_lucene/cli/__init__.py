@@ -8,13 +8,15 @@ from esa_lucene.cli.options import (
     Gold,
     IndexFolder,
     K,
+    OutFile,
     SkipBad,
     choice,
     default_out,
     index_folder,
 )
 from esa_lucene.cli.pair_scores import print_scores, warn_empty
-from esa_lucene.cli.printing import print_json, print_table
+from esa_lucene.cli.printing import deliver, print_indented, print_json, print_table
+from esa_lucene.cli.serving import ServerOptions, collection_parts
 from esa_lucene.cli.texts import PairArguments, TextArguments
 
 __all__ = [
@@ -24,15 +26,20 @@ __all__ = [
     "Gold",
     "IndexFolder",
     "K",
+    "OutFile",
     "PairArguments",
+    "ServerOptions",
     "SkipBad",
     "TextArguments",
     "choice",
+    "collection_parts",
     "default_out",
+    "deliver",
     "demo_index",
     "demo_pairs",
     "index_folder",
     "new_app",
+    "print_indented",
     "print_json",
     "print_scores",
     "print_table",

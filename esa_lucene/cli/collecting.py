@@ -14,7 +14,7 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
 from esa_lucene.base.texts import shortened
 from esa_lucene.cli.options import AsJson, FileOptions, K, Lines, OutFile, ScoringFile, SkipBad
-from esa_lucene.cli.printing import deliver, print_json
+from esa_lucene.cli.printing import deliver, print_indented, print_json
 from esa_lucene.cli.texts import OptionalText
 
 if TYPE_CHECKING:
@@ -27,8 +27,7 @@ CollectionFolder = Annotated[
 MovedIndex = Annotated[
     Path | None, typer.Option("--index", help="The collection's index, if that has moved.")
 ]
-_WIDTH, _WORDS_SHOWN, _MOST_WARNINGS = 100, 8, 5
-_HIT = {"id": "", "title": "", "score": 0.0, "passage": "", "words": [""], "concepts": [""]}
+_WORDS_SHOWN, _MOST_WARNINGS = 8, 5
 
 
 def _flag(name: str, help: str) -> Any:
@@ -112,6 +111,7 @@ def search(
 ) -> None:
     """Find documents by their words and concepts, and say which found each."""
     from esa_lucene import Collection
+    from esa_lucene.collection.searching import HIT_RECORD, hit_records
 
     if [query, like, queries].count(None) != 2:
         raise InputError("Give one of these: a query in quotes, --like ID, or --queries FILE.")
@@ -130,13 +130,9 @@ def search(
         lists: Any = ({"id": id, "hits": [hit.to_dict() for hit in hits]} for id, hits in answers)
         deliver(lists if queries else next(lists)["hits"], {}, None, True, print)
         return
-    rows = (
-        {"query": id, "rank": rank} | vars(hit)
-        for id, hits in answers
-        for rank, hit in enumerate(hits, 1)
-    )
+    rows = (row for id, hits in answers for row in hit_records(id, hits))
     show = _print_run_line if trec else lambda row: _print_hit(row, bool(queries))
-    deliver(rows, {"query": "", "rank": 0} | _HIT, out, as_json, show)
+    deliver(rows, HIT_RECORD, out, as_json, show)
 
 
 def _answers(
@@ -157,11 +153,11 @@ def _answers(
 
 def _print_hit(row: dict[str, Any], of_many: bool) -> None:
     if of_many and row["rank"] == 1:
-        print(f"Query {shortened(row['query'], _WIDTH)}")
+        print(f"Query {shortened(row['query'], 90)}")
     print(f"{row['rank']:>2}. {row['score']:.3f}  {_named(row['id'], row['title'])}")
     words = ", ".join(row["words"][:_WORDS_SHOWN]) + (" …" if row["words"][_WORDS_SHOWN:] else "")
-    _print_indented(row["passage"])
-    _print_indented(f"Words: {words or 'none'}. Concepts: {'; '.join(row['concepts']) or 'none'}.")
+    print_indented(row["passage"])
+    print_indented(f"Words: {words or 'none'}. Concepts: {'; '.join(row['concepts']) or 'none'}.")
     print()
 
 
@@ -196,17 +192,10 @@ def cluster(
     for number, each in enumerate(found, 1):
         print(f"{number:>2}. {shortened(each.name, 200)} ({each.size:,} documents)")
         for typical in each.typical:
-            _print_indented(shortened(f"{_named(typical.id, typical.title)} {typical.opening}", 96))
+            print_indented(shortened(f"{_named(typical.id, typical.title)} {typical.opening}", 96))
         print()
 
 
 def _named(id: str, title: str) -> str:
     title = "" if title == PurePosixPath(id).stem else title
     return f"{shortened(title, 70)} [{shortened(id, 70)}]".lstrip()
-
-
-def _print_indented(text: str) -> None:
-    import textwrap
-
-    if text:
-        print(textwrap.fill(text, _WIDTH, initial_indent="    ", subsequent_indent="    "))

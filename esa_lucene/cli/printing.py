@@ -44,3 +44,10 @@ def deliver(
 
 def print_row(*cells: Any) -> None:
     write_rows(sys.stdout, [cells])
+
+
+def print_indented(text: str) -> None:
+    import textwrap
+
+    if text:
+        print(textwrap.fill(text, 100, initial_indent="    ", subsequent_indent="    "))

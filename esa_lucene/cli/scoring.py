@@ -50,9 +50,10 @@ def explain(
         for text in next(esa.score_batches([(a, b)], **options.enriched)).empty_texts:
             warn_empty(text, esa.why_empty(text))
     if html:
-        from esa_lucene.report.explanation_page import write_page
+        from esa_lucene.report.explanation_page import MOST_REASONS, write_page
 
-        write_page(esa.explain(a, b, top=top or 50, **options.enriched), html)
+        why = esa.explain(a, b, top=top or MOST_REASONS, **options.enriched)
+        write_page(esa, why, html, **options.enriched)
     if as_json:
         print_json(explanation.to_dict())
     else:

@@ -11,9 +11,9 @@ from scipy.sparse import csr_matrix, hstack
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
 from esa_lucene.base.rows import group_sums, unit_rows
-from esa_lucene.base.texts import shortened
 from esa_lucene.collection.naming import cluster_name
 from esa_lucene.collection.partition import cluster_count, spectral_labels
+from esa_lucene.collection.summaries import Summary, summaries
 from esa_lucene.jvm.collections import CollectionReader
 from esa_lucene.scoring.model import ESA
 
@@ -26,19 +26,12 @@ _CONCEPTS, _TYPICAL = 12, 3
 
 
 @dataclass(frozen=True)
-class Typical:
-    id: str
-    title: str
-    opening: str
-
-
-@dataclass(frozen=True)
 class Cluster:
     name: str
     size: int
     concepts: list[str]
     """Those that its documents have more of than the others do."""
-    typical: list[Typical]
+    typical: list[Summary]
     ids: list[str]
     """The most typical first."""
 
@@ -79,7 +72,7 @@ def find_clusters(reader: CollectionReader, esa: ESA, count: int | None) -> list
         if not len(members := ranked[everyone[ranked] == label]):
             continue
         own = concepts[label] if label >= 0 else []
-        typical = _typical(reader, numbers[members[:_TYPICAL]])
+        typical = summaries(reader, numbers[members[:_TYPICAL]])
         name = (cluster_name(own) or typical[0].title or typical[0].id) if label >= 0 else UNPLACED
         names.add(name := f"{name} ({len(clusters) + 1})" if name in names else name)
         clusters.append(Cluster(name, len(members), own, typical, [ids[at] for at in members]))
@@ -140,9 +133,3 @@ def _distinctive(sums: csr_matrix, sizes: np.ndarray, esa: ESA) -> Iterator[list
         weights = inside * np.log(inside / (np.maximum(outside, 0) + 0.1 * inside))
         kept = weights > 0
         yield [concept.title for concept in esa.tags(row.indices[kept], weights[kept], _CONCEPTS)]
-
-
-def _typical(reader: CollectionReader, numbers: np.ndarray) -> list[Typical]:
-    ids, titles = reader.strings("id", numbers), reader.strings("title", numbers)
-    openings = (shortened(text, 200) for text in reader.strings("text", numbers))
-    return list(map(Typical, ids, titles, openings))

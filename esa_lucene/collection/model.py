@@ -11,7 +11,8 @@ from esa_lucene.collection.changes import Changes
 from esa_lucene.collection.collecting import collect
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.searching import LIKE, Hit, Ranking, search
-from esa_lucene.collection.snapshot import COLLECTION_STORE, GivenIndex, Snapshot
+from esa_lucene.collection.snapshot import GivenIndex, Snapshot
+from esa_lucene.collection.summaries import Summary, summaries
 from esa_lucene.files.streams import PathName
 from esa_lucene.scoring.batches import as_texts, overlapped
 from esa_lucene.scoring.explanation import Concept
@@ -45,6 +46,11 @@ class Collection:
     @property
     def esa(self) -> ESA:
         return self._current()[1].given
+
+    @property
+    def version(self) -> str:
+        """It changes with each change to the collection."""
+        return self._current()[0].build.data.name
 
     def search(
         self, query: str, top: int = 10, *, reasons: bool = True, **ranking: Any
@@ -95,6 +101,10 @@ class Collection:
         reader = self._current()[0].reader
         return sorted(reader.strings("id", reader.numbers()))
 
+    def summaries(self, ids: Iterable[str]) -> list[Summary]:
+        snapshot = self._current()[0]
+        return summaries(snapshot.reader, snapshot.numbers(list(map(str, ids))))
+
     def titles(self, ids: Iterable[str]) -> list[str]:
         snapshot = self._current()[0]
         return snapshot.reader.strings("title", snapshot.numbers(list(map(str, ids))))
@@ -144,7 +154,7 @@ class Collection:
         with self._lock:
             if self._state is None:
                 raise ESAError("This collection is closed. Open it again with Collection.open.")
-            if COLLECTION_STORE.stamp(self.folder) != self._state[0].stamp:
+            if not self._state[0].build.is_current:
                 self._state = self._load(self._state[1])
             return self._state
 

@@ -1,7 +1,7 @@
 """Search by words, concepts and similar hits, with the reasons for each hit."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Annotated, Any, NamedTuple
 
@@ -11,11 +11,10 @@ from msgspec import Meta
 from esa_lucene.base.settings import Settings, Share, Weight
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.naming import varied
-from esa_lucene.jvm.collections import CollectionReader
+from esa_lucene.jvm.collections import CollectionReader, Passage
 from esa_lucene.resources.stop_words import stop_list
 
 CONCEPTS_NAMED = 3
-_MARK = "\x01"
 _CHARACTERS_SEARCHED_FOR_A_CAUSE = 20_000
 
 
@@ -61,6 +60,22 @@ class Hit:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+HIT_RECORD: dict[str, Any] = {
+    "query": "",
+    "rank": 0,
+    "id": "",
+    "title": "",
+    "score": 0.0,
+    "passage": "",
+}
+HIT_RECORD |= {"words": [""], "concepts": [""]}
+
+
+def hit_records(query: str, hits: Iterable[Hit]) -> Iterator[dict[str, Any]]:
+    """With the fields of `HIT_RECORD`, and the others."""
+    return ({"query": query, "rank": rank} | vars(hit) for rank, hit in enumerate(hits, 1))
 
 
 class _Query(NamedTuple):
@@ -150,12 +165,9 @@ def _terms_behind(text: str, columns: np.ndarray, encoding: Encoding) -> dict[st
     return encoding.terms([" ".join(itertools.chain.from_iterable(behind))])[0]
 
 
-def _with_reasons(hit: Hit, reasons: list[Reason], marked: str) -> Hit:
-    pieces = marked.split(_MARK)
-    edges = list(itertools.accumulate(map(len, pieces[:-1])))
-    marks = list(zip(edges[::2], edges[1::2], strict=True))
+def _with_reasons(hit: Hit, reasons: list[Reason], passage: Passage) -> Hit:
     words = [reason.title for reason in reasons if reason.kind == "word"]
     words = [word for word in words if word not in stop_list("common")] or words
     others = "word", "other concepts", "similar hits"
     concepts = [reason.title for reason in reasons if reason.kind not in others]
-    return Hit(hit.id, hit.title, hit.score, "".join(pieces), marks, words, concepts, reasons)
+    return Hit(hit.id, hit.title, hit.score, *passage, words, concepts, reasons)

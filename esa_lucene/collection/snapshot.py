@@ -28,14 +28,14 @@ class Snapshot:
 
     def __init__(self, folder: Path) -> None:
         while True:
-            self.stamp = COLLECTION_STORE.stamp(folder)
+            stamp = COLLECTION_STORE.stamp(folder)
             try:
                 self.build = _checked(COLLECTION_STORE.open(folder))
                 self.reader = CollectionReader(self.build.data / LUCENE)
                 return
             except (StoreError, OSError):
                 # A change that was finished meanwhile has removed the files.
-                if COLLECTION_STORE.stamp(folder) == self.stamp:
+                if COLLECTION_STORE.stamp(folder) == stamp:
                     raise
 
     def __len__(self) -> int:

@@ -110,10 +110,10 @@ def _fetched(
     language = (
         language_code(language) if language else stated_language(edition.replace("simple", "en"))
     )
-    _choose_ks(ks, True, _for_language(recipe, language, stemming))
+    wanted = _choose_ks(ks, True, _for_language(recipe, language, stemming))
     recipe.kind.prepare(language)
     INDEX_STORE.check_place(out)
-    return fetch_edition(edition, out)
+    return fetch_edition(edition, out, len(wanted))
 
 
 def corpus_language(corpus: Corpus) -> str:

@@ -47,6 +47,11 @@ class Index:
         return cls(INDEX_STORE.open(default_index() if folder is None else folder))
 
     @property
+    def is_current(self) -> bool:
+        """False once its folder has been rebuilt."""
+        return self._build.is_current
+
+    @property
     def is_faithful(self) -> bool:
         """Whether this is English Wikipedia under the unchanged `paper` recipe."""
         return self.wikipedia and self.language == "en" and self.recipe == Recipe("paper")

@@ -1,5 +1,6 @@
-"""The typed wrappers for a collection's Lucene index. Documents are known by their numbers."""
+"""The typed wrappers for stored documents, which are known by their numbers."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -39,6 +40,25 @@ class CollectionWriter(JavaObject):
         self._call("commit")
 
 
+class TextWriter(JavaObject):
+    """Numbered texts with the places of their words, which a `CollectionReader` reads too."""
+
+    def __init__(self, folder: Path, analysis: Analysis) -> None:
+        super().__init__("text_writer", analysis, folder)
+
+    def add(self, texts: Sequence[str]) -> None:
+        self._call("add_texts", texts)
+
+    def commit(self) -> None:
+        self._call("commit_texts")
+
+
+class Passage(NamedTuple):
+    text: str
+    marks: list[tuple[int, int]]
+    """Where the words that were sought start and end."""
+
+
 class CollectionReader(JavaObject):
     def __init__(self, folder: Path) -> None:
         # Lucene would make a folder that is not there.
@@ -51,6 +71,9 @@ class CollectionReader(JavaObject):
         """-1 for an unknown id."""
         return self._call("read", "find", ids)[0]
 
+    def with_phrase(self, terms: Sequence[str]) -> np.ndarray:
+        return self._call("read", "phrase", terms)[0]
+
     def strings(
         self, field: Literal["id", "title", "text", "origin", "digest"], numbers: np.ndarray
     ) -> list[str]:
@@ -62,9 +85,10 @@ class CollectionReader(JavaObject):
 
     def passages(
         self, numbers: np.ndarray, analysis: Analysis, terms: Sequence[Mapping[str, float]]
-    ) -> list[str]:
-        """Each one's best passage for its terms, with U+0001 around the words that give them."""
-        return wire.strings(*self._call("read", "passages", numbers, analysis, *_packed(terms)))
+    ) -> list[Passage]:
+        """Each one's best passage for its terms."""
+        marked = wire.strings(*self._call("read", "passages", numbers, analysis, *_packed(terms)))
+        return list(map(_passage, marked))
 
     def rank(
         self,
@@ -91,3 +115,9 @@ def _packed(bags: Sequence[Mapping[str, float]]) -> tuple[Any, ...]:
     names = [name for bag in bags for name in bag]
     weights = np.array([weight for bag in bags for weight in bag.values()], float)
     return names, np.cumsum([0, *map(len, bags)]), np.arange(len(names)), weights
+
+
+def _passage(marked: str) -> Passage:
+    pieces = marked.split("\x01")
+    edges = list(itertools.accumulate(map(len, pieces[:-1])))
+    return Passage("".join(pieces), list(zip(edges[::2], edges[1::2], strict=True)))

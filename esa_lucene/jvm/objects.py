@@ -19,7 +19,7 @@ class Vectors(NamedTuple):
 
 
 class Analysis(JavaObject):
-    """`analyzer` is the class of a Lucene analyzer, or one of "standard", "cjk" and "hyphens"."""
+    """`analyzer` is the class of a Lucene analyzer, or "standard", "cjk", "hyphens" or "plain"."""
 
     def __init__(
         self, analyzer: str, *, stop_words: Iterable[str], stemmings: int, folding: bool

@@ -1,13 +1,83 @@
-"""An explanation as one self-contained web page."""
+"""The view of an explanation: a part of the server's page, or one self-contained file."""
 
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from esa_lucene.base.texts import straight
 from esa_lucene.base.writing import Outputs
 from esa_lucene.report.write import rendered
 from esa_lucene.scoring.explanation import Explanation
+from esa_lucene.scoring.model import ESA
+from esa_lucene.scoring.percentile import percentile
+
+MOST_REASONS = 50
+_CHARACTERS_SHOWN = 20_000
+_TICKS = (50, 90, 99, 99.9)
+_VERDICTS = {99: "Strongly related", 95: "Related", 80: "Weakly related", 0: "Not related"}
 
 
-def write_page(explanation: Explanation, path: Path) -> None:
+def write_page(esa: ESA, why: Explanation, path: Path, **enrichment: Any) -> None:
     """Write the page. An earlier one is replaced; any other file is left alone."""
-    page = rendered("explanation.html", why=explanation)
+    view = explanation_view(esa, why, **enrichment)
+    page = rendered("explanation.html", why=why, view=view, style=stylesheet(len(why.concepts)))
     Outputs(path.parent, "esa-explain").write({path.name: page})
+
+
+def explanation_view(esa: ESA, why: Explanation, **enrichment: Any) -> str:
+    """HTML with no script and no inline style."""
+    place = percentile(esa, why, **enrichment)
+    texts = (why.a, [c.words_a for c in why.concepts]), (why.b, [c.words_b for c in why.concepts])
+    view = rendered(
+        "reasons.html",
+        why=why,
+        pieces=[list(_pieces(*side)) for side in texts],
+        percentile=place,
+        verdict=place is not None and next(v for least, v in _VERDICTS.items() if place >= least),
+        position=_position,
+        ticks=_TICKS,
+        empty=[
+            (side, esa.why_empty(text))
+            for side, text in (("first", why.a), ("second", why.b))
+            if not why.concepts and not esa.is_known([text])[0]
+        ],
+    )
+    return view.decode()
+
+
+def stylesheet(reasons: int = MOST_REASONS) -> str:
+    """With a rule for each reason, which lights its words while it is pointed at or has focus."""
+    pointed = ".why:has(.reason-{0}:hover) .by-{0}"
+    focused = ".why:not(:has(.reason:hover)):has(.reason-{0}:focus-within) .by-{0}"
+    lit = ",\n".join(
+        rule.format(at) for at in range(max(reasons, 1)) for rule in (pointed, focused)
+    )
+    rules = Path(__file__).with_name("style.css").read_text("utf-8")
+    return f"{rules}{lit} {{ background: var(--lit); color: var(--on-lit); }}\n"
+
+
+def _position(percentile: float) -> float:
+    """On an axis from 0 to 100, on which each further nine takes the same room."""
+    return round(-100 * math.log10(1 - min(percentile, _TICKS[-1]) / 100) / 3.15, 1)
+
+
+def _pieces(text: str, words: list[list[str]]) -> Iterator[tuple[str, list[int]]]:
+    """The text in pieces, each with the reasons that it led to."""
+    shown = text[:_CHARACTERS_SHOWN] + "…" * (len(text) > _CHARACTERS_SHOWN)
+    reasons = defaultdict(list)
+    for number, of_reason in enumerate(words):
+        for word in filter(None, of_reason):
+            reasons[word.lower()].append(number)
+    # In scripts without spaces, a word may start anywhere.
+    patterns = (
+        re.escape(word) if word[0] >= "\u2e80" else rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"
+        for word in sorted(reasons, key=len, reverse=True)
+    )
+    at = 0
+    for found in re.finditer("|".join(patterns) or "(?!)", straight(shown), re.IGNORECASE):
+        yield shown[at : found.start()], []
+        yield shown[found.start() : (at := found.end())], reasons[found[0].lower()]
+    yield shown[at:], []

@@ -5,6 +5,7 @@ import dataclasses
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,11 @@ def table_files(table: Table) -> dict[str, bytes]:
 
 
 def rendered(template: str, **values: Any) -> bytes:
+    return _pages().get_template(template).render(values).encode(errors="backslashreplace")
+
+
+@cache
+def _pages() -> Any:
     import jinja2
 
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
@@ -84,4 +90,4 @@ def rendered(template: str, **values: Any) -> bytes:
         "table": lambda part: isinstance(part, Table),
         "estimate": lambda cell: isinstance(cell, Estimate),
     }
-    return pages.get_template(template).render(values).encode(errors="backslashreplace")
+    return pages

@@ -17,8 +17,8 @@ from esa_lucene.resources.download import DownloadError, download, draft_of, has
 
 REPOSITORY, DATE = "wikimedia/wikipedia", "20231101"
 REVISION = "b04c8d1ceb2f5cd4588862100d08de323dccfbaa"
-# At its height a build holds this many times the bytes of its Parquet files.
-_ROOM_TO_BUILD = 2
+# At its height a build holds about the bytes of its Parquet files, and this share more for each K.
+_ROOM_FOR_A_K = 0.05
 
 
 class _File(NamedTuple):
@@ -37,8 +37,8 @@ def edition_named(source: Path) -> str | None:
     return code
 
 
-def fetch_edition(code: str, index: Path | None = None) -> Path:
-    """The folder of its files, downloaded unless cached. `index` will need room for a build."""
+def fetch_edition(code: str, index: Path | None = None, ks: int = 1) -> Path:
+    """The folder of its files, downloaded unless cached. `index` will need room for `ks` Ks."""
     from huggingface_hub import hf_hub_url
     from huggingface_hub.utils import build_hf_headers
 
@@ -58,7 +58,8 @@ def fetch_edition(code: str, index: Path | None = None) -> Path:
     message = "wikipedia:%s of %s has %s in %d files, of which %s remain to be fetched into %s."
     log.info(message, code, DATE, _size(total), len(files), _size(missing), folder)
     # An interrupted build has its room already.
-    building = {index: _ROOM_TO_BUILD * total} if index and not any(index.glob("data-*")) else {}
+    room = int(total * (1 + _ROOM_FOR_A_K * ks))
+    building = {index: room} if index and not any(index.glob("data-*")) else {}
     _check_room({folder: missing} | building)
     for file, url in urls.items():
         make_writable(folder)

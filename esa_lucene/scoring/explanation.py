@@ -20,20 +20,22 @@ class _Weighted(NamedTuple):
 
 
 class Concept(_Weighted):
-    """A pair of a title and a weight, which also has the other fields of `Identity`."""
+    """A pair of a title and a weight, which also has its column and `Identity`'s fields."""
 
     id: str
     kind: str
     url: str | None
+    column: int
 
     @classmethod
-    def of(cls, identity: Identity, weight: float) -> Self:
+    def of(cls, identity: Identity, weight: float, column: int) -> Self:
         concept = cls(identity.title, weight)
+        concept.column = column
         concept.id, concept.kind, concept.url = identity.id, identity.kind, identity.url
         return concept
 
     def to_dict(self) -> dict[str, Any]:
-        return self._asdict() | vars(self)
+        return self._asdict() | {"id": self.id, "kind": self.kind, "url": self.url}
 
 
 @dataclass(frozen=True)

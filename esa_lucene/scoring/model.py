@@ -212,7 +212,8 @@ class ESA:
     def tags(self, columns: np.ndarray, weights: np.ndarray, top: int) -> list[Concept]:
         """As `concepts`, for the entries of one row of `transform`."""
         best = self._space.tags(columns, weights, top)
-        return list(map(Concept.of, self.identities(columns[best]), weights[best].tolist()))
+        chosen = columns[best].tolist()
+        return list(map(Concept.of, self.identities(chosen), weights[best].tolist(), chosen))
 
     def words_behind(self, text: str, columns: Iterable[int]) -> list[list[str]]:
         """For each of some columns, the words of a text that give it the most weight."""
@@ -280,6 +281,10 @@ class ESA:
                 ids, self.titles(chosen), self._space.kinds(chosen).tolist(), strict=True
             )
         ]
+
+    def abstracts(self, columns: Iterable[int]) -> list[str]:
+        with self._files.in_use():
+            return self._files.catalog.abstracts(self._space.ordinals[self._columns(columns)])
 
     def definition(self, word: str) -> str | None:
         """The short abstract of the article with this title, as `wikidef` finds it."""

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from esa_lucene import InputError
 from tsa import TSA, TagConcepts, build_model
 from tsa.bins import bins_of_dates, first_days
+from tsa.period import Period
 from tsa.sources.dates import DateColumn
 
 TAGS = [["war", "peace", "Bank of England", "absent"]]
@@ -120,7 +121,9 @@ def test_shares_missing_bins_and_undated_rows(model_of, caplog):
     model = model_of({"news.csv": table})
     assert shares(model, 0) == [0.5, 1] and model.details["missing_bins"] == 12
     assert model.details["records"]["without a usable date"] == 1 and "'unknown'" in caplog.text
-    assert model.series("month").shares(model.rows[:1]).toarray().tolist() == [[2 / 3]]
+    assert model.series().viewed("month", Period()).shares(model.rows[:1]).toarray().tolist() == [
+        [2 / 3]
+    ]
 
 
 def test_years_alone_name_no_day(model_of):

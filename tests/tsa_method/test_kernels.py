@@ -11,15 +11,18 @@ from tsa.correlation import CrossCorrelation
 from tsa.dtw import Warping, warping_costs
 from tsa.matching import greedy_matching
 from tsa.names import NameFinder, names_of
-from tsa.weights import WEIGHTINGS, time_weights
+from tsa.weights import WEIGHTINGS, time_weights, trend_basis
 
 seeds = st.integers(0, 10**6).map(np.random.default_rng)
 
 
-def plain_correlation(x, y, bins, weights, shift):
+def plain_correlation(x, y, bins, weights, shift, trends):
+    curves, root = trend_basis(bins, weights, trends), np.sqrt(weights)
+    x, y = (
+        root * (v - curves @ np.linalg.lstsq(curves * root[:, None], v * root)[0]) for v in (x, y)
+    )
     i, j = np.nonzero(bins[:, None] + shift == bins)
-    (xx, xy), (_, yy) = np.cov(x[i], y[j], aweights=np.sqrt(weights[i] * weights[j]))
-    return xy / np.sqrt(xx * yy) if xx * yy > 0 else 0
+    return x[i] @ y[j] / np.sqrt((x @ x) * (y @ y)) if x.any() and y.any() else 0
 
 
 def plain_cost(x, y, weights, band):
@@ -37,17 +40,42 @@ def sparse_series(random, rows, length):
     return random.random((rows, length)) * (random.random((rows, length)) < 0.3)
 
 
-@given(seeds, st.sampled_from(WEIGHTINGS), st.integers(0, 3))
-def test_correlation_with_missing_bins(random, weighting, largest):
+@given(seeds, st.sampled_from(WEIGHTINGS), st.integers(0, 3), st.booleans())
+def test_correlation_with_missing_bins(random, weighting, largest, trends):
     bins = np.sort(random.choice(40, 32, replace=False))
     weights, a, b = time_weights(bins, weighting), *sparse_series(random, 6, 32).reshape(2, 3, 32)
     shifts = range(-largest, largest + 1)
     expected = [
-        [max(plain_correlation(x, y, bins, weights, s) for s in shifts) for y in b] for x in a
+        [max(plain_correlation(x, y, bins, weights, s, trends) for s in shifts) for y in b]
+        for x in a
     ]
-    measure = CrossCorrelation(bins, weights, largest)
+    measure = CrossCorrelation(bins, weights, largest, trends)
     assert measure.compare(csr_matrix(a), csr_matrix(b)) == pytest.approx(np.array(expected))
     assert pytest.approx(np.array(expected)) == measure.compare(csr_matrix(b), csr_matrix(a)).T
+
+
+@given(seeds)
+def test_with_no_shift_it_is_pearsons(random):
+    (x, y), weights = random.random((2, 1, 20)), time_weights(np.arange(20), "linear")
+    (xx, xy), (_, yy) = np.cov(x, y, aweights=weights)
+    q = CrossCorrelation(np.arange(20), weights, 0).compare(csr_matrix(x), csr_matrix(y))
+    assert q[0, 0] == pytest.approx(xy / np.sqrt(xx * yy))
+
+
+def test_a_peak_without_a_partner_lowers_q():
+    bins, a, b = np.delete(np.arange(40), 11), *np.zeros((2, 1, 39))
+    a[0, [10, 20]], b[0, 21] = (100, 1), 1
+    measure = CrossCorrelation(bins, time_weights(bins, "constant"), 1)
+    assert measure.compare(csr_matrix(a), csr_matrix(b))[0, 0] < 0.02
+
+
+@pytest.mark.parametrize("measure", [CrossCorrelation, Warping])
+def test_a_common_trend_is_no_correlation(measure):
+    bins, noise = np.arange(200), np.random.default_rng(0).random((2, 1, 200))
+    a, b = map(csr_matrix, noise + 9 * (bins / 200) ** 2)
+    weights = time_weights(bins, "constant")
+    assert measure(bins, weights, 0).compare(a, b)[0, 0] > 0.95
+    assert abs(measure(bins, weights, 0, trends=True).compare(a, b)[0, 0]) < 0.2
 
 
 @given(seeds, st.integers(1, 12), st.integers(0, 13))
@@ -80,7 +108,7 @@ def test_a_planted_lag_is_recovered(measure):
     first[0, [10, 33, 71]] = 1, 3, 2
     a, b = csr_matrix(first), csr_matrix(np.roll(first, 4))
     q = measure(bins, time_weights(bins, "constant"), 6)
-    assert (q.lag(a, b), q.lag(b, a)) == (4, -4) and q.compare(a, b)[0, 0] == pytest.approx(1)
+    assert (q.lag(a, b), q.lag(b, a)) == (4, -4) and q.compare(a, b)[0, 0] > 0.99
 
 
 def test_weights_favour_recent_bins():
@@ -120,6 +148,15 @@ def test_names_within_the_window(documents):
     }
     found = NameFinder(names, "en").find([" ".join(words) for words in documents])
     assert sorted(map(tuple, found)) == sorted(expected)
+
+
+def test_other_words_become_names():
+    finder = NameFinder(["red", "red sea", "sea"], "en", all_words=True)
+    found = [finder.find([text])[:, 1] for text in ("the cat saw 3 cats", "a red cat")]
+    assert [[finder.names[row] for row in rows] for rows in found] == [
+        ["cat", "saw", "cats"],
+        ["red", "cat"],
+    ]
 
 
 def test_the_windows_edge_and_names():

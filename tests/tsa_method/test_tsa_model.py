@@ -12,6 +12,7 @@ import pytest
 
 from esa_lucene import InputError, StoreError, build_index
 from tsa import TSA, ESAConcepts, build_model
+from tsa.matching import Matching, match_shares
 from tsa.reproduce import reproduce
 
 WORDS = ["war", "peace", "banana", "jungle", "battle", "absence", "engine", "zzz", ""]
@@ -51,7 +52,9 @@ def run_tsa(*arguments, **options):
 def test_time_relates_words_that_share_no_concept(tsa):
     (match,) = tsa.explain("battle", "absence", shift=5).matches
     assert (match.concept_a, match.concept_b, match.lag) == ("War", "Peace", 3)
-    assert match.q == pytest.approx(1)
+    assert match.q > 0.95 and match.share == pytest.approx(
+        (match.q - match.chance) / (1 - match.chance)
+    )
     assert tsa.relatedness("battle", "absence", shift=5, control="shuffled") < 0.5
     assert tsa.relatedness("battle", "absence", shift=5, control="shared") == 0
 
@@ -75,7 +78,7 @@ def test_the_scores_by_hand(tsa):
 
 
 @pytest.mark.parametrize("measure", ["correlation", "dtw"])
-@pytest.mark.parametrize("match", ["mean", "sum", "weighted", "combined"])
+@pytest.mark.parametrize("match", ["excess", "mean", "sum", "weighted", "combined"])
 def test_symmetry_and_shares(tsa, measure, match):
     own = tsa.variant(measure=measure, match=match, shift=2)
     scores = own.score_pairs(itertools.product(WORDS, WORDS)).reshape(len(WORDS), -1)
@@ -85,7 +88,7 @@ def test_symmetry_and_shares(tsa, measure, match):
 
 
 def test_pickles_and_bad_settings(tsa):
-    assert pickle.loads(pickle.dumps(tsa.variant(shift=3))).relatedness("battle", "absence") > 0.99
+    assert pickle.loads(pickle.dumps(tsa.variant(shift=3))).relatedness("battle", "absence") > 0.95
     with pytest.raises(InputError, match="'constant' or"):
         tsa.variant(weighting="cubic")
 
@@ -128,7 +131,7 @@ def test_tags_as_concepts_from_the_command_line(news, tmp_path):
     assert json.loads(scored)[0]["score"] == why["score"]
     run_tsa("plot", "war", "dove", "--model", "model", "--out", "b.svg", cwd=tmp_path)
     assert (tmp_path / "a.png").read_bytes()[1:4] == b"PNG"
-    assert "dove (mean of its concepts)" in (tmp_path / "b.svg").read_text()
+    assert "Share of the day's documents" in (tmp_path / "b.svg").read_text()
 
 
 def test_sampled_pairs_met_in_the_text(news):
@@ -141,13 +144,16 @@ def test_sampled_pairs_met_in_the_text(news):
 def test_the_report_sets_every_figure_beside_its_controls(tsa, tmp_path):
     pairs = list(itertools.combinations(WORDS[:6], 2))
     (tmp_path / "wordsim353").mkdir()
+    tsa = tsa.variant(shift=3)
     ratings = tsa.score_pairs(pairs)
     lines = (f"{a},{b},{rating}\n" for (a, b), rating in zip(pairs, ratings, strict=True))
     (tmp_path / "wordsim353/combined.csv").write_text("".join(lines))
     done = reproduce(tsa, tmp_path / "out", tmp_path)
     default = next(row for row in done.results["tables"]["results"] if "default" in row["method"])
     assert default["Spearman"]["value"] == pytest.approx(1)
-    assert default["dates shuffled"]["value"] < 1 and default["shared concepts alone"]["value"] < 1
+    assert default["dates shuffled"]["value"] and default["shared concepts alone"]["value"] < 1
+    linear = {run["method"]: run["pearson"] for run in done.results["runs"]}
+    assert linear["TSA control=shuffled"] < 0.95 < linear["TSA"]
     assert len(done.results["tables"]["measures"]) == 12
     assert "replication on other data" in done.page.read_text()
     assert (tmp_path / "out/war_and_peace.pdf").exists()
@@ -171,4 +177,10 @@ def test_apostrophes_and_a_users_own_repository(tsa, news, tmp_path):
             return np.array([[text[0] == "w", text[0] == "p"] for text in texts], float)
 
     model = build_model(news, Initials(), tmp_path / "model").folder
-    assert TSA.open(model, Initials(), shift=3).relatedness("w", "p") == pytest.approx(1)
+    assert TSA.open(model, Initials(), shift=3).relatedness("w", "p") > 0.95
+
+
+def test_each_missing_match_counts_a_quarter():
+    matching = Matching(np.arange(2), np.arange(2), np.array([1, 0.6]), np.array([0, 0.2]))
+    shares = match_shares(matching, None, None, "excess", 10)
+    assert shares == pytest.approx(np.array([1, 0.4 / 0.8]) / (2 + 8 / 4))

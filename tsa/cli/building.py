@@ -41,7 +41,7 @@ def build(
     bin: Annotated[
         str | None,
         typer.Option(
-            metavar="day|week|month|year", help="Default: the finest that the dates name."
+            metavar="day|week|month|year|decade", help="Default: the finest that the dates name."
         ),
     ] = None,
     date_order: DateOrder = None,
@@ -110,15 +110,13 @@ def sample_pairs(
 
 
 def print_model(model: "StoredModel", as_json: bool) -> None:
-    from tsa.stored import MODEL_STORE
-
     details = model.details
     if as_json:
-        print_json({"format_version": MODEL_STORE.version, **details})
+        print_json({"format_version": model.format_version, **details})
         return
     concepts = details["concepts"]
     records = ", ".join(f"{count:,} {kind}" for kind, count in details["records"].items())
-    print(f"Model:     {model.folder} (format {MODEL_STORE.version})")
+    print(f"Model:     {model.folder} (format {model.format_version})")
     print(f"Records:   {records}")
     print(
         f"Bins:      {details['bins']:,} {details['bin']}s from {details['first']} to "

@@ -48,8 +48,8 @@ def demo(
         print("\nSpearman on WordSim-353")
         print_table(labels, [list(spearman.values())])
     print()
-    print_explanation(why, top=20)
-    print(f"\nTry: tsa plot war peace --model {out}")
+    print_explanation(why, top=10)
+    print(f"\nTry: tsa bursts --from 1940s --to 1940s --model {out}")
 
 
 def reproduce(

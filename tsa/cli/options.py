@@ -13,7 +13,13 @@ if TYPE_CHECKING:
 
 Model = Annotated[Path, typer.Option("--model", help="The folder that `tsa build` made.")]
 Concepts = Annotated[int | None, typer.Option(help="Concepts for each text. Default: 75.")]
-Bin = Annotated[str | None, choice("day|week|month|year", "Merge the model's bins into these.")]
+Bin = Annotated[
+    str | None, choice("day|week|month|year|decade", "Merge the model's bins into these.")
+]
+AsConcept = Annotated[
+    bool, typer.Option("--concept", help="The text is a concept's title, found as in scoring.")
+]
+Passages = Annotated[int, typer.Option(min=0, help="How many passages to show for each row.")]
 DateOrder = Annotated[str | None, choice("dmy|mdy|ymd", "How to read dates such as 01/02/2024.")]
 
 
@@ -23,12 +29,19 @@ class ModelOptions:
     index: Annotated[
         Path | None, typer.Option(help="The model's ESA index or tags, if they have moved.")
     ] = None
+    start: Annotated[
+        str | None,
+        typer.Option("--from", metavar="DATE", help="Such as 2020-03-15, 2020 or 1990s."),
+    ] = None
+    end: Annotated[
+        str | None, typer.Option("--to", metavar="DATE", help="The last day, month or year to use.")
+    ] = None
 
     def open(self, **scoring: object) -> "TSA":
         from tsa.model import TSA
 
         given = {name: value for name, value in scoring.items() if value is not None}
-        return TSA.open(self.model, self.index, **given)
+        return TSA.open(self.model, self.index, start=self.start, end=self.end, **given)
 
 
 @dataclass(frozen=True)
@@ -39,7 +52,7 @@ class ScoringOptions:
     ] = None
     match: Annotated[
         str | None,
-        choice("mean|sum|weighted|combined", "Default: mean. The last two are our variants."),
+        choice("excess|mean|sum|weighted|combined", "Default: excess, over chance and trends."),
     ] = None
     concepts: Concepts = None
     enrichment: Annotated[

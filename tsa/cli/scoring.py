@@ -1,25 +1,31 @@
-"""The commands that use a model: score, explain and plot."""
+"""The commands that relate two texts: score, explain and periods."""
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from esa_lucene.base import log, shortened
+from esa_lucene.base import shortened
 from esa_lucene.cli import (
     AsJson,
+    OutFile,
     PairArguments,
     TextArguments,
+    choice,
+    deliver,
     print_json,
     print_scores,
     print_table,
     warn_empty,
 )
-from tsa.cli.options import Bin, ModelOptions, ScoringOptions
+from tsa.cli.exploring import print_passages
+from tsa.cli.options import ModelOptions, ScoringOptions
 
 if TYPE_CHECKING:
-    from tsa.model import Explanation
+    from tsa.model import TSA, Explanation, Match
+
+_MATCHES_WITH_PASSAGES = 5
 
 
 def score(
@@ -39,51 +45,140 @@ def explain(
     options: ScoringOptions,
     top: Annotated[int, typer.Option(min=1, help="Matches to list; JSON has all.")] = 20,
     plot: Annotated[Path | None, typer.Option(help="Draw the best matches: PNG, PDF, SVG.")] = None,
+    passages: Annotated[
+        int,
+        typer.Option(min=0, help="How many passages to show for each of the best five matches."),
+    ] = 0,
     as_json: AsJson = False,
 ) -> None:
     """List the matched concepts, with their Q and lag."""
     (a, b), tsa = given.texts(a, b), model.open(**vars(options))
     why = tsa.explain(a, b)
     if not why.matches:
-        for text in next(tsa.score_batches([(a, b)])).empty_texts:
-            warn_empty(text, tsa.why_empty(text))
+        _warn_if_empty(tsa, a, b)
+    shown = [m for m in _timed(why)[: min(top, _MATCHES_WITH_PASSAGES)] if passages and m.share > 0]
+    behind = {match: tsa.match_passages(match, passages) for match in shown}
     if as_json:
-        print_json(asdict(why))
+        document = asdict(why)
+        for match, fields in zip(why.matches, document["matches"], strict=True):
+            for side, found in zip("ab", behind.get(match, ()), strict=False):
+                fields[f"passages_{side}"] = list(map(asdict, found))
+        print_json(document)
     else:
         print_explanation(why, top)
+        for match, (of_a, of_b) in behind.items():
+            print_passages(
+                f"{match.concept_a} ~ {match.concept_b}",
+                of_a + [p for p in of_b if p.text not in {q.text for q in of_a}],
+            )
     if plot:
         from tsa.plots import plot_matches
 
         plot_matches(tsa, why, plot)
 
 
-def plot(
-    words: list[str],
+def periods(
+    a: str,
+    b: str,
+    given: TextArguments,
     model: ModelOptions,
-    out: Annotated[Path, typer.Option(help="A PNG, PDF or SVG file.")] = Path("tsa-plot.png"),
-    bin: Bin = None,
+    options: ScoringOptions,
+    by: Annotated[
+        str | None, choice("month|year|decade", "Default: year; for 40 years or more, decade.")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(help="Also draw it: PNG, PDF or SVG.")] = None,
+    out: OutFile = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Draw how often words appear over time, as the authors do for war and peace."""
-    from tsa.plots import plot_words
+    """Score two texts period by period, beside what chance would give."""
+    (a, b), tsa = given.texts(a, b), model.open(**vars(options))
+    scores = tsa.periods(a, b, by)
+    _warn_if_empty(tsa, a, b)
+    if out or as_json:
+        deliver(
+            map(asdict, scores),
+            {name: 0.0 if value is None else value for name, value in vars(scores[0]).items()},
+            out,
+            as_json,
+            print,
+        )
+    else:
+        header = (
+            "period",
+            f"{tsa.timeline.unit}s",
+            "score",
+            "shared",
+            "chance",
+            "own series",
+            "chance",
+        )
+        rows = (
+            [
+                s.period,
+                s.bins,
+                s.score,
+                s.shared,
+                _band(s.score, s.chance_low, s.chance_high),
+                s.own,
+                _band(s.own, s.own_low, s.own_high),
+            ]
+            for s in scores
+        )
+        print_table(header, rows)
+    if plot:
+        from tsa.plots import plot_periods
 
-    plot_words(model.open(bin=bin), words, out)
-    log.info("The plot is %s", out)
+        plot_periods(scores, f"{shortened(a, 40)} ~ {shortened(b, 40)}", plot)
 
 
 def print_explanation(why: "Explanation", top: int) -> None:
     print(f"{shortened(why.a, 40)} ~ {shortened(why.b, 40)}: {why.score:.4f}")
     if why.static_share:
         print(f"Of that, {why.static_share:.4f} is ESA's.")
-    if not why.matches:
-        return
-    equal = [match.share for match in why.matches if match.rows[0] == match.rows[1]]
-    print(
-        f"{len(equal)} of {len(why.matches)} matches are of equal names, and give {sum(equal):.4f}."
-    )
-    rows = [
-        [shortened(m.concept_a, 36), shortened(m.concept_b, 36), m.q, m.lag, f"{m.share:.4f}"]
-        for m in why.matches[:top]
+    rows: list[list[Any]] = [
+        [
+            shortened(m.concept_a, 36),
+            shortened(m.concept_b, 36),
+            m.q,
+            m.chance,
+            m.lag,
+            f"{m.share:.4f}",
+        ]
+        for m in _timed(why)[:top]
     ]
-    print_table(
-        [shortened(why.a, 36), shortened(why.b, 36), "Q", f"lag ({why.bin}s)", "share"], rows
-    )
+    if shared := [match for match in why.matches if match.is_shared]:
+        names, total = "; ".join(m.concept_a for m in shared), sum(m.share for m in shared)
+        rows.insert(
+            0,
+            [f"({len(shared)} equal names)", shortened(names, 36), 1.0, None, None, f"{total:.4f}"],
+        )
+    header = [
+        shortened(why.a, 36),
+        shortened(why.b, 36),
+        "Q",
+        "chance",
+        f"lag ({why.bin}s)",
+        "share",
+    ]
+    if not any(match.chance for match in why.matches):
+        for row in (header, *rows):
+            del row[3]
+    if rows:
+        print_table(header, rows)
+
+
+def _band(value: Any, low: Any, high: Any) -> str:
+    if value is None:
+        return ""
+    verdict = " (above)" if value > high + 1e-9 else " (below)" if value < low - 1e-9 else ""
+    return f"{low:.3f} to {high:.3f}{verdict}"
+
+
+def _timed(why: "Explanation") -> list["Match"]:
+    return sorted((m for m in why.matches if not m.is_shared), key=lambda match: -match.share)
+
+
+def _warn_if_empty(tsa: "TSA", *texts: str) -> None:
+    for text, support in zip(texts, tsa.supports(texts), strict=True):
+        if not len(support.concepts):
+            warn_empty(text, tsa.why_empty(text))

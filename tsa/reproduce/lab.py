@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from esa_lucene.evaluation import Dataset, Evaluation
-from tsa.model import TSA, Aligned
+from tsa.aligning import Aligned
+from tsa.model import TSA
 
 CONTROLS = (None, "shuffled", "shared")
 
@@ -32,7 +33,9 @@ class Lab:
         label = " ".join(["TSA", *(f"{key}={value}" for key, value in changes.items())])
         if (name, label) not in self.runs:
             pairs = self.datasets[name].pairs
-            key = (name, tsa.scoring.changed({"match": "mean"}))
+            # All scores but the default are made from one matching.
+            plain = tsa.scoring.match != "excess"
+            key = name, tsa.scoring.changed({"match": "mean"} if plain else {})
             if key not in self._aligned:
                 self._aligned[key] = tsa.align(pairs)
             scores = tsa.scores(pairs, self._aligned[key])

@@ -18,7 +18,8 @@ WORDS = "wordsim353"
 _CONTROLLED = ["Spearman", "dates shuffled", "shared concepts alone"]
 _GAINS = ["minus ESA", "minus shuffled", "minus shared"]
 _SCORES: dict[str, dict[str, Any]] = {
-    "TSA, mean (default)": {},
+    "TSA, excess over chance (default)": {},
+    "TSA, mean": {"match": "mean"},
     "TSA, sum (as published)": {"match": "sum"},
     "Variant: weighted by ESA": {"match": "weighted"},
     "Variant: combined with ESA": {"match": "combined"},
@@ -46,7 +47,7 @@ def main_table(lab: Lab) -> Table:
             enriched = lab.static(name, "wikidef")
             cells = _cells(lab.with_controls(name, enrichment="wikidef"), enriched)
             rows.append([dataset.title, "ESA, wikidef", None, enriched.interval(), *blank])
-            rows.append([dataset.title, "Variant: mean, wikidef concepts", None, *cells])
+            rows.append([dataset.title, "Variant: wikidef concepts", None, *cells])
     caption = "ESA against TSA. “Minus ESA” is against the ESA row above it."
     return Table("results", caption, ["set", "method", "published", *_CONTROLLED, *_GAINS], rows)
 
@@ -82,7 +83,7 @@ def frequency_table(lab: Lab) -> Table:
 
 
 def measures_table(lab: Lab) -> Table:
-    scoring, unit = lab.tsa.scoring, lab.tsa.series.unit
+    scoring, unit = lab.tsa.scoring, lab.tsa.timeline.unit
     # Daily DTW takes a hundred times as long as monthly.
     warped = "month" if can_merge(unit, "month") else unit
     shift = 7 if unit == "day" else 1
@@ -100,7 +101,7 @@ def measures_table(lab: Lab) -> Table:
         for label, settings in measures.items()
         for weighting in WEIGHTINGS
     ]
-    caption = "The mean score by measure and weighting. This table chose nothing."
+    caption = "The default score by measure and weighting. This table chose nothing."
     return Table("measures", caption, ["set", "measure", "weighting", *_CONTROLLED, *_GAINS], rows)
 
 

@@ -1,6 +1,7 @@
 package esalucene;
 
 import java.io.IOException;
+import java.io.StringWriter;
 import java.util.Arrays;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.CharArraySet;
@@ -15,6 +16,7 @@ import org.apache.lucene.analysis.cjk.CJKWidthFilter;
 import org.apache.lucene.analysis.en.PorterStemFilter;
 import org.apache.lucene.analysis.standard.StandardTokenizer;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
+import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
 import org.apache.lucene.analysis.util.CharTokenizer;
 
 /** The analyzers that Lucene does not bring ready-made. */
@@ -41,7 +43,8 @@ final class Analyzers extends Analyzer {
   @Override
   protected TokenStreamComponents createComponents(String field) {
     boolean hyphens = name.equals("hyphens");
-    Tokenizer source = hyphens ? new HyphenatedWords() : new StandardTokenizer();
+    Tokenizer source =
+        hyphens ? new HyphenatedWords() : name.equals("plain") ? new Plain() : new StandardTokenizer();
     TokenStream terms = new LowerCaseFilter(hyphens ? new PlainWords(source) : source);
     if (name.equals("cjk")) {
       // Single characters too: many words are one, and Korean writes a particle onto its noun.
@@ -51,6 +54,49 @@ final class Analyzers extends Analyzer {
     terms = new StopFilter(terms, stopWords);
     for (int i = 0; i < stemmings; i++) terms = new PorterStemFilter(terms);
     return new TokenStreamComponents(source, terms);
+  }
+
+  /** Runs of letters and digits. In scripts without spaces, each character stands alone. */
+  private static final class Plain extends Tokenizer {
+    private static final int LONGEST = 255;
+    private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
+    private final OffsetAttribute place = addAttribute(OffsetAttribute.class);
+    private String text;
+    private int at;
+
+    @Override
+    public void reset() throws IOException {
+      super.reset();
+      StringWriter whole = new StringWriter();
+      input.transferTo(whole);
+      text = whole.toString();
+      at = 0;
+    }
+
+    @Override
+    public boolean incrementToken() {
+      while (at < text.length() && !Character.isLetterOrDigit(text.codePointAt(at))) at++;
+      if (at == text.length()) return false;
+      int start = at;
+      boolean alone = standsAlone(text.codePointAt(at));
+      do {
+        at += Character.charCount(text.codePointAt(at));
+      } while (!alone && at < text.length() && at - start < LONGEST && goesOn(text.codePointAt(at)));
+      clearAttributes();
+      term.append(text, start, at);
+      place.setOffset(start, at);
+      return true;
+    }
+
+    private static boolean goesOn(int letter) {
+      int type = Character.getType(letter);
+      boolean mark = type == Character.NON_SPACING_MARK || type == Character.COMBINING_SPACING_MARK;
+      return mark || (Character.isLetterOrDigit(letter) && !standsAlone(letter));
+    }
+
+    private static boolean standsAlone(int letter) {
+      return letter >= 0x3040 && (letter <= 0x30FF || Character.isIdeographic(letter));
+    }
   }
 
   private static final class HyphenatedWords extends CharTokenizer {

@@ -92,6 +92,12 @@ public final class Bridge {
         return Bridge.<CollectionWriter>held(request).remove(request.strings());
       case "commit":
         return Bridge.<CollectionWriter>held(request).commit();
+      case "text_writer":
+        return keep(new TextWriter(held(request), request.path()));
+      case "add_texts":
+        return Bridge.<TextWriter>held(request).add(request.strings());
+      case "commit_texts":
+        return Bridge.<TextWriter>held(request).commit();
       case "collection":
         return keep(new CollectionReader(request.path()));
       case "read":
@@ -114,6 +120,7 @@ public final class Bridge {
     return switch (what) {
       case "all" -> collection.all();
       case "find" -> collection.find(request.strings());
+      case "phrase" -> collection.withPhrase(request.strings());
       case "strings" -> collection.strings(request.string(), request.integers());
       case "vectors" -> collection.vectors(request.string(), request.integers());
       case "passages" -> {

@@ -17,11 +17,18 @@ import org.apache.lucene.index.PostingsEnum;
 import org.apache.lucene.index.ReaderUtil;
 import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.index.Term;
+import org.apache.lucene.search.DocIdSetIterator;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.PhraseQuery;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreMode;
+import org.apache.lucene.search.Scorer;
+import org.apache.lucene.search.Weight;
 import org.apache.lucene.store.MMapDirectory;
 import org.apache.lucene.util.Bits;
 import org.apache.lucene.util.BytesRef;
 
-/** One commit of a collection. Its statistics leave out removed documents, as Lucene's do not. */
+/** One commit of stored documents. Its statistics leave out removed ones, as Lucene's do not. */
 final class CollectionReader implements AutoCloseable {
   private static final float K1 = 2;
   private static final float B = 0.75f;
@@ -62,6 +69,21 @@ final class CollectionReader implements AutoCloseable {
       found[i] = holders.size() == 0 ? -1 : holders.concepts[0];
     }
     return found;
+  }
+
+  /** The documents that have these terms, one after the other, in a field with their places. */
+  int[] withPhrase(String[] terms) throws IOException {
+    IndexSearcher searcher = new IndexSearcher(reader);
+    Query phrase = searcher.rewrite(new PhraseQuery(Analysis.FIELD, terms));
+    Weight weight = phrase.createWeight(searcher, ScoreMode.COMPLETE_NO_SCORES, 1);
+    IntStream.Builder found = IntStream.builder();
+    for (LeafReaderContext leaf : reader.leaves()) {
+      Scorer scorer = weight.scorer(leaf);
+      if (scorer == null) continue;
+      DocIdSetIterator matches = scorer.iterator();
+      while (matches.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) found.add(leaf.docBase + matches.docID());
+    }
+    return found.build().toArray();
   }
 
   String[] strings(String field, int[] documents) throws IOException {

@@ -71,7 +71,7 @@ final class Indexer implements AutoCloseable {
     int[] lengths = new int[ids.length];
     LengthRecorder recorder = new LengthRecorder();
     try (Directory directory = output(path);
-        IndexWriter writer = new IndexWriter(directory, configuration().setSimilarity(recorder))) {
+        IndexWriter writer = new IndexWriter(directory, inOrder(analysis).setSimilarity(recorder))) {
       for (int i = 0; i < ids.length; i++) {
         stopIfClosed();
         String body = bodies[i];
@@ -100,7 +100,7 @@ final class Indexer implements AutoCloseable {
     int[] chosen = request.integers();
     List<Closeable> opened = new ArrayList<>();
     try (Directory directory = output(path);
-        IndexWriter writer = new IndexWriter(directory, configuration())) {
+        IndexWriter writer = new IndexWriter(directory, inOrder(analysis))) {
       List<CodecReader> parts = new ArrayList<>();
       int first = 0;
       int next = 0;
@@ -140,7 +140,7 @@ final class Indexer implements AutoCloseable {
         new Field(Analysis.FIELD, contents, FREQUENCIES_ONLY));
   }
 
-  private IndexWriterConfig configuration() {
+  static IndexWriterConfig inOrder(Analysis analysis) {
     // This policy merges only neighbouring segments, which keeps the order.
     LogDocMergePolicy merges = new LogDocMergePolicy();
     merges.setNoCFSRatio(0);

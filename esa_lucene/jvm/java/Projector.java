@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
 
 /**
  * Projects texts onto the concepts of one index.
@@ -20,6 +21,8 @@ final class Projector extends Space {
   private final String queryTf;
   final int limit;
   private final ConcurrentLinkedQueue<Workspace> idle = new ConcurrentLinkedQueue<>();
+  // One more than a large batch takes, so that it never holds up a single text.
+  private final Semaphore workspaces = new Semaphore(threads + 1);
 
   Projector(Postings postings, Analysis analysis, Request request) {
     super(request.integer());
@@ -52,20 +55,13 @@ final class Projector extends Space {
     Workers.run(
         threads,
         vectors.length,
-        i -> {
-          Workspace workspace = borrow();
-          vectors[i] = workspace.blend(queries, queries.starts[i], queries.starts[i + 1]);
-          idle.add(workspace);
-        });
+        i -> vectors[i] = inWorkspace(space -> space.blend(queries, queries.starts[i], queries.starts[i + 1])));
     return vectors;
   }
 
   /** The sum of one bag's term vectors. */
   SparseVector weighted(Bags bags, int bag) throws IOException {
-    Workspace workspace = borrow();
-    SparseVector vector = workspace.weighted(bags, bags.starts[bag], bags.starts[bag + 1]);
-    idle.add(workspace);
-    return vector;
+    return inWorkspace(space -> space.weighted(bags, bags.starts[bag], bags.starts[bag + 1]));
   }
 
   /** For each of some concepts, the weight that each term of a query gives it. */
@@ -100,9 +96,22 @@ final class Projector extends Space {
     TermCache.forget(weighting);
   }
 
-  private Workspace borrow() throws IOException {
-    Workspace workspace = idle.poll();
-    return workspace == null ? new Workspace() : workspace;
+  private interface Work {
+    SparseVector in(Workspace workspace) throws IOException;
+  }
+
+  /** A workspace has 13 bytes for each article, so callers take turns with a few. */
+  private SparseVector inWorkspace(Work work) throws IOException {
+    workspaces.acquireUninterruptibly();
+    try {
+      Workspace workspace = idle.poll();
+      if (workspace == null) workspace = new Workspace();
+      SparseVector vector = work.in(workspace);
+      idle.add(workspace);
+      return vector;
+    } finally {
+      workspaces.release();
+    }
   }
 
   /** What one thread needs. One that meets an error is dropped, with its half-made sum. */

@@ -1,0 +1,70 @@
+"""The command that serves the API and the page: serve."""
+
+import importlib.util
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from esa_lucene.base.errors import InputError
+from esa_lucene.cli.options import IndexFolder, K, ScoringFile, ScoringOptions, index_folder
+
+if TYPE_CHECKING:
+    from esa_lucene.server import Part
+
+
+@dataclass(frozen=True)
+class ServerOptions:
+    host: Annotated[
+        str, typer.Option(help="Any but a loopback address needs a token in ESA_TOKEN.")
+    ] = "127.0.0.1"
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A name that requests may give as their Host."),
+    ] = None
+    collection: Annotated[
+        Path | None, typer.Option(help="A folder that `esa collect` made, to be served too.")
+    ] = None
+
+    def serve(self, parts: Callable[[], Sequence["Part"]]) -> None:
+        if not all(map(importlib.util.find_spec, ("fastapi", "uvicorn"))):
+            raise InputError(
+                "The server comes with the `serve` extra. Install esa-lucene again with [serve] "
+                'after its path, as in: pip install ".[serve]"'
+            )
+        from esa_lucene.server import run
+
+        run(parts, self.host, self.port, self.allow_host or ())
+
+
+def serve(
+    server: ServerOptions, index: IndexFolder = None, k: K = None, scoring: ScoringFile = None
+) -> None:
+    """Serve an API, and a page where one can see why."""
+
+    def parts() -> list["Part"]:
+        from esa_lucene.server import Latest, scoring_part
+
+        if server.collection:
+            if k is not None or scoring:
+                raise InputError("A collection keeps its own --k and --scoring. Leave them out.")
+            return collection_parts(server.collection, index)
+        folder, options = index_folder(index), ScoringOptions(k, scoring=scoring)
+        return [
+            scoring_part(Latest(lambda: options.open(folder), lambda esa: esa.index.is_current))
+        ]
+
+    server.serve(parts)
+
+
+def collection_parts(folder: Path, index: Path | None) -> list["Part"]:
+    """Those of its index, and its own."""
+    from esa_lucene.collection.model import Collection
+    from esa_lucene.server import Latest, scoring_part
+    from esa_lucene.server.collection import collection_part
+
+    latest = Latest(lambda: Collection.open(folder, index), lambda own: own.esa.index.is_current)
+    return [scoring_part(lambda: latest().esa), collection_part(latest)]

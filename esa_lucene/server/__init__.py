@@ -1,0 +1,9 @@
+"""The API and the page. It parses and answers; the work stays in the library."""
+
+from esa_lucene.server.app import Part, create_app
+from esa_lucene.server.latest import Latest
+from esa_lucene.server.running import run
+from esa_lucene.server.schemas import Body, Text, blaming
+from esa_lucene.server.scoring import scoring_part
+
+__all__ = ["Body", "Latest", "Part", "Text", "blaming", "create_app", "run", "scoring_part"]

@@ -1,0 +1,156 @@
+"""The routes of a collection: search, more like this, a document, and clusters."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel
+
+from esa_lucene.base.exports import records_csv
+from esa_lucene.collection.clustering import MAX_CLUSTERS, MEMBER, Cluster, member_records
+from esa_lucene.collection.model import Collection
+from esa_lucene.collection.searching import HIT_RECORD, Hit, hit_records
+from esa_lucene.collection.summaries import Summary
+from esa_lucene.server.app import PAGE, Part
+from esa_lucene.server.schemas import Body, Refusal, Text, blaming
+from esa_lucene.server.scoring import Tag, Top, described
+
+Count = Annotated[int | None, Query(ge=1, le=MAX_CLUSTERS, description="Default: chosen.")]
+_CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
+
+
+class Search(Body):
+    query: Text
+    top: Top = 10
+
+
+class Like(Body):
+    id: Text
+    top: Top = 10
+
+
+class Hits(BaseModel):
+    hits: list[Hit]
+    why_empty: str | None = None
+
+
+class Document(BaseModel):
+    id: str
+    title: str
+    text: str
+    concepts: list[Tag]
+
+
+class Overview(BaseModel):
+    number: int
+    name: str
+    size: int
+    concepts: list[str]
+    typical: list[Summary]
+
+
+class Members(BaseModel):
+    name: str
+    size: int
+    documents: list[Summary]
+
+
+def collection_part(collection: Callable[[], Collection]) -> Part:
+    routes, clustering = APIRouter(), threading.Lock()
+
+    @lru_cache(maxsize=4)
+    def kept_clusters(version: str, count: int | None) -> list[Cluster]:
+        return collection().cluster(count)
+
+    def clusters_of(count: int | None) -> list[Cluster]:
+        with clustering, blaming("clusters"):
+            return kept_clusters(collection().version, count)
+
+    @routes.post("/search")
+    def search(body: Search) -> Hits:
+        """The best documents, each with a passage and its reasons."""
+        with blaming("query"):
+            hits = (own := collection()).search(body.query, body.top)
+        return Hits(
+            hits=hits, why_empty=None if hits else f"The query {own.why_no_hits(body.query)}."
+        )
+
+    @routes.post("/search/csv", response_class=Response, responses=_CSV)
+    def search_csv(body: Search) -> Response:
+        return _csv(
+            "hits", records_csv(HIT_RECORD, hit_records(body.query[:1000], search(body).hits))
+        )
+
+    @routes.post("/like")
+    def like(body: Like) -> Hits:
+        """The documents that are most like one."""
+        with blaming("id", 404):
+            hits = collection().like(body.id, body.top)
+        return Hits(hits=hits, why_empty=None if hits else "No other document is like this one.")
+
+    @routes.get("/document")
+    def document(id: str, top: Annotated[int, Query(ge=1, le=1000)] = 10) -> Document:
+        """A document, with its concepts."""
+        with blaming("id", 404):
+            found = (own := collection()).document(id)
+        tags = described(own.esa, found.whole, top).concepts
+        return Document(id=found.id, title=found.title, text=found.text, concepts=tags)
+
+    @routes.get("/clusters")
+    def overview(clusters: Count = None) -> list[Overview]:
+        """The largest first. The first call after a change works them out."""
+        return [
+            Overview(number=at, **vars(each)) for at, each in enumerate(clusters_of(clusters), 1)
+        ]
+
+    @routes.get("/clusters/documents")
+    def members(
+        number: Annotated[int, Query(ge=1)],
+        clusters: Count = None,
+        offset: Annotated[int, Query(ge=0)] = 0,
+        limit: Annotated[int, Query(ge=1, le=1000)] = 20,
+    ) -> Members:
+        """One cluster's, the most typical first."""
+        if number > len(found := clusters_of(clusters)):
+            raise Refusal(
+                404, f"number: There are {len(found)} clusters. Ask for one of those.", "number"
+            )
+        own = found[number - 1]
+        return Members(
+            name=own.name,
+            size=own.size,
+            documents=collection().summaries(own.ids[offset : offset + limit]),
+        )
+
+    @routes.get("/clusters/csv", response_class=Response, responses=_CSV)
+    def clusters_csv(clusters: Count = None) -> Response:
+        """Each document's cluster."""
+        return _csv(
+            "clusters",
+            records_csv(MEMBER, member_records(clusters_of(clusters), collection().titles)),
+        )
+
+    @lru_cache(maxsize=1)
+    def describe(version: str) -> dict[str, Any]:
+        own = collection()
+        some = own.summaries(own.ids()[:1])
+        words = (
+            f"{first.title if ' ' in first.title else ''} {first.opening}".split() for first in some
+        )
+        return {
+            "name": own.folder.name,
+            "documents": len(own),
+            "example": " ".join(next(words, [])[:5]),
+        }
+
+    slow = "/clusters", "/clusters/documents", "/clusters/csv"
+    return Part(
+        "collection", routes, lambda: describe(collection().version), [PAGE / "collection.js"], slow
+    )
+
+
+def _csv(name: str, content: bytes) -> Response:
+    headers = {"content-disposition": f'attachment; filename="{name}.csv"'}
+    return Response(content, headers=headers, media_type="text/csv")

@@ -1,0 +1,56 @@
+"""What all requests share: their limits, and errors that name the field and the remedy."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.texts import MAX_TEXT_CHARACTERS, shortened
+
+MAX_BODY_BYTES, MAX_BATCH = 32_000_000, 100_000
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
+_JSON = "Send one JSON object, with the header Content-Type: application/json."
+_REMEDIES = {
+    "missing": "Add it.",
+    "extra_forbidden": "Remove it: /openapi.json lists the fields.",
+    "string_too_long": "Split it.",
+    "too_long": "Send fewer at a time.",
+}
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Problem(BaseModel):
+    detail: str
+    """The cause and the remedy."""
+    field: str | None = None
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, detail: str, field: str | None = None) -> None:
+        self.status, self.problem = status, Problem(detail=detail, field=field)
+
+
+@contextmanager
+def blaming(field: str, status: int = 422) -> Iterator[None]:
+    """What the library refuses in the block is this field's fault."""
+    try:
+        yield
+    except InputError as error:
+        raise Refusal(status, f"{field}: {error}", field) from None
+
+
+def invalid(error: dict[str, Any]) -> Refusal:
+    """From pydantic's account, without the input that it quotes."""
+    kind, place = error["type"], error["loc"][1:]
+    if not place or kind == "json_invalid":
+        return Refusal(422, f"The body is not what this route takes. {_JSON}", "body")
+    field = shortened("".join(f"[{p}]" if type(p) is int else f".{p}" for p in place)[1:], 100)
+    too_large = kind == "string_too_long" or (kind == "too_long" and not place[1:])
+    remedy = _REMEDIES.get(kind, "") if too_large or kind != "too_long" else ""
+    remedy = remedy or "Mend it: /openapi.json has each field's type."
+    return Refusal(413 if too_large else 422, f"{field}: {error['msg']}. {remedy}", field)

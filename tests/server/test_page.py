@@ -1,0 +1,180 @@
+"""Each view, in a real browser."""
+
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+pytestmark = pytest.mark.slow
+LIT = "rgb(255, 216, 77)"
+VIEWS = ["compare", "concepts", "classify", "collection", "collection?clusters=", "time"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser, server):
+    """It fails the test at a script's error, a dialog, or a request to elsewhere."""
+    page, faults = browser.new_page(base_url=server.address), []
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
+    own = ("http://127.0.0.1:", "blob:", "file:")
+    page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    expect.set_options(timeout=30_000)
+    yield page
+    page.close()
+    assert faults == []
+
+
+def send(page, **values):
+    for name, value in values.items():
+        page.fill(f"#{name}", value)
+    page.click("#send")
+
+
+def assert_a_reason_lights_its_words(page):
+    word = page.locator(".word", has_text="jungle")
+    expect(word).not_to_have_css("background-color", LIT)
+    page.locator(".reason", has=page.get_by_role("link", name="Tiger")).hover()
+    for lit in (word, page.locator(".word", has_text="deer")):
+        expect(lit).to_have_css("background-color", LIT)
+    expect(page.locator(".word", has_text="railway")).not_to_have_css("background-color", LIT)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_each_view_opens_on_an_example_and_fits_a_phone(page, view):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(f"/#/{view}")
+    expect(page.locator(".rows > li").first).to_be_visible()
+    expect(page.locator(".loading, .error")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_compare(page, tiny):
+    a, b = "The <i>jungle</i> railway", "A deer at the station"
+    page.goto("/#/compare")
+    send(page, a=a, b=b)
+    expect(page.locator(".score")).to_have_text(f"{tiny.relatedness(a, b):.4f}")
+    expect(page.locator(".text").first).to_have_text(a)
+    expect(page.locator(".verdict")).to_contain_text("of unrelated texts")
+    expect(page.locator(".reasons")).to_contain_text("large striped cat")
+    link = page.get_by_role("link", name="Tiger")
+    expect(link).to_have_attribute("href", "https://en.wikipedia.org/wiki/Tiger")
+    assert_a_reason_lights_its_words(page)
+    send(page, b="zzz")
+    expect(page.locator(".nothing")).to_contain_text("The second has no word that the index knows")
+    page.go_back()
+    page.reload()
+    expect(page.locator("#b")).to_have_value(b)
+
+
+def test_the_file_of_esa_explain_is_the_same_view(page, run_esa, tiny_index, tmp_path):
+    options = "--index", tiny_index, "--k", 0, "--html", tmp_path / "why.html"
+    run_esa("explain", "The jungle railway", "A deer at the station", *options)
+    page.goto((tmp_path / "why.html").as_uri())
+    assert_a_reason_lights_its_words(page)
+
+
+def test_by_keyboard_alone(page):
+    page.goto("/#/compare?a=car&b=car")
+    page.locator("#a").focus()
+    for keys in ("jungle", "deer"):
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.type(keys)
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator(".reason h3")).to_have_text("Tiger")
+    expect(page.locator("#send")).to_be_focused()
+    for _ in range(3):
+        page.keyboard.press("Tab")
+    expect(page.locator(".word").first).to_have_css("background-color", LIT)
+
+
+def test_concepts_and_a_slow_earlier_answer(page):
+    held = []
+    page.route(
+        "**/api/concepts",
+        lambda route: (
+            held.append(route) if "jungle" in route.request.post_data else route.continue_()
+        ),
+    )
+    page.goto("/#/concepts?text=jungle")
+    expect(page.locator(".region .loading")).to_be_visible()
+    send(page, text="railway")
+    expect(page.locator(".rows h3")).to_have_text("Train")
+    held[0].continue_()
+    page.wait_for_timeout(300)
+    expect(page.locator(".rows h3")).to_have_text("Train")
+    send(page, text="the")
+    expect(page.locator(".nothing")).to_contain_text("only stop words")
+    page.route("**/api/concepts", lambda route: route.abort())
+    send(page, text="cat")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+
+
+def test_classify(page):
+    page.goto("/#/classify")
+    send(page, texts="a jungle cat\nthe road\nzzz", labels="<b>wild</b> = tiger\ncar")
+    expect(page.locator(".rows h3")).to_have_text(["<b>wild</b>", "car", "No label"])
+    send(page, labels="car")
+    expect(page.get_by_role("alert")).to_contain_text("at least two labels")
+
+
+def test_the_collection(page):
+    page.goto("/#/collection")
+    send(page, q="tigers")
+    expect(page.locator("mark").first).to_have_text("tiger")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    assert download.value.path().read_text().startswith("query,rank,id,title")
+    page.get_by_role("link", name="onerror").click()
+    expect(page.locator("article")).to_contain_text("hunts <b>deer</b>")
+    expect(page.locator("section", has_text="Tags")).to_contain_text("Tiger")
+    page.locator("section", has_text="More like this").get_by_role("link", name="Pets").click()
+    expect(page.locator("article")).to_contain_text("pets/1&2")
+    page.get_by_role("link", name="Clusters").click()
+    send(page, clusters="2")
+    expect(page.locator(".rows .figure")).to_have_text(["2 documents"] * 2)
+    page.locator(".rows h3 a").first.click()
+    expect(page.locator("main")).to_contain_text("1 to 2 of 2 documents")
+    page.goto("/#/collection?id=none")
+    expect(page.get_by_role("alert")).to_contain_text("no document with the id")
+
+
+def test_time(page):
+    page.goto("/")
+    expect(page.locator(".chart path")).to_have_count(2)
+    expect(page.locator("section", has_text="What moves with")).to_contain_text("2 days later")
+    page.select_option("#bin", "month")
+    send(page, words="war, peace talks")
+    expect(page.locator(".passages h2").first).to_have_text("“war” in 2001-06")
+    expect(page.locator(".passages")).to_contain_text("The war <i>rages</i>")
+    page.locator("#point").press("ArrowRight")
+    expect(page.locator(".passages h2").first).to_have_text("“war” in 2001-07")
+    expect(page.locator("#point")).to_be_focused()
+    box = page.locator(".chart").bounding_box()
+    page.mouse.move(box["x"] + 44, box["y"] + 100)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 100)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(r"from=2001-01&to=2001-12"))
+    expect(page.locator("section", has_text="What stood out")).to_contain_text("2001-06-01")
+    send(page, words="zzz")
+    expect(page.locator(".nothing")).to_contain_text("No document")
+
+
+def test_the_page_asks_for_the_token(page, serving, tiny_index):
+    with serving("esa_lucene", "--index", tiny_index, "--k", 0, ESA_TOKEN="s" * 16) as client:
+        page.goto(client.address)
+        for token, shown in (("wrong", "That was not the token"), ("s" * 16, "Reasons")):
+            page.fill("#token", token)
+            page.keyboard.press("Enter")
+            expect(page.locator("main")).to_contain_text(shown)

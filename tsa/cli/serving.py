@@ -1,0 +1,25 @@
+"""The command that serves the API and the page: serve."""
+
+from typing import TYPE_CHECKING
+
+from esa_lucene.cli import ServerOptions, collection_parts
+from tsa.cli.options import ModelOptions
+
+if TYPE_CHECKING:
+    from esa_lucene.server import Part
+
+
+def serve(model: ModelOptions, server: ServerOptions) -> None:
+    """As `esa serve`, with series, related concepts, bursts and passages."""
+
+    def parts() -> list["Part"]:
+        from esa_lucene.server import Latest, scoring_part
+        from tsa.server import time_part
+
+        tsa = Latest(model.open, lambda own: own.is_current)
+        if server.collection:
+            return [time_part(tsa), *collection_parts(server.collection, None)]
+        scoring = [scoring_part(lambda: tsa().repository.esa)] if tsa().repository.esa else []  # type: ignore[arg-type, return-value]
+        return [time_part(tsa), *scoring]
+
+    server.serve(parts)
