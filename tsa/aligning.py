@@ -14,7 +14,7 @@ from tsa.settings import TemporalScoring
 from tsa.timeline import Timeline
 from tsa.weights import time_weights
 
-_NAMES_A_MATCH = 50
+_CONCEPTS_A_MATCH = 50
 
 
 class Aligned(NamedTuple):
@@ -35,7 +35,8 @@ class Aligner:
         )
         """For each concept, whether it appears often enough."""
         self._names = np.unique(stored.rows[self.usable])
-        self.most_matches = min(scoring.concepts, len(self._names) // _NAMES_A_MATCH)
+        of_all_time = stored.details["concepts"]["usable"]
+        self.most_matches = min(scoring.concepts, of_all_time // _CONCEPTS_A_MATCH)
         """What two well-known words have. In a small model, every word has few concepts."""
         bins, trends = self._series.bins, scoring.match == "excess"
         weights = time_weights(bins, scoring.weighting)

@@ -30,7 +30,7 @@ function dateTicks(first, last, most) {
     const times = Array.from({ length: most }, (_, at) => first + ((at + 0.5) / most) * (last - first));
     return times.map((time) => [time, iso(time).slice(0, years > 1 ? 7 : 10)]);
   }
-  const every = Math.max(1, step(years, most));
+  const every = Math.max(1, step(years, 2 * most));
   const ticks = [];
   for (let year = Math.ceil(new Date(first - DAY).getUTCFullYear() / every) * every; ; year += every) {
     const time = new Date(0).setUTCFullYear(year);
@@ -69,7 +69,7 @@ function chart(words, { bin, lines }, chosen, choose, select) {
         el("line.grid", { x1: LEFT, x2: width - RIGHT, y1: y(share), y2: y(share) }),
         el("text", { x: LEFT - 6, y: y(share) + 4, "text-anchor": "end" }, percent(share)),
       ]),
-      ...dateTicks(times[0], times.at(-1), Math.max(2, Math.floor(width / 110))).map(([time, text]) =>
+      ...dateTicks(times[0], times.at(-1), Math.floor(width / 100)).map(([time, text]) =>
         el("text", { x: x(time), y: HEIGHT - 6, "text-anchor": x(time) > width - 30 ? "end" : "middle" }, text)),
       ...lines.map((own, place) => el(`path.line-${place % COLOURS}`, {
         d: own.map(({ share }, at) => `${joined(at) ? "L" : "M"}${x(times[at])},${y(share)}h0`).join(""),
@@ -126,7 +126,7 @@ export function render(values, visit, { model }) {
   const state = { words: typed, from, to, bin };
   const period = { start: from || null, end: to || null };
   const here = (changes) => address("time", { ...state, ...changes });
-  const bins = el("select", { name: "bin", id: "bin" }, ["", ...model.bins].map((value) => el("option", { value }, value || "automatic")));
+  const bins = el("select", { name: "bin", id: "bin" }, ["", ...model.bins].map((value) => el("option", { value }, value || "auto")));
   bins.value = bin;
 
   const panel = (heading, make) => el("section", el("h2", heading), visit.region(make));
@@ -141,7 +141,7 @@ export function render(values, visit, { model }) {
     const found = await visit.ask("bursts", { top: 8, ...period });
     return found.length ? rows(found, (row) => [
       line(el("a", { href: here({ words: plain(row) }) }, row.title), count(row.count, model.ngrams ? "time" : "document")),
-      el("p.aside", `${row.start} to ${row.end}, where ${number(Math.round(row.expected))} were expected.${also(row)}`),
+      el("p.aside", `${row.start} to ${row.end}. Expected: ${number(Math.round(row.expected))}.${also(row)}`),
     ]) : nothing("Nothing stands out more than chance would have it.");
   }
 

@@ -12,7 +12,7 @@ from tsa.period import Period
 from tsa.series import Series
 from tsa.stored import StoredModel
 
-_A_BIN_AT_FIRST = 2
+_A_BIN_AT_FIRST, _SHORTEST = 2, 80
 
 
 @dataclass(frozen=True)
@@ -104,17 +104,18 @@ class Timeline:
         raise InputError(f"No concept of this model is called {text!r:.60}. Leave out --concept.")
 
     def passages(self, numbers: np.ndarray, about: str, most: int) -> list[Passage]:
-        """Of the first documents that differ, in the order of their dates."""
+        """Of the first documents that differ, in the order of their dates. Mere headings wait."""
         documents, words = self.stored.texts, PhraseIndex.words(about)
         words = [word for word in words if word not in stop_list("lucene")] or words
-        numbers = numbers[: 3 * most]
+        numbers = numbers[: 6 * most]
         found = dict[str, Passage]()
         for date, (text, marks) in zip(
             documents.dates[numbers].tolist(), documents.texts.passages(numbers, words), strict=True
         ):
             written = f"{date // 10_000:04}-{date // 100 % 100:02}-{date % 100:02}"
             found.setdefault(text, Passage(written.replace("-00", ""), text, marks))
-        return sorted(list(found.values())[:most], key=lambda passage: passage.date)
+        chosen = sorted(found.values(), key=lambda passage: len(passage.text) < _SHORTEST)[:most]
+        return sorted(chosen, key=lambda passage: passage.date)
 
     def peaks_first(self, numbers: np.ndarray) -> np.ndarray:
         """Documents, by how far their bin has more of them than its size would give. Each bin

@@ -184,7 +184,7 @@ def test_rebuilds_and_a_clean_end(serving, corpus_of, tmp_path):
 def test_callers_share_a_few_buffers(tiny_index, monkeypatch):
     monkeypatch.setenv("ESA_THREADS", "1")
     esa, together = ESA.open(tiny_index, 0), threading.Barrier(32)
-    from jnius import autoclass, cast, find_javaclass
+    from jnius import autoclass
 
     def score(_):
         together.wait()
@@ -193,12 +193,6 @@ def test_callers_share_a_few_buffers(tiny_index, monkeypatch):
     with ThreadPoolExecutor(32) as pool:
         assert len(set(pool.map(score, range(32)))) == 1
 
-    def private(kind, name, owner):
-        field = find_javaclass(f"esalucene.{kind}").getDeclaredField(name)
-        field = cast(autoclass("java.lang.reflect.Field", False, False), field)
-        field.setAccessible(True)
-        return field.get(owner)
-
     handle = autoclass("java.lang.Integer")(esa._space._java.handle)
-    projector = private("Bridge", "OBJECTS", None).get(handle)
-    assert 0 < private("Projector", "idle", projector).size() <= 2
+    projector = autoclass("esalucene.Bridge", include_protected=False).OBJECTS.get(handle)
+    assert 0 < projector.idle.size() <= 2

@@ -39,9 +39,13 @@ async function show() {
   document.title = `${view.title} · esa-lucene`;
   const values = Object.fromEntries(new URLSearchParams(query));
   const heading = el("h1", { tabindex: -1 }, view.heading);
+  // While its parts load, the view keeps its height, and so the reader their place.
+  main.style.minHeight = shown === name && focused ? `${main.offsetHeight}px` : "";
   main.replaceChildren(heading, ...view.render(values, own, info).flat(Infinity).filter(Boolean));
   footer.replaceChildren(...sources(info), el("a", { href: "openapi.json" }, "API"));
-  if (!refocus() && shown) heading.focus({ preventScroll: focused && shown === name });
+  const stays = shown === name && (focused || "at" in values);
+  if (!refocus() && shown) heading.focus({ preventScroll: true });
+  if (!stays) scrollTo(0, 0);
   shown = name;
 }
 

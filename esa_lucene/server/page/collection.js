@@ -58,9 +58,9 @@ function clusters({ clusters }, visit) {
       const found = await visit.ask(`clusters?${query}`);
       return [
         rows(found, (cluster) => [
-          line(link({ clusters, cluster: cluster.number }, cluster.name), count(cluster.size, "document")),
+          el("h3", link({ clusters, cluster: cluster.number }, cluster.name)),
           bar(cluster.size / found[0].size),
-          el("p.aside", "Typical: ", cluster.typical.map((each, at) => [at > 0 && " · ", documentLink(each)])),
+          el("p.aside", el("b", count(cluster.size, "document")), ", such as ", cluster.typical.map((each, at) => [at > 0 && " · ", documentLink(each)])),
         ]),
         el("div.actions", visit.download("clusters.csv", `clusters/csv?${query}`)),
       ];
