@@ -10,7 +10,9 @@ import nltk
 from nltk.corpus.reader import WordNetCorpusReader
 from nltk.data import FileSystemPathPointer, ZipFilePathPointer
 
+from esa_lucene.base.cache import cache_folder, make_writable
 from esa_lucene.base.texts import straight
+from esa_lucene.base.writing import write_whole
 from esa_lucene.resources.fetch import fetch
 
 _PACKED = Path(__file__).with_name("wordnet.zip")
@@ -81,4 +83,10 @@ def install_wordnet() -> Path:
         for path in (Path(folder, "corpora", "wordnet"), Path(folder, "corpora", "wordnet.zip")):
             if path.is_file() or (path / "data.noun").is_file():
                 return path
-    return _PACKED if _PACKED.is_file() else fetch("wordnet")
+    if not _PACKED.is_file():
+        return fetch("wordnet")
+    # NLTK reads no file that has a second hard link, as those that uv installs do.
+    if not (copy := cache_folder() / "wordnet-3.0.zip").exists():
+        make_writable(copy.parent)
+        write_whole(copy, _PACKED.read_bytes())
+    return copy
