@@ -72,7 +72,7 @@ def test_the_commands_on_the_demos(demos, run_esa, run_tsa):
 
 
 @pytest.mark.slow
-def test_the_readme_shows_real_output(demos, run_esa):
+def test_the_manual_shows_real_output(demos, run_esa):
     command, _, shown = blocks("console")[0].partition("\n")
     assert run_esa(*shlex.split(command)[2:], cwd=demos[0]).stdout == shown
 

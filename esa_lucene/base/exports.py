@@ -19,11 +19,16 @@ def write_records(path: Path, example: Record, records: Iterable[Record]) -> Non
 
     What cannot be written is refused before the first record is asked for.
     """
-    if not (write := _WRITERS.get(path.suffix.lower())):
+    with check_place(path).writing(path.name) as draft:
+        _WRITERS[path.suffix.lower()](draft, example, _picked(example, records))
+
+
+def check_place(path: Path) -> Outputs:
+    """Refuse now what `write_records` would refuse."""
+    if path.suffix.lower() not in _WRITERS:
         raise InputError(f"The suffix of {path} names no format. Use {', '.join(_WRITERS)}.")
-    path = path.expanduser()
-    with Outputs(path.parent, "esa-out").writing(path.name) as draft:
-        write(draft, example, _picked(example, records))
+    (outputs := Outputs(path.expanduser().parent, "esa-out")).check([path.name])
+    return outputs
 
 
 def records_csv(example: Record, records: Iterable[Record]) -> bytes:

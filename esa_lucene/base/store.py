@@ -52,10 +52,6 @@ class Build:
         """False once its folder holds another build, or none."""
         return _stamp(self.manifest) == self.stamp
 
-    def summary(self) -> dict[str, Any]:
-        versions = {"format_version": self.format_version, "written_by": self.written_by}
-        return versions | self.details | {"bytes": sum(size for size, _ in self.files.values())}
-
 
 class Staging:
     """A build under way. Stages marked as finished survive an interruption."""

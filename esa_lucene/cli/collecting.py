@@ -180,8 +180,11 @@ def cluster(
 ) -> None:
     """Group the documents, and name each group by the concepts that set it apart."""
     from esa_lucene import Collection
+    from esa_lucene.base.exports import check_place
     from esa_lucene.collection.clustering import MEMBER, member_records
 
+    if out:
+        check_place(out)
     opened = Collection.open(collection, index)
     found = opened.cluster(clusters)
     if out:

@@ -121,11 +121,6 @@ class Collection:
             return self.esa.why_empty(query)
         return "shares no word and no concept with any document"
 
-    def info(self) -> dict[str, Any]:
-        snapshot, encoding = self._current()
-        build, index = snapshot.build, encoding.given.index
-        return build.summary() | {"index": str(index.folder), "recipe": index.recipe.name}
-
     def close(self) -> None:
         with self._lock:
             state, self._state = self._state, None

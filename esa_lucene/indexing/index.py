@@ -93,5 +93,10 @@ class Index:
         INDEX_STORE.verify(self._build)
 
     def info(self) -> dict[str, Any]:
-        folders = {str(k): str(self.lucene_path(k)) for k in (ALL_ARTICLES, *self.articles)}
-        return self._build.summary() | {"lucene": folders}
+        return {
+            "format_version": self._build.format_version,
+            "written_by": self._build.written_by,
+            **self._build.details,
+            "bytes": sum(size for size, _ in self._build.files.values()),
+            "lucene": {str(k): str(self.lucene_path(k)) for k in (ALL_ARTICLES, *self.articles)},
+        }

@@ -9,6 +9,7 @@ import java.util.concurrent.locks.ReentrantLock;
 /** Shares numbered jobs among threads. The caller is one of them, and none outlives the call. */
 final class Workers {
   private static final int JOBS_A_TURN = 8;
+  private static final int FEWEST_THAT_WAIT = 250;
   private static final ReentrantLock TURN = new ReentrantLock(true);
 
   interface Job {
@@ -19,12 +20,14 @@ final class Workers {
 
   static void run(int threads, int jobs, Job job) throws Exception {
     int wanted = Math.min(threads, jobs / JOBS_A_TURN);
-    if (wanted < 2) {
+    // Large batches take turns: more threads than cores would starve the JIT compiler. A small one
+    // does without the other threads sooner than wait.
+    if (wanted >= 2 && jobs >= FEWEST_THAT_WAIT) {
+      TURN.lock();
+    } else if (wanted < 2 || !TURN.tryLock()) {
       for (int i = 0; i < jobs; i++) job.run(i);
       return;
     }
-    // Large batches take turns: more threads than cores would starve the JIT compiler.
-    TURN.lock();
     try {
       share(wanted, jobs, job);
     } finally {
