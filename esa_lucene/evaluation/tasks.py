@@ -1,5 +1,6 @@
 """The four tasks: rated pairs, a topic from its name, the nearest documents, and search."""
 
+import ast
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -283,11 +284,21 @@ class Search(Task):
 
 
 def ranking_measure(name: Any) -> Any:
-    import ir_measures
+    """From `Name(option=value)@cutoff`. The parser of ir_measures fails on Python 3.14."""
+    from ir_measures.measures import registry
 
+    head, at, cutoff = str(name).partition("@")
     try:
-        return ir_measures.parse_measure(name)
-    except (NameError, ValueError, TypeError, AssertionError):
+        call = ast.parse(head if "(" in head else f"{head}()", mode="eval").body
+        if not isinstance(call, ast.Call) or call.args:
+            raise ValueError
+        measure = registry[ast.unparse(call.func)](
+            **{str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
+        )
+        measure = measure @ ast.literal_eval(cutoff) if at else measure
+        measure.validate_params()
+        return measure
+    except (SyntaxError, KeyError, ValueError, TypeError, AssertionError):
         raise InputError(
             f"There is no measure {name!r}. Choose spearman or pearson, or for search one of "
             "ir_measures, such as nDCG@10, AP or R@100."

@@ -35,6 +35,8 @@ def test_what_was_released_opens_with_its_scores(released, run_esa, run_tsa):
     assert {case["command"][0] for case in cases} == {"esa", "tsa"}
     for case in cases:
         program, *arguments = case["command"]
+        if program == "tsa":
+            arguments += ["--match", "mean"]  # The release's default.
         done = {"esa": run_esa, "tsa": run_tsa}[program](*arguments, cwd=released)
         assert done.returncode == 0, done.stderr
         assert json.loads(done.stdout)[0]["score"] == pytest.approx(case["score"], abs=1e-6), case

@@ -23,6 +23,7 @@ from esa_lucene.evaluation import (
 )
 from esa_lucene.evaluation.loading import SetOptions, load_tasks
 from esa_lucene.evaluation.statistics import Draws, holm
+from esa_lucene.evaluation.tasks import ranking_measure
 from esa_lucene.evaluation.tuning import tune
 
 RATED = [
@@ -250,3 +251,14 @@ def test_tune_parts_hold_nothing_of_a_report_set(shared):
     ].startswith("EBay")
     with pytest.raises(InputError, match="not for tuning"):
         load("cisi", True)
+
+
+@pytest.mark.parametrize("name", ["AP", "nDCG@10", "P(rel=2)@5", "IPrec@0.5"])
+def test_a_ranking_measure_is_read_as_it_is_written(name):
+    assert str(ranking_measure(name)) == name
+
+
+@pytest.mark.parametrize("name", ["", "P", "ndcg 10", "P(2)@5", "P(x=1)@5", "P@ten", "os.abort()"])
+def test_another_name_is_no_measure(name):
+    with pytest.raises(InputError, match="no measure"):
+        ranking_measure(name)

@@ -155,9 +155,30 @@ def test_the_new_york_times_archive(model_of):
         "War\t1900,1,1\nwar\t1900,4,2\t1902,8,3\nBank of England\t1902,2,1\n",
     ],
 )
-def test_ngrams(model_of, counts, tmp_path):
+def test_ngrams(model_of, counts):
     model = model_of({"counts": counts, "totals.txt": " \t1900,10,1,1\t1902,40,1,1\t"})
     assert (shares(model, 0), shares(model, 2)) == ([0.5, 0.2], [0, 0.05])
     assert TSA.open(model.folder, TagConcepts(TAGS)).supports(["peace"])[0].concepts.tolist() == [0]
+    opened = TSA.open(model.folder, TagConcepts(TAGS))
+    assert [point.count for point in opened.series("War")] == [5, 8]
     with pytest.raises(InputError, match="totalcounts"):
         model_of({"counts": counts})
+
+
+def test_ngram_counts_have_bursts_and_lags(model_of):
+    random, years = np.random.default_rng(0), np.arange(1800, 2000)
+    wars = np.isin(years, [1812, 1861, 1898, 1914, 1939, 1965])
+    rates = {"war": 200 + 900 * wars, "peace": 200 + 900 * np.roll(wars, 2), "absent": 200}
+    counts = "".join(
+        f"{word}\t{year}\t{count}\t{count}\n"
+        for word, rate in rates.items()
+        for year, count in zip(years, random.poisson(rate, len(years)), strict=True)
+    )
+    totals = "".join(f"\t{year},100000,1000,5000" for year in years)
+    model = model_of({"counts": counts, "totals.txt": f" {totals}\t"})
+    tsa = TSA.open(model.folder, TagConcepts(TAGS))
+    assert [(row.title, row.lag) for row in tsa.related("war")] == [("peace", 2)]
+    bursts = tsa.bursts(start="1930", end="1950")
+    assert {row.title: row.start[:4] for row in bursts} == {"war": "1939", "peace": "1941"}
+    with pytest.raises(InputError, match="has no documents"):
+        tsa.passages("war")
