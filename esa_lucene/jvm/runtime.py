@@ -113,6 +113,8 @@ def _start() -> None:
     theirs = [option for option in jnius_config.get_options() if "jdk.incubator" not in option]
     # -Xrs leaves Ctrl-C to Python. Later options win, so the user's own come last.
     ours = [f"-Xmx{heap_megabytes()}m", "-Xrs", "-XX:-UsePerfData", "-Xlog:disable"]
+    # Java fences the main thread's stack at this size, and Python 3.14 counts on the usual 8 MB.
+    ours.append("-Xss8m")
     if not re.search(r"\+Use\w+GC", " ".join([*theirs, *_environment_options()])):
         # What outlives one collection is mostly cached postings, so it is copied only once.
         ours += ["-XX:+UseParallelGC", "-XX:+AlwaysTenure"]

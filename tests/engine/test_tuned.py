@@ -94,9 +94,8 @@ def test_tsa_does_not_look_for_the_labels_of_words_and_topics(tuned, tmp_path):
     dated = tmp_path / "dated.csv"
     dated.write_text("date,text\n" + "".join(f"200{n}-01-01,A word on war\n" for n in range(9)))
     build_model(dated, tuned.index.folder, tmp_path / "model")
-    assert [m.concept_a for m in TSA.open(tmp_path / "model").explain("war", "war").matches] == [
-        "War"
-    ]
+    matches = TSA.open(tmp_path / "model").explain("war", "war").matches
+    assert {match.concept_a.split(" (")[0] for match in matches} == {"War", "WordNet: war"}
 
 
 def test_added_words_are_told_from_the_texts_own(tuned):

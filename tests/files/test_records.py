@@ -263,13 +263,15 @@ def peak_bytes(job):
         tracemalloc.stop()
 
 
-def test_json_that_is_too_deep_or_too_long(saved, monkeypatch):
+def test_json_that_is_too_deep_or_too_long(saved, monkeypatch, tiny):
+    tiny.relatedness("car", "train")  # A running JVM must leave Python its stack.
+
     def refuse(content, cause):
         path = saved(content, "a.json")
         with pytest.raises(InputError, match=cause):
             list(read_records(path, DOCUMENTS))
 
-    deep = '[{"text": "x", "more": ' + "[" * 30_000 + "]" * 30_000 + "}]"
+    deep = '[{"text": "x", "more": ' + "[" * 300_000 + "]" * 300_000 + "}]"
     assert peak_bytes(lambda: refuse(deep, "too deeply")) < 20e6
     monkeypatch.setattr("esa_lucene.files.json_values.MAX_RECORD_CHARACTERS", 100_000)
     refuse(json.dumps([{"text": "x" * 400_000}]), "past the limit")
