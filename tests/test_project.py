@@ -1,9 +1,21 @@
 import tomllib
+from importlib.metadata import requires, version
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
 
 
-def test_the_light_install_leaves_out_what_the_checkout_does():
-    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["uv"]
-    assert (ROOT / "excludes.txt").read_text().splitlines()[1:] == settings["exclude-dependencies"]
+def names(requirements):
+    return {each.name.lower() for each in map(Requirement, requirements) if not each.marker}
+
+
+def test_the_light_install_leaves_out_only_what_the_checkout_does():
+    (ours,) = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["uv"][
+        "dependency-metadata"
+    ]
+    assert ours["version"] == version("pyserini")
+    left_out = names(requires("pyserini")) - names(ours["requires-dist"])
+    excluded = names((ROOT / "excludes.txt").read_text().splitlines()[1:])
+    assert {"torch", "onnxruntime"} <= excluded <= left_out
