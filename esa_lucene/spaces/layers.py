@@ -111,8 +111,9 @@ class Layers:
             for row, weights in zip(inside, by_term, strict=True):
                 credit[row, bag.indices] += share[0] * _as_shares(weights * bag.data)
         by_topic = scaled(self._topics.of_words(texts.numbers), texts.bags(*_TOPIC).toarray()[0])
-        for row in np.flatnonzero((self.first_topic <= columns) & (columns < self.first_word)):
-            weights = by_topic[:, columns[row] - self.first_topic].toarray().ravel()
+        topics = np.flatnonzero((self.first_topic <= columns) & (columns < self.first_word))
+        asked = by_topic[:, columns[topics] - self.first_topic].T.toarray()
+        for row, weights in zip(topics, asked, strict=True):
             credit[row, : len(weights)] = _as_shares(weights)
         leaders = []
         for group in groups:
