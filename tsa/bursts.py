@@ -61,9 +61,7 @@ def find_bursts(within: Timeline, repository: Repository, top: int, passages: in
         first, last = runs[named.row]
         count, size = counts[named.row, first : last + 1].sum(), before[last + 1] - before[first]
         expected = (series.appearances[named.row] - count) * size / (before[-1] - size)
-        shown = (
-            around.passages(named.documents, stored.names[named.row], passages) if passages else []
-        )
+        shown = named.passages(around, passages)
         dates, score = (series.day(first), series.day(last, True)), float(2 * ratios[named.row])
         bursts.append(
             Burst(named.title, score, *dates, int(count), float(expected), named.also, shown)

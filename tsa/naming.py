@@ -11,6 +11,7 @@ from esa_lucene import PhraseIndex, stop_list
 from tsa.names import unqualified
 from tsa.repositories import Repository
 from tsa.stored import StoredModel
+from tsa.timeline import Passage, Timeline
 
 _CONTAINED, _MOST_ALSO, _USUAL = 0.5, 6, 0.7
 _CALENDAR = frozenset(
@@ -27,6 +28,11 @@ class Named:
     documents: np.ndarray
     also: list[str] = field(default_factory=list)
     """Lower names that stand mostly in the same documents."""
+
+    def passages(self, timeline: Timeline, most: int) -> list[Passage]:
+        """A model without texts can answer as long as none are asked for."""
+        name = timeline.stored.names[self.row]
+        return timeline.passages(self.documents, name, most) if most else []
 
 
 def telling(stored: StoredModel, rows: np.ndarray) -> np.ndarray:

@@ -102,11 +102,7 @@ def find_related(
         at = np.searchsorted(rows, named.row)
         peak = series.day(int(np.argmax(counts[at].toarray()[0] * signals[lags[at]])))
         sizes = int(apart[named.row]), int(series.appearances[named.row] - apart[named.row])
-        shown = (
-            timeline.passages(named.documents, stored.names[named.row], passages)
-            if passages
-            else []
-        )
+        shown = named.passages(timeline, passages)
         found.append(
             Related(
                 named.title,

@@ -19,16 +19,19 @@ def write_records(path: Path, example: Record, records: Iterable[Record]) -> Non
 
     What cannot be written is refused before the first record is asked for.
     """
-    with check_place(path).writing(path.name) as draft:
+    with _outputs(path).writing(path.name) as draft:
         _WRITERS[path.suffix.lower()](draft, example, _picked(example, records))
 
 
-def check_place(path: Path) -> Outputs:
+def check_place(path: Path) -> None:
     """Refuse now what `write_records` would refuse."""
+    _outputs(path).check([path.name])
+
+
+def _outputs(path: Path) -> Outputs:
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"The suffix of {path} names no format. Use {', '.join(_WRITERS)}.")
-    (outputs := Outputs(path.expanduser().parent, "esa-out")).check([path.name])
-    return outputs
+    return Outputs(path.expanduser().parent, "esa-out")
 
 
 def records_csv(example: Record, records: Iterable[Record]) -> bytes:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from esa_lucene.base.errors import InputError
@@ -65,21 +65,24 @@ class Outputs:
         """Write the files, and remove those of `outdated` that are ours and not among them."""
         self.check(files)
         for name, content in files.items():
-            with self.writing(name) as draft:
+            with self._writing(name) as draft:
                 draft.write_bytes(content)
         for name in set(outdated) - set(files):
             if self._is_ours(self._folder / name):
                 (self._folder / name).unlink()
 
-    @contextmanager
-    def writing(self, name: str) -> Iterator[Path]:
+    def writing(self, name: str) -> AbstractContextManager[Path]:
         """A draft, which becomes the file if the block ends well."""
         self.check([name])
+        return self._writing(name)
+
+    @contextmanager
+    def _writing(self, name: str) -> Iterator[Path]:
         self._folder.mkdir(parents=True, exist_ok=True)
         with replacing(self._folder / name) as draft:
             yield draft
             # First, and by appending, so that no interruption or second run disowns a file.
-            if (digest := _digest(draft)) not in self._listed():
+            if (digest := sha256_of(draft)) not in self._listed():
                 with self._list.open("a") as file:
                     file.write(f"{digest}\n")
 
@@ -90,9 +93,9 @@ class Outputs:
     def _is_ours(self, path: Path) -> bool:
         if path.is_symlink() or not path.is_file():
             return False
-        return not path.stat().st_size or _digest(path) in self._listed()
+        return not path.stat().st_size or sha256_of(path) in self._listed()
 
 
-def _digest(path: Path) -> str:
+def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

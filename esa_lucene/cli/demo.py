@@ -1,16 +1,14 @@
 """The command that shows the whole pipeline, offline: demo."""
 
-import importlib.util
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
 from esa_lucene.cli.explanations import print_explanation
 from esa_lucene.cli.indexing import shorten_later_starts
-from esa_lucene.cli.options import AsJson
+from esa_lucene.cli.options import AsJson, require_extra
 from esa_lucene.cli.printing import print_json, print_table
 
 if TYPE_CHECKING:
@@ -75,9 +73,5 @@ def demo_index(out: Path, *packages: str) -> "Index":
     """Built or reused. `packages` are those of the `demo` extra that the caller needs."""
     from esa_lucene.indexing.starter import build_demo_index
 
-    if not all(map(importlib.util.find_spec, packages)):
-        raise InputError(
-            "The demo's data comes with the `demo` extra. Install esa-lucene again with [demo] "
-            'after its path, as in: pip install ".[demo]"'
-        )
+    require_extra("demo", "The demo's data", *packages)
     return build_demo_index(out)

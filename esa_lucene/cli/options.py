@@ -118,6 +118,16 @@ def index_folder(given: Path | None) -> Path:
     return folder
 
 
+def require_extra(extra: str, subject: str, *packages: str) -> None:
+    from importlib.util import find_spec
+
+    if not all(map(find_spec, packages)):
+        raise InputError(
+            f"{subject} comes with the `{extra}` extra. Install esa-lucene again with [{extra}] "
+            f'after its path, as in: pip install ".[{extra}]"'
+        )
+
+
 def named_values(option: str, given: list[str]) -> dict[str, str]:
     values = {}
     for text in given:

@@ -1,6 +1,5 @@
 """The command that serves the API and the page: serve."""
 
-import importlib.util
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.cli.options import IndexFolder, K, ScoringFile, ScoringOptions, index_folder
+from esa_lucene.cli.options import (
+    IndexFolder,
+    K,
+    ScoringFile,
+    ScoringOptions,
+    index_folder,
+    require_extra,
+)
 
 if TYPE_CHECKING:
     from esa_lucene.server import Part
@@ -30,11 +36,7 @@ class ServerOptions:
     ] = None
 
     def serve(self, parts: Callable[[], Sequence["Part"]]) -> None:
-        if not all(map(importlib.util.find_spec, ("fastapi", "uvicorn"))):
-            raise InputError(
-                "The server comes with the `serve` extra. Install esa-lucene again with [serve] "
-                'after its path, as in: pip install ".[serve]"'
-            )
+        require_extra("serve", "The server", "fastapi", "uvicorn")
         from esa_lucene.server import run
 
         run(parts, self.host, self.port, self.allow_host or ())

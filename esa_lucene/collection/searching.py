@@ -69,8 +69,9 @@ HIT_RECORD: dict[str, Any] = {
     "title": "",
     "score": 0.0,
     "passage": "",
+    "words": [""],
+    "concepts": [""],
 }
-HIT_RECORD |= {"words": [""], "concepts": [""]}
 
 
 def hit_records(query: str, hits: Iterable[Hit]) -> Iterator[dict[str, Any]]:

@@ -1,6 +1,5 @@
 """Downloads one file. It retries, goes on from where it was cut, and is named only once whole."""
 
-import hashlib
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -146,8 +145,3 @@ def _check_status(response: Any) -> None:
 
 def size_of(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
-
-
-def has_checksum(path: Path, sha256: str) -> bool:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == sha256

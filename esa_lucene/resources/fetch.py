@@ -15,7 +15,8 @@ from typing import Any
 from esa_lucene.base.cache import cache_folder, make_writable
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.resources.download import DownloadError, download, has_checksum
+from esa_lucene.base.writing import sha256_of
+from esa_lucene.resources.download import DownloadError, download
 from esa_lucene.resources.wikipedia import edition_named, fetch_edition
 
 MANIFEST = Path(__file__).with_name("downloads.json")
@@ -59,10 +60,10 @@ def _retrieve(file: dict[str, Any], folder: Path) -> Path:
             draft.write_bytes(draft.read_bytes().partition(b"\n")[2])
         if not sha256:
             _check_archive(draft, target.suffix)
-        elif not has_checksum(draft, sha256):
+        elif sha256_of(draft) != sha256:
             raise DownloadError("what arrived does not match its checksum")
 
-    if target.exists() and sha256 and not has_checksum(target, sha256):
+    if target.exists() and sha256 and sha256_of(target) != sha256:
         target.unlink()
     if not target.exists():
         download([file["url"], *file.get("mirrors", ())], target, check)

@@ -12,8 +12,8 @@ from esa_lucene.base.cache import cache_folder, make_writable
 from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.progress import log
 from esa_lucene.base.texts import shortened
-from esa_lucene.base.writing import write_whole
-from esa_lucene.resources.download import DownloadError, download, draft_of, has_checksum, size_of
+from esa_lucene.base.writing import sha256_of, write_whole
+from esa_lucene.resources.download import DownloadError, download, draft_of, size_of
 
 REPOSITORY, DATE = "wikimedia/wikipedia", "20231101"
 REVISION = "b04c8d1ceb2f5cd4588862100d08de323dccfbaa"
@@ -104,7 +104,7 @@ def _listing(code: str, folder: Path) -> list[_File]:
 
 
 def _check(file: _File, draft: Path) -> None:
-    if size_of(draft) != file.size or (file.sha256 and not has_checksum(draft, file.sha256)):
+    if size_of(draft) != file.size or (file.sha256 and sha256_of(draft) != file.sha256):
         raise DownloadError(f"{file.name} does not match its checksum")
 
 

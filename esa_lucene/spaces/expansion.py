@@ -128,7 +128,9 @@ class Expander:
         known = self.lexicon.numbers
         other_terms = sorted({term for terms in analyzed for term in terms if term not in known})
         others = {term: len(known) + place for place, term in enumerate(other_terms)}
-        rows = [[others.get(term) or known[term] for term in terms] for terms in analyzed]
+        rows = [
+            [known[term] if term in known else others[term] for term in terms] for terms in analyzed
+        ]
         matrix = count_matrix(rows, len(known) + len(others))
         return matrix[: len(words)], matrix[len(words) :], other_terms
 
