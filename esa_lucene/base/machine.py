@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.stopping import checkpoint
 
 _MEMBERSHIPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _BYTES_A_THREAD = 1 << 30
@@ -46,7 +47,9 @@ def megabytes(variable: str, least: int) -> int | None:
 def row_blocks(rows: int, width: int) -> Iterator[tuple[int, int]]:
     """Runs of a matrix's rows that fit in memory."""
     step = max(1, _BLOCK_CELLS // max(width, 1))
-    return ((first, min(first + step, rows)) for first in range(0, rows, step))
+    for first in range(0, rows, step):
+        checkpoint()
+        yield first, min(first + step, rows)
 
 
 @cache

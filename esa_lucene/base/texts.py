@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.stopping import checkpoint
 
 Item = TypeVar("Item")
 MAX_TEXT_CHARACTERS = 10_000_000
@@ -47,6 +48,7 @@ def batches(
         batch.append(item)
         if len(batch) >= size or characters >= BATCH_CHARACTERS:
             yield batch
+            checkpoint()
             batch, characters = [], 0
     if batch:
         yield batch

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from esa_lucene.base.machine import thread_count
+from esa_lucene.base.stopping import checkpoint
 
 Job = TypeVar("Job")
 Batch = TypeVar("Batch", bound=list[Any])
@@ -18,6 +19,7 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resu
 
     A single job runs in the caller's thread, so that a small call never waits behind a large one.
     """
+    checkpoint()
     if len(jobs) < 2 or thread_count() == 1:
         return list(map(work, jobs))
     from concurrent.futures import wait
@@ -41,13 +43,16 @@ def overlapped(work: Callable[[Batch], Result], batches: Iterator[Batch]) -> Ite
     """The result of each batch, in order. The next batch is read and begun while one is at work."""
     first = next(batches, None)
     if first is None or len(first) < _FEWEST_WORTH_A_THREAD or thread_count() == 1:
-        yield from map(work, itertools.chain([first] if first else [], batches))
+        for batch in itertools.chain([first] if first else [], batches):
+            checkpoint()
+            yield work(batch)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(2) as pool:
         running = pool.submit(work, first)
         for batch in batches:
+            checkpoint()
             earlier, running = running, pool.submit(work, batch)
             yield earlier.result()
         yield running.result()

@@ -29,7 +29,7 @@ class ServerOptions:
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000
     allow_host: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="A name that requests may give as their Host."),
+        typer.Option(metavar="NAME[:PORT]", help="A public name of the server, as behind a proxy."),
     ] = None
     collection: Annotated[
         Path | None, typer.Option(help="A folder that `esa collect` made, to be served too.")

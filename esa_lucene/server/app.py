@@ -11,9 +11,11 @@ from esa_lucene.base.errors import ESAError, InputError
 from esa_lucene.base.version import __version__
 from esa_lucene.index.catalog import storable
 from esa_lucene.report.explanation_page import stylesheet
-from esa_lucene.server.guard import HEALTH, Guard, refused
+from esa_lucene.server.guard import Guard, Site, refused
 from esa_lucene.server.schemas import Problem, Refusal, invalid
+from esa_lucene.server.workload import Workload
 
+HEALTH = "/api/health"
 PAGE = Path(__file__).with_name("page")
 _TYPES = {
     ".html": "text/html",
@@ -39,7 +41,7 @@ class Part(NamedTuple):
 
 
 def create_app(
-    parts: Sequence[Part], token: str | None = None, hosts: Collection[str] | None = ()
+    parts: Sequence[Part], token: str | None = None, sites: Collection[Site] | None = ()
 ) -> FastAPI:
     # The usual pages of documentation load their scripts from elsewhere.
     app = FastAPI(title="esa-lucene", version=__version__, docs_url=None, redoc_url=None)
@@ -66,7 +68,8 @@ def create_app(
     for kind_of_error in (Refusal, RequestValidationError, ESAError):
         app.add_exception_handler(kind_of_error, _explained)
     slow = {f"/api{route}" for part in parts for route in part.slow}
-    app.add_middleware(Guard, token=token, hosts=hosts, public={HEALTH, *files}, slow=slow)
+    app.add_middleware(Workload, free={HEALTH, *files}, slow=slow)
+    app.add_middleware(Guard, token=token, sites=sites, public={HEALTH, *files})
     return app
 
 

@@ -1,30 +1,33 @@
-"""Who may ask, and how much. Short requests and long ones wait in queues of their own."""
+"""Who may ask: the hosts, the sites and the token. It also answers for whatever fails behind it."""
 
-import asyncio
 import ipaddress
 import secrets
 import traceback
 from collections.abc import Collection
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from esa_lucene.base.machine import thread_count
+from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.server.schemas import MAX_BODY_BYTES, Refusal
+from esa_lucene.server.schemas import Refusal
 
-HEALTH = "/api/health"
-MOST_WAITING, MOST_WAITING_LONG = 512, 64
-_SHORT_BYTES, _WAITING_BYTES = 8000, 8 * MAX_BODY_BYTES
-_SECONDS_TO_SEND = 120
+_USUAL_PORTS = {"http": 80, "https": 443}
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
     "cache-control": "no-store",
 }
+
+
+class Site(NamedTuple):
+    name: str
+    """Empty if the address cannot be read."""
+    port: int | None
 
 
 def is_loopback(host: str) -> bool:
@@ -34,27 +37,30 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-class _Lane:
-    def __init__(self, at_once: int, most: int) -> None:
-        self.turn, self.most, self.requests = asyncio.Semaphore(at_once), most, 0
+def allowed_site(given: str) -> Site:
+    """What `--allow-host` names: a host, perhaps with a port, or a whole address."""
+    site = _site(given if "://" in given else f"//{given}")
+    if not site.name or not site.name.isascii() or set(site.name) & set("*, "):
+        raise InputError(
+            f"--allow-host takes one name, such as esa.example or esa.example:8443, not "
+            f"{given!r:.60}. Repeat the option for several."
+        )
+    return site
 
 
 class Guard:
-    """`hosts` are the names allowed beside loopback's, or None for any."""
+    """`sites` are those allowed beside loopback, or None for any `Host`. The `public` paths need
+    no token."""
 
     def __init__(
         self,
         app: ASGIApp,
         token: str | None,
-        hosts: Collection[str] | None,
+        sites: Collection[Site] | None,
         public: Collection[str],
-        slow: Collection[str],
     ) -> None:
-        self._app, self._token, self._hosts = app, token, hosts
-        self._public, self._slow = public, slow
-        self._short = _Lane(min(thread_count() + 1, 16), MOST_WAITING)
-        self._long = _Lane(2, MOST_WAITING_LONG)
-        self._bytes = 0
+        self._app, self._token, self._sites, self._public = app, token, sites, public
+        self._names = {site.name for site in sites or ()}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -70,11 +76,10 @@ class Guard:
             await send(message)
 
         try:
-            self._check(scope, headers := Headers(scope=scope))
-            if scope["path"] in self._public:
-                await self._app(scope, receive, answer)
-            else:
-                await self._in_turn(scope, headers, receive, answer)
+            self._check_host(scope, headers := Headers(scope=scope))
+            self._check_site(scope, headers)
+            self._check_token(scope, headers)
+            await self._app(scope, receive, answer)
         except Refusal as refusal:
             await refused(refusal)(scope, receive, answer)
         except Exception as error:
@@ -85,57 +90,52 @@ class Guard:
                 fault = Refusal(500, "The server failed. Its log says where; please report that.")
                 await refused(fault)(scope, receive, answer)
 
-    def _check(self, scope: Scope, headers: Headers) -> None:
-        host = headers.get("host", "").lower()
-        if self._hosts is not None and not (
-            is_loopback(name := _name(host)) or name in self._hosts
-        ):
+    def _check_host(self, scope: Scope, headers: Headers) -> None:
+        """Another site can point its own name at this server, but cannot take its address."""
+        name = _site(f"//{headers.get('host', '')}").name
+        is_own = is_loopback(name) or name == scope["server"][0]
+        if not (self._sites is None or is_own or name in self._names):
             raise Refusal(
                 403, "This Host is not the server's. Ask localhost, or pass --allow-host.", "Host"
             )
-        origin, site = headers.get("origin"), headers.get("sec-fetch-site", "none")
+
+    def _check_site(self, scope: Scope, headers: Headers) -> None:
         # A link from elsewhere may open the page, which holds no data.
-        followed = scope["path"] == "/" and headers.get("sec-fetch-mode") == "navigate"
-        foreign = origin is not None and origin.lower().partition("://")[2] != host
-        if (foreign or site not in ("none", "same-origin")) and not followed:
-            raise Refusal(403, "Other sites' pages may not ask. Use this server's own.", "Origin")
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        if (
-            self._token
-            and scope["path"] not in self._public
-            and not (
-                scheme.lower() == "bearer"
-                and secrets.compare_digest(given.encode(), self._token.encode())
+        if scope["path"] == "/" and headers.get("sec-fetch-mode") == "navigate":
+            return
+        relation = headers.get("sec-fetch-site", "none")
+        if relation not in ("none", "same-origin") or not self._is_own_origin(headers, relation):
+            raise Refusal(
+                403,
+                "Other sites' pages may not ask. Use this server's own. Behind a proxy, pass the "
+                "name and port that the browser shows to --allow-host.",
+                "Origin",
             )
-        ):
+
+    def _is_own_origin(self, headers: Headers, relation: str) -> bool:
+        """A proxy may have rewritten `Host`, so an allowed site counts whatever that says."""
+        if (origin := headers.get("origin")) is None:
+            return True
+        site, sites, host = _site(origin), self._sites or (), headers.get("host", "").lower()
+        is_as_host = origin.lower().partition("://")[2] == host
+        if site in sites or (is_as_host and is_loopback(site.name)):
+            return True
+        if site.name not in self._names:
+            return is_as_host
+        # Another port is another site. A Host that still has the name also tells the port.
+        is_usual = site.port in _USUAL_PORTS.values() and _site(f"//{host}").name != site.name
+        is_this_port = is_as_host or is_usual or relation == "same-origin"
+        return is_this_port and Site(site.name, None) in sites
+
+    def _check_token(self, scope: Scope, headers: Headers) -> None:
+        if not self._token or scope["path"] in self._public:
+            return
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        is_right = secrets.compare_digest(given.encode(), self._token.encode())
+        if scheme.lower() != "bearer" or not is_right:
             raise Refusal(
                 401, "Send the server's token, as Authorization: Bearer TOKEN.", "Authorization"
             )
-
-    async def _in_turn(self, scope: Scope, headers: Headers, receive: Receive, send: Send) -> None:
-        stated = headers.get("content-length", "0")
-        size = MAX_BODY_BYTES if "transfer-encoding" in headers else int(stated)
-        if size > MAX_BODY_BYTES:
-            raise _too_large()
-        lane = self._long if size > _SHORT_BYTES or scope["path"] in self._slow else self._short
-        if lane.requests >= lane.most or (
-            size > _SHORT_BYTES and self._bytes + size > _WAITING_BYTES
-        ):
-            raise Refusal(429, "Too many requests are waiting. Try again in a moment.")
-        lane.requests += 1
-        self._bytes += size
-        try:
-            # First, so that a slow sender holds no turn.
-            unread = [await _whole(receive)]
-
-            async def replay() -> Message:
-                return unread.pop() if unread else await receive()
-
-            async with lane.turn:
-                await self._app(scope, replay, send)
-        finally:
-            lane.requests -= 1
-            self._bytes -= size
 
 
 def refused(refusal: Refusal) -> JSONResponse:
@@ -143,29 +143,10 @@ def refused(refusal: Refusal) -> JSONResponse:
     return JSONResponse(refusal.problem.model_dump(), refusal.status, headers)
 
 
-async def _whole(receive: Receive) -> Message:
-    body = bytearray()
+def _site(address: str) -> Site:
     try:
-        async with asyncio.timeout(_SECONDS_TO_SEND):
-            while (message := await receive())["type"] == "http.request":
-                body += message.get("body", b"")
-                if len(body) > MAX_BODY_BYTES:
-                    raise _too_large()
-                if not message.get("more_body"):
-                    return {"type": "http.request", "body": bytes(body)}
-    except TimeoutError:
-        pass
-    raise Refusal(408, "The body did not arrive whole. Send it again.", "body")
-
-
-def _too_large() -> Refusal:
-    return Refusal(
-        413, f"The body is past the limit of {MAX_BODY_BYTES:,} bytes. Split it.", "body"
-    )
-
-
-def _name(host: str) -> str:
-    try:
-        return "" if "@" in host else urlsplit(f"//{host}").hostname or ""
+        parts = urlsplit(address)
+        port = parts.port or _USUAL_PORTS.get(parts.scheme)
     except ValueError:
-        return ""
+        return Site("", None)
+    return Site("" if "@" in address else parts.hostname or "", port)

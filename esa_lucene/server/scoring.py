@@ -12,6 +12,7 @@ from esa_lucene.report.explanation_page import MOST_REASONS, explanation_view
 from esa_lucene.scoring.explanation import Explanation
 from esa_lucene.server.app import PAGE, Part
 from esa_lucene.server.classifying import classifying_routes
+from esa_lucene.server.pooling import PairPool
 from esa_lucene.server.schemas import MAX_BATCH, Body, Enriched, Text, Texts, blaming
 from esa_lucene.server.tagging import tagging_routes
 
@@ -88,12 +89,13 @@ def described(esa: ESA, text: str, top: int, **enrichment: Any) -> Concepts:
 
 def scoring_part(esa: Callable[[], ESA]) -> Part:
     routes = APIRouter()
+    pool = PairPool(lambda pairs, options: esa().score_pairs(pairs, **options).tolist())
 
     @routes.post("/score")
-    def score(body: Pairs) -> Scores:
+    async def score(body: Pairs) -> Scores:
         """Each pair's relatedness, from 0 to 1, in order."""
         with blaming("enrichment"):
-            return Scores(scores=esa().score_pairs(body.pairs, **body.chosen()).tolist())
+            return Scores(scores=await pool.scores(body.pairs, body.chosen()))
 
     @routes.post("/explain")
     def explain(body: Pair) -> Explanation:

@@ -33,9 +33,13 @@ class Client(requests.Session):
         return self.post(f"/api/{route}", json=body)
 
 
-@contextmanager
 def started(package, *options, **environment):
-    command = [sys.executable, "-m", package, "serve", "--port", "0", *map(str, options)]
+    return launched(["-m", package, "serve", "--port", "0", *options], **environment)
+
+
+@contextmanager
+def launched(arguments, **environment):
+    command = [sys.executable, *map(str, arguments)]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
     ) as process:
@@ -51,6 +55,11 @@ def started(package, *options, **environment):
 @pytest.fixture(scope="session")
 def serving():
     return started
+
+
+@pytest.fixture(scope="session")
+def running():
+    return launched
 
 
 @pytest.fixture(scope="session")
@@ -81,5 +90,6 @@ def model(tiny_index, tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(model, documents):
     """Every part at once."""
-    with started("tsa", "--model", model, "--collection", documents) as client:
+    proxied = "--allow-host", "esa.example", "--allow-host", "ported.example:8443"
+    with started("tsa", "--model", model, "--collection", documents, *proxied) as client:
         yield client

@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 
 from esa_lucene import Collection, build_index, collect
 from esa_lucene.classification import classify, tag
-from esa_lucene.server.guard import MOST_WAITING_LONG
 from esa_lucene.server.schemas import MAX_BATCH, MAX_BODY_BYTES
 from tsa import TSA
 
@@ -108,6 +107,21 @@ def test_an_error_names_the_field_and_the_remedy(server, route, body, status, fi
         ({"Origin": "null"}, 403),
         ({"Host": "localhost:1", "Origin": "http://localhost:2"}, 403),
         ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "navigate"}, 403),
+        # Behind a proxy that keeps the Host, drops its port, or rewrites it.
+        ({"Host": "esa.example:81", "Origin": "http://esa.example:81"}, 200),
+        ({"Host": "ported.example:8443", "Origin": "https://ported.example:8443"}, 200),
+        ({"Host": "ported.example", "Origin": "https://ported.example:8443"}, 200),
+        ({"Origin": "https://esa.example"}, 200),
+        ({"Origin": "https://ported.example:8443"}, 200),
+        ({"Origin": "https://esa.example:81", "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Origin": "https://esa.example:81"}, 403),
+        ({"Host": "esa.example:81", "Origin": "http://esa.example"}, 403),
+        ({"Origin": "https://esa.example", "Sec-Fetch-Site": "same-site"}, 403),
+        ({"Origin": "https://ported.example", "Sec-Fetch-Site": "same-origin"}, 403),
+        ({"Host": "ported.example", "Origin": "https://ported.example"}, 403),
+        ({"Origin": "https://other.example", "Sec-Fetch-Site": "same-origin"}, 403),
+        ({"Origin": "https://esa.example.other.example"}, 403),
+        ({"Host": "other.example", "Origin": "https://esa.example"}, 403),
     ],
 )
 def test_foreign_hosts_and_sites_are_refused(server, headers, status):
@@ -128,16 +142,6 @@ def test_a_large_body_is_refused_before_it_arrives(server):
     assert server.post("/api/score", data=endless).status_code == 413
 
 
-def test_long_requests_fill_only_their_own_queue(server):
-    waiting = [opening(server, 100_000) for _ in range(MOST_WAITING_LONG)]
-    assert server.ask("score", pairs=[["car", "train"]]).ok
-    refused = server.ask("score", pairs=[["car", "train"]] * 1000)
-    assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
-    for connection in waiting:
-        connection.close()
-    assert any(server.ask("score", pairs=[["car", "train"]] * 1000).ok for _ in range(100))
-
-
 def test_a_token(serving, tiny_index, run_esa):
     environment = os.environ | {"ESA_TOKEN": ""}
     # An address for documentation, which no machine has: nothing could listen there.
@@ -151,6 +155,10 @@ def test_a_token(serving, tiny_index, run_esa):
             200,
         ]
         assert client.get("/api/health").ok
+
+
+def test_an_allowed_host_must_be_one_name(run_esa):
+    assert "takes one name" in run_esa("serve", "--allow-host", "a.example,b.example").stderr
 
 
 def test_a_port_in_use(run_esa):
