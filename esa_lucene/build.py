@@ -32,6 +32,7 @@ from esa_lucene.index.segments import READING, analyze_corpus, segments_folder
 from esa_lucene.kernels import compile_kernels
 from esa_lucene.lucene.bridge import start_java
 from esa_lucene.lucene.writers import Indexer
+from esa_lucene.naming.gazetteer import open_gazetteer
 from esa_lucene.projection.query import store_cosine_lengths
 from esa_lucene.recipes.recipe import Recipe, load_recipe
 from esa_lucene.recipes.settings import Indexing, QueryScoring
@@ -115,7 +116,11 @@ def build_index(
             staging.details["tables"] = table_keys(recipe)
         staging.details["article_url"] = urls.pop() if len(urls) == 1 else None
     compile_kernels(*_MODULES_WITH_KERNELS)
-    return Index.open(out)
+    index = Index.open(out)
+    if recipe.tables:  # Its first explanation would otherwise wait for the names.
+        with closing(index.open_files()) as files:
+            open_gazetteer(files)
+    return index
 
 
 def _fetched(

@@ -14,6 +14,8 @@ _NEIGHBOURS, _NEIGHBOUR_POWER = 10, 3
 _NEIGHBOUR_SHARE, _CENTROID_WEIGHT, _SIZE_POWER = 0.5, 0.35, 0.12
 _HALF_STRENGTH_TEXTS_A_LABEL = 110
 _PRIOR_TEXTS = 4
+# The strength also grows with the share of neighbours that have the same label, between these.
+_AGREEMENT = 0.48, 0.6
 # About this share of the errors goes at full strength, and the confidence rises by as much.
 _ERRORS_REMOVED = 0.2
 _ODDS_POWERS = np.geomspace(1, 30, 100)
@@ -27,10 +29,14 @@ class Adapted:
 
     def __init__(self, sample: csr_matrix, plain: np.ndarray, odds_power: float) -> None:
         count, labels = plain.shape
-        self._sample = sample
-        self.strength = 1 / (1 + (_HALF_STRENGTH_TEXTS_A_LABEL * labels / count) ** 2)
-        """From 0 for a few texts to 1 for very many."""
-        neighbours = self._neighbours(sample)
+        usual = np.asarray(sample.mean(axis=0)).ravel()
+        self._rarities = (1 + usual * usual.sum() / (usual @ usual)) ** -0.5
+        self._sample = self._weighted(sample)
+        neighbours, winners = self._neighbours(self._sample), plain.argmax(axis=1)
+        agreement = (neighbours @ np.eye(labels)[winners])[np.arange(count), winners].mean()
+        by_size = 1 / (1 + (_HALF_STRENGTH_TEXTS_A_LABEL * labels / count) ** 2)
+        self.strength = by_size * float(np.interp(agreement, _AGREEMENT, (0, 1)))
+        """From 0 to 1. It is low for few texts, and where like texts have unlike labels."""
         scores = self._smoothed(plain, neighbours, plain)
         scores *= self._size_factors(scores.argmax(axis=1), labels) ** 0.5
         for _ in range(_ROUNDS):
@@ -38,9 +44,9 @@ class Adapted:
             winners = (scores / _winning_scores(scores) ** self.strength).argmax(axis=1)
             sizes = np.maximum(np.bincount(winners, minlength=labels), 1)
             self.means = scaled(group_sums(sample, winners, labels), 1 / sizes)
-            self._centroids = unit_rows(self.means.copy())
+            self._centroids = unit_rows(group_sums(self._sample, winners, labels))
             self._factors = self._size_factors(winners, labels)
-            self._sample_scores = self._own_scores(sample, plain)
+            self._sample_scores = self._own_scores(self._sample, plain)
             scores = self._smoothed(self._sample_scores, neighbours, self._sample_scores)
             scores *= self._factors
         self.odds_power = self._calibrated(scores, probabilities(plain, odds_power))
@@ -48,12 +54,18 @@ class Adapted:
 
     def scores(self, vectors: csr_matrix, plain: np.ndarray) -> np.ndarray:
         """Texts by labels, from the texts' unit rows and their scores before adapting."""
-        own = self._own_scores(vectors, plain)
+        own = self._own_scores(vectors := self._weighted(vectors), plain)
         return self._smoothed(own, self._neighbours(vectors), self._sample_scores) * self._factors
 
     def directions(self) -> csr_matrix:
         """Labels by concepts: what adapting adds to each description's unit row."""
         return self.strength * _CENTROID_WEIGHT * self._centroids
+
+    def _weighted(self, vectors: csr_matrix) -> csr_matrix:
+        """As with idf, what most of the file's texts have counts for less."""
+        weighted = vectors.copy()
+        weighted.data *= self._rarities[weighted.indices]
+        return unit_rows(weighted)
 
     def _own_scores(self, vectors: csr_matrix, plain: np.ndarray) -> np.ndarray:
         return plain + (vectors @ self.directions().T).toarray()

@@ -1,5 +1,6 @@
 """How often the chosen label was the known one."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -31,5 +32,6 @@ class Confusions:
 
 
 def label_key(label: str) -> str:
-    """What two spellings of one label have in common."""
-    return " ".join(label.casefold().replace("_", " ").split())
+    """The same for two spellings of a label, which differ in case, spacing or a full stop."""
+    plain = unicodedata.normalize("NFKC", label).casefold().rstrip(". ")
+    return " ".join(plain.replace("_", " ").split())

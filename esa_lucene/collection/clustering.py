@@ -190,7 +190,10 @@ def _names(reader: LuceneReader, groups: list[np.ndarray], encoding: Encoding) -
         chosen = choose_tags(texts, neighbours, files, _TAGS_A_DOCUMENT)
         listed = files.catalog.listings({choice.article for own in chosen for choice in own})
         pooled = Rows.of([0, len(neighbours.columns)], *neighbours[1:])
-        _, subjects, weights = common_subjects(pooled, open_gazetteer(files), _SUBJECTS_TRIED)
+        gazetteer = open_gazetteer(files)
+        _, subjects, weights = common_subjects(
+            pooled, gazetteer.subjects, gazetteer, _SUBJECTS_TRIED
+        )
         tags = [[listed[choice.article].title for choice in own] for own in chosen]
         return Group(texts, tags, files.catalog.titles(subjects[np.argsort(-weights)]))
 

@@ -1,4 +1,4 @@
-"""Titles, redirects and short abstracts, stored once for all articles in SQLite."""
+"""Titles, redirects, anchors and short abstracts, stored once for all articles in SQLite."""
 
 import json
 import os
@@ -8,11 +8,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from esa_lucene.base.errors import StoreError
 from esa_lucene.base.texts import straight
+from esa_lucene.sources.page import Link
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS articles (
@@ -20,8 +21,19 @@ CREATE TABLE IF NOT EXISTS articles (
     abstract TEXT
 );
 CREATE TABLE IF NOT EXISTS redirects (title TEXT, folded TEXT, target TEXT);
+CREATE TABLE IF NOT EXISTS scratch.links (ordinal INTEGER, anchor TEXT, target TEXT);
 """
-_LONGEST_REDIRECT_CHAIN = 5
+# An anchor is a name of an article if three pages link to it so, and a quarter of its links do.
+_ANCHORS = """
+DROP TABLE IF EXISTS anchors;
+CREATE TABLE anchors AS SELECT title, target FROM (
+    SELECT anchor AS title, coalesce(redirects.target, links.target) AS target,
+        count(DISTINCT ordinal) AS pages,
+        sum(count(DISTINCT ordinal)) OVER (PARTITION BY anchor) AS uses
+    FROM scratch.links LEFT JOIN redirects ON redirects.title = links.target GROUP BY 1, 2
+) WHERE pages >= 3 AND 4 * pages >= uses;
+"""
+_LONGEST_REDIRECT_CHAIN, _LONGEST_ANCHOR = 5, 60
 _LONGEST_TITLE = 1000
 _ROWS_A_BATCH = 10_000
 
@@ -74,12 +86,17 @@ def add_concepts(path: Path, concepts: Iterable[Listing], first: int | None = No
 
 
 class CatalogWriter:
-    """It goes on after so many articles and redirects, and drops any later ones."""
+    """It goes on after so many articles and redirects, and drops any later ones. The links wait in
+    the file `scratch`, which is not needed once the catalog is finished."""
 
-    def __init__(self, connection: sqlite3.Connection, articles: int, redirects: int) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, scratch: Path, articles: int, redirects: int
+    ) -> None:
         self._connection, self._articles, self._redirects = connection, articles, redirects
+        connection.execute("ATTACH ? AS scratch", (database_uri(scratch, "nolock"),))
         connection.executescript(_SCHEMA)
         connection.execute("DELETE FROM articles WHERE ordinal >= ?", (articles,))
+        connection.execute("DELETE FROM scratch.links WHERE ordinal >= ?", (articles,))
         connection.execute("DELETE FROM redirects WHERE rowid > ?", (redirects,))
 
     def commit(self) -> tuple[int, int]:
@@ -97,6 +114,18 @@ class CatalogWriter:
         self._articles += 1
         return self._articles - 1
 
+    def add_links(self, ordinal: int, links: Iterable[Link]) -> None:
+        """Note an article's links that name a whole article by other words than its title."""
+        self._connection.executemany(
+            "INSERT INTO scratch.links VALUES (?, ?, ?)",
+            [
+                (ordinal, storable(anchor.strip()), wikipedia_title(target))
+                for target, anchor, target_is_id in links
+                if 0 < len(anchor) <= _LONGEST_ANCHOR and anchor[1:] != target[1:]
+                if not target_is_id and "#" not in target
+            ],
+        )
+
     def add_redirect(self, title: str, target: str) -> None:
         title = wikipedia_title(title)
         self._redirects += 1
@@ -108,6 +137,7 @@ class CatalogWriter:
         """Index the titles, and count the articles that repeat an earlier title or id."""
         self._connection.execute("CREATE INDEX IF NOT EXISTS article_titles ON articles (folded)")
         self._connection.execute("CREATE INDEX IF NOT EXISTS redirect_titles ON redirects (folded)")
+        self._connection.executescript(_ANCHORS)
         titles, ids = self._connection.execute(
             "SELECT count(*) - count(DISTINCT title), count(*) - count(DISTINCT id) FROM articles"
         ).fetchone()
@@ -174,11 +204,13 @@ class Catalog:
                 first,
             )
 
-    def redirects(self) -> Iterator[list[tuple[str, int]]]:
-        """In batches: the title of each redirect to a whole article, and that one's ordinal."""
+    def other_names(self, kind: Literal["redirects", "anchors"]) -> Iterator[list[tuple[str, int]]]:
+        """In batches: each redirect or anchor that leads to a whole article, and its ordinal."""
+        if not self._query("SELECT name FROM sqlite_master WHERE name = ?", kind):
+            return  # A catalog of format 1 or 2 has no anchors.
         first = 0
         while rows := self._query(
-            "SELECT rowid, title, target FROM redirects WHERE rowid > ? ORDER BY rowid "
+            f"SELECT rowid, title, target FROM {kind} WHERE rowid > ? ORDER BY rowid "
             f"LIMIT {_ROWS_A_BATCH}",
             first,
         ):

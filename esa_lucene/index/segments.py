@@ -59,9 +59,10 @@ def analyze_corpus(
     with ExitStack() as stack:
         graph = _link_graph(corpus, indexing, staging, stack)
         linked = corpus.files.fingerprint_read
-        catalog = CatalogWriter(stack.enter_context(changing(data / CATALOG)), *progress.catalog)
+        connection = stack.enter_context(changing(data / CATALOG))
+        catalog = CatalogWriter(connection, segments_folder(data) / "anchors", *progress.catalog)
         start = Position(*progress.position)
-        pages = stack.enter_context(closing(corpus.pages(links=graph is not None, start=start)))
+        pages = stack.enter_context(closing(corpus.pages(links=True, start=start)))
         articles = _articles(pages, corpus.is_wikipedia, indexing, catalog, graph, dropped)
         running: deque[tuple[Future[None], _Progress]] = deque()
         for run in _runs(articles):
@@ -136,6 +137,8 @@ def _articles(
         ordinal = catalog.add_article(
             Listing(page.id, page.title, page.abstract), page.disambiguation
         )
+        if page.links:
+            catalog.add_links(ordinal, page.links)
         if wikipedia and (reason := reason_to_drop(page, indexing.title_filter)):
             dropped[reason] += 1
             continue

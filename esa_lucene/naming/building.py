@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from esa_lucene.index.catalog import Catalog
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import ALL_ARTICLES
 from esa_lucene.naming.gazetteer import (
@@ -48,6 +49,8 @@ _FEWEST_ABSTRACTS = 2000
 _NAMERS_COMPARED, _USUAL_COHERENCE = 24, 0.06
 _SENSE = np.dtype([("key", np.int64), ("article", np.int32), ("bits", np.int32)])
 _SENTENCE_CASE, _SEVERAL_WORDS = 1 << 8, 1 << 9
+# An anchor fits its article only in some contexts, as a title without its qualifier does.
+_ANCHOR = ALIAS | QUALIFIED
 
 
 def bare(title: str) -> str:
@@ -79,8 +82,7 @@ def build_gazetteer(files: IndexFiles) -> Gazetteer:
         parts.append(senses)
         known.append(keys)
         title_terms.append(term_rows(titles, files.analyzer, profiles["terms"]))
-    for redirects in files.catalog.redirects():
-        names = [(bare(n), at, ALIAS | QUALIFIED * (bare(n) != n)) for n, at in redirects]
+    for names in _other_names(files.catalog):
         senses, keys = _senses([name for name in names if is_indexed[name[1]]], left_out)
         parts.append(senses)
         known.append(keys)
@@ -94,6 +96,10 @@ def build_gazetteer(files: IndexFiles) -> Gazetteer:
     is_ambiguous[places_in(keys, text_keys(ambiguous))] = True
     uses, in_abstracts = _uses(files, keys, np.bincount(of_senses, minlength=len(keys)) > 0)
     is_general = _mark_common_nouns(senses, of_senses, uses, in_abstracts)
+    # "The war" may be a link to one war, but a text that says so has not named it.
+    is_lower_alias = senses["bits"] & (ALIAS | QUALIFIED | FIRST_CAPITAL | LAST_CAPITAL) == _ANCHOR
+    kept = ~is_lower_alias | is_general[senses["article"]]
+    senses, of_senses = senses[kept], of_senses[kept]
     named = _named_articles(senses, of_senses, in_abstracts, len(keys))
     titles_terms, lengths = Rows.stacked(title_terms), np.ones(articles, np.float32)
     lengths[block.ordinals] = (block.articles["words"] + 1) / (
@@ -145,6 +151,13 @@ def _names(title: str, abstract: str) -> Iterator[tuple[str, int]]:
         for short in initials.intersection(short.replace(".", "") for short in given):
             yield short, ALIAS | INITIALS
             yield ".".join(short), ALIAS | INITIALS
+
+
+def _other_names(catalog: Catalog) -> Iterator[list[tuple[str, int, int]]]:
+    for redirects in catalog.other_names("redirects"):
+        yield [(bare(name), at, ALIAS | QUALIFIED * (bare(name) != name)) for name, at in redirects]
+    for anchors in catalog.other_names("anchors"):
+        yield [(name, at, _ANCHOR) for name, at in anchors]
 
 
 def _senses(

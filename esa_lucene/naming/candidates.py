@@ -17,6 +17,7 @@ from esa_lucene.sparse.rows import Rows
 KINDS = PROPER_NAME, NAMED_SUBJECT, UNNAMED_SUBJECT = range(3)
 _SUBJECTS_TRIED, _FEWEST_VOTES = 12, 0.08
 _FAR_NEIGHBOURHOOD, _CLOSE_NEIGHBOURHOOD = 0.008, 0.04
+_TITLE_OVER_NEIGHBOURHOOD = 15
 # Markup, addresses, and a news agency's credit: "(AP) AP -" or "PARIS (AFP) -".
 _NO_PROSE = re.compile(
     r"<[/a-zA-Z][^<>\n]{0,500}>|&lt;[/a-zA-Z].{0,500}?&gt;|(?:https?://|www\.)\S+|@[\w.-]+"
@@ -109,6 +110,8 @@ def find_candidates(
         of_mentions(phrases.lasts - phrases.firsts) < 2
     )
     is_obscure |= of_mentions(mentions.bits & PERSON) > 0
+    # Nor where the nearest articles have the name and nothing else of it, as Michael Jordan's has.
+    is_obscure |= fit[:, 4] > _TITLE_OVER_NEIGHBOURHOOD * neighbourhood + features["several words"]
     for_a_noun = np.where(features["clear case"], neighbourhood < _FAR_NEIGHBOURHOOD, 2)
     has_context = np.diff(words.edges)[of_text] > title.sizes + 3
     needed = np.maximum(np.where(is_proper, is_obscure, for_a_noun) * has_context, 2 * is_guess)

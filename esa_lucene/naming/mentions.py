@@ -1,5 +1,6 @@
 """Where texts name articles, as far as spelling and capitals can tell."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from esa_lucene.naming.gazetteer import (
     FIRST_CAPITAL,
     LAST_CAPITAL,
     PERSON,
+    QUALIFIED,
     Gazetteer,
 )
 from esa_lucene.naming.phrases import Phrases, find_phrases
@@ -24,8 +26,13 @@ from esa_lucene.naming.words import (
     places_in,
     text_keys,
 )
+from esa_lucene.sparse.rows import Rows
 
 _HEADLINE_CAPITALS = 4
+# "A python can swallow a deer" names no bird.
+_BEFORE_VERBS = (
+    "can", "cannot", "could", "will", "would", "should", "must", "might", "we", "they", "he", "she",
+)  # fmt: skip
 
 
 class Mentions(NamedTuple):
@@ -52,6 +59,16 @@ def find_mentions(words: Words, gazetteer: Gazetteer) -> Mentions:
     return Mentions(found, senses.columns[kept], bits, capitals.are_clear(found, bits))
 
 
+def named_subjects(texts: Sequence[str], gazetteer: Gazetteer) -> Rows:
+    """The general articles that each text names, taking each name in its plain sense."""
+    words, size = Words(texts), len(gazetteer.is_general)
+    phrases, articles, bits, _ = find_mentions(words, gazetteer)
+    is_plain = gazetteer.is_general[articles] & (bits & QUALIFIED == 0)
+    pairs = np.unique((words.texts[phrases.firsts].astype(np.int64) * size + articles)[is_plain])
+    starts = np.searchsorted(pairs, np.arange(len(texts) + 1) * size)
+    return Rows.of(starts, pairs % size, np.ones(len(pairs)))
+
+
 class _Capitals:
     """What the capitals of some texts mean. Each array has a value for each word."""
 
@@ -75,14 +92,17 @@ class _Capitals:
         is_careless = (words.totals(self._is_chosen) == 0)[words.texts[firsts]]
         as_a_name |= is_careless & ~(self._is_ordinary[firsts] & self._is_ordinary[lasts])
         as_a_name = np.where(bits & ACRONYM, words.cases[lasts] == UPPER, as_a_name)
-        as_a_noun = ~self._is_chosen[lasts] | (firsts < lasts)
+        is_verb = (places_in(_keys(_BEFORE_VERBS), words.hashes[firsts - 1]) >= 0) & (
+            words.gaps[firsts] == JOINED
+        )
+        as_a_noun = ~(self._is_chosen[lasts] | is_verb) | (firsts < lasts)
         return np.where(bits & COMMON_NOUN, as_a_noun, as_a_name & ~found.is_plural)
 
     def show_a_longer_name(self, found: Phrases, bits: np.ndarray) -> np.ndarray:
         """Whether each phrase is only a part of a name: "Georgia Tech" is no state."""
         words, (firsts, lasts, *_) = self._words, found
         is_joined = words.gaps == JOINED
-        is_company_form = words.is_capital & (places_in(_company_forms(), words.hashes) >= 0)
+        is_company_form = words.is_capital & (places_in(_keys(COMPANY_FORMS), words.hashes) >= 0)
         is_part = words.is_capital & (words.ends - words.starts > 1) & ~is_company_form
         is_part &= ~(self._is_ordinary & self._in_headline)
         follows = np.roll(is_part & ~(self._is_function_word & self._is_forced), 1) & is_joined
@@ -127,5 +147,5 @@ class _Capitals:
 
 
 @cache
-def _company_forms() -> np.ndarray:
-    return np.unique(text_keys(COMPANY_FORMS))
+def _keys(words: tuple[str, ...]) -> np.ndarray:
+    return np.unique(text_keys(words))

@@ -1,4 +1,4 @@
-"""Names for the groups of concepts that explain the score of two documents."""
+"""Names for the groups of concepts that explain the score of two texts."""
 
 import itertools
 import re
@@ -12,14 +12,18 @@ from esa_lucene.index.files import IndexFiles
 from esa_lucene.naming.concepts import ConceptNames
 from esa_lucene.naming.gazetteer import open_gazetteer
 from esa_lucene.naming.groups import unlike
+from esa_lucene.naming.mentions import named_subjects
 from esa_lucene.naming.profiles import cosines, term_rows, tf_idf
 from esa_lucene.naming.tags import common_subjects
 from esa_lucene.projection.space import ScorePart, Space
 from esa_lucene.sparse.rows import Rows, offsets
 
 _CHARACTERS_READ, _WORDS_A_NAME = 10_000, 3
-_SUBJECTS_TRIED, _FEWEST_ARTICLES, _LEAST_WEIGHT = 2, 3, 0.025
+_SUBJECTS_TRIED, _FEWEST_MEMBERS, _LEAST_WEIGHT = 4, 3, 0.025
 _LEAST_COSINE, _FEWEST_SHARED_TERMS = 0.05, 3
+# A subject that is so close to the texts needs fewer votes.
+_CLOSE_COSINE, _LEAST_WEIGHT_IF_CLOSE = 0.25, 0.008
+_LEAST_PART_OF_A_LEAD, _MEMBERS_ASKED = 0.08, 100
 
 
 class ReasonName(NamedTuple):
@@ -40,28 +44,31 @@ def name_reasons(
 ) -> list[ReasonName]:
     """Names that the texts support, which share out the groups.
 
-    A name is the group's heaviest article; else the general article that sums the group up; else
-    words of the texts. A group whose name would repeat an earlier one joins that. `titles` are
-    those of the groups' heaviest concepts, and `words` has the words of each text that lead to each
-    group.
+    A name is the group's heaviest article, if the texts support it; else the general article that
+    sums the group up; else words of the texts. A group whose name would repeat an earlier one joins
+    that. `titles` are those of the groups' heaviest concepts, and `words` has the words of each
+    text that lead to each group.
     """
     both = "\n\n".join(text[:_CHARACTERS_READ] for text in texts)
+    # A single word says too little to support a name, so the words that define it count too.
+    widened = "\n\n".join([both, " ".join(itertools.chain(*itertools.chain(*words)))])
     leads = np.array([group.columns[0] for group in groups])
-    supported = ConceptNames([both], "", leads, titles, space, files, files.analyzer)
+    supported = ConceptNames([both, widened], "", leads, titles, space, files, files.analyzer)
     spellings, names = _spellings(both), list[ReasonName]()
-    for at, subjects in enumerate(_subjects(groups, both, space, files)):
+    for at, subjects in enumerate(_subjects(groups, widened, space, files)):
         own = [name.title for name in supported.best(0, [at], 1)]
-        if own and leads[at] < space.count("article"):
-            name = ReasonName(own[0], int(leads[at]), [at])
+        is_article = leads[at] < space.count("article")
+        is_typical = groups[at].parts[0] >= _LEAST_PART_OF_A_LEAD * groups[at].share
+        if is_article and (own or (is_typical and not subjects and supported.best(1, [at], 1))):
+            name = ReasonName(titles[at], int(leads[at]), [at])
         elif subjects:
             name = ReasonName(*subjects[0], [at])
         else:
-            in_turn = filter(None, itertools.chain(*itertools.zip_longest(*words[at])))
+            in_turn = [*filter(None, itertools.chain(*itertools.zip_longest(*words[at])))]
             of_topic = [word for title in own if ", " in title for word in title.split(", ")]
-            written = (*filter(spellings.__contains__, of_topic), *in_turn)
-            spelled = [spellings.get(word, word) for word in written]
-            telling = [word for word in spelled if len(word) > 2 or word.isupper()] or spelled
-            chosen = unlike(telling, files.analyzer)[:_WORDS_A_NAME]
+            written = [spellings[word] for word in (*of_topic, *in_turn) if word in spellings]
+            telling = [word for word in written if len(word) > 2 or word.isupper()]
+            chosen = unlike(telling or written or in_turn, files.analyzer)[:_WORDS_A_NAME]
             name = ReasonName(", ".join(chosen) or titles[at], None, [at])
         if earlier := next((old for old in names if _repeats(name, old, files.analyzer)), None):
             earlier.groups.append(at)
@@ -89,19 +96,27 @@ def _subjects(
 ) -> list[list[tuple[str, int]]]:
     """For each group, the general articles that many of its own name and that fit the text."""
     gazetteer, articles = open_gazetteer(files), space.ordinals[: space.count("article")]
-    columns = np.concatenate([group.columns for group in groups])
-    starts = offsets(np.array([len(group.columns) for group in groups]))
-    members = Rows.of(starts, space.ordinals[columns], np.concatenate([g.parts for g in groups]))
-    members = members.where(columns < len(articles))
+    columns = np.concatenate([group.columns[:_MEMBERS_ASKED] for group in groups])
+    parts = [group.parts[:_MEMBERS_ASKED] for group in groups]
+    starts, kinds = offsets(np.array(list(map(len, parts)))), space.kinds(columns)
+    members = Rows.of(starts, np.arange(len(columns)), np.concatenate(parts))
+    members = members.where(kinds != "topic")
     totals = np.maximum(members.sums(members.weights), 1e-30)
-    members = members.scaled((members.sizes >= _FEWEST_ARTICLES) / totals)
-    best = common_subjects(members, gazetteer, _SUBJECTS_TRIED)
+    members = members.scaled((members.sizes >= _FEWEST_MEMBERS) / totals)
+    ordinals = space.ordinals[columns]
+    glosses = iter(files.catalog.abstracts(ordinals[kinds == "synset"]))
+    of_senses = named_subjects([next(glosses) if k == "synset" else "" for k in kinds], gazetteer)
+    of_articles = gazetteer.subjects.take(np.where(kinds == "article", ordinals, -1))
+    subjects = Rows.side_by_side([of_articles, of_senses], (0, 0))
+    best = common_subjects(members, subjects, gazetteer, _SUBJECTS_TRIED)
     vector = tf_idf(term_rows([text], files.analyzer, gazetteer.terms), gazetteer.idf)
     tables = gazetteer.profiles, gazetteer.title_terms, gazetteer.idf
     fit = cosines(vector, Rows.empty(1), best.starts[[0, -1]], best.columns, *tables)
     places = np.minimum(np.searchsorted(articles, best.columns), len(articles) - 1)
     is_good = (best.weights >= _LEAST_WEIGHT) & (fit[:, 2] >= _FEWEST_SHARED_TERMS)
     is_good &= fit[:, 0] >= _LEAST_COSINE
+    is_good |= (fit[:, 0] >= _CLOSE_COSINE) & (best.weights >= _LEAST_WEIGHT_IF_CLOSE)
+    best = best.with_weights(best.weights * np.sqrt(fit[:, 0]))
     best = best.with_columns(places).where(is_good & (articles[places] == best.columns))
     ranked = [own[np.argsort(-weights)] for own, weights in map(best.row, range(best.height))]
     titles = [files.catalog.titles(articles[own]) for own in ranked]

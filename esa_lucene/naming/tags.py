@@ -51,7 +51,9 @@ def choose_tags(
     gazetteer = open_gazetteer(files)
     found = find_candidates(texts, neighbours, gazetteer, files.analyzer)
     scores = _scores(found)
-    is_meant = _best_namesakes(found, scores) & (scores[found.owners] >= _LEAST_SCORE)
+    is_meant = _best_namesakes(found, scores)
+    scores *= ~found.lacks_support
+    is_meant &= scores[found.owners] >= _LEAST_SCORE
     is_named = np.bincount(found.owners[is_meant], minlength=len(scores)) > 0
     is_subject = (found.kinds == UNNAMED_SUBJECT) & (scores >= _LEAST_SCORE_UNNAMED)
     kept = np.flatnonzero(is_named | is_subject)
@@ -67,12 +69,13 @@ def choose_tags(
     return [_without_repeats(own, titles)[:top] for own in chosen]
 
 
-def common_subjects(members: Rows, gazetteer: Gazetteer, most: int) -> Rows:
-    """For each row of articles, the `most` general articles that best sum them up.
+def common_subjects(members: Rows, subjects: Rows, gazetteer: Gazetteer, most: int) -> Rows:
+    """For each row of members, the `most` general articles that best sum them up.
 
-    A subject's weight is that of the members that are it or name it, times its coherence.
+    `subjects` has the articles that each member is or names. A subject's weight is that of those
+    members, times its coherence.
     """
-    votes = product(members, Matrix(gazetteer.subjects, len(gazetteer.is_general)))
+    votes = product(members, Matrix(subjects, len(gazetteer.is_general)))
     worth = gazetteer.coherence[votes.columns] * np.minimum(gazetteer.lengths[votes.columns], 1)
     return strongest(votes.with_weights(votes.weights * worth), most)
 
@@ -86,7 +89,7 @@ def _scores(found: Candidates) -> np.ndarray:
     # In a small index of one's own subjects, each is nobody's neighbour, and only its text counts.
     is_close = (features["context"] ** 2 >= _CLOSE) & (features["votes"] ** 2 >= 0.5)
     least = _LEAST_SCORE_UNNAMED * (is_close & (found.kinds == UNNAMED_SUBJECT))
-    return ~found.lacks_support * np.maximum(1 / (1 + np.exp(-logits)), least)
+    return np.maximum(1 / (1 + np.exp(-logits)), least)
 
 
 @cache
@@ -95,9 +98,15 @@ def _weights() -> list[dict[str, float]]:
 
 
 def _best_namesakes(found: Candidates, scores: np.ndarray) -> np.ndarray:
-    """Whether each mention's article is the best of those that its words may mean."""
-    firsts = found.mentions.phrases.firsts
-    order = np.lexsort((-scores[found.owners], firsts))
+    """Whether each mention's article is the best of those that its words may mean.
+
+    Of the plausible ones, that is the one that the rest of the text fits best, however well known
+    another is. A plural is read as such only where no title has that spelling.
+    """
+    phrases, features = found.mentions.phrases, found.features
+    fit = features["context"] + features["neighbourhood"]
+    firsts, is_plausible = phrases.firsts, scores[found.owners] >= _LEAST_SCORE
+    order = np.lexsort((-fit[found.owners], phrases.is_plural, ~is_plausible, firsts))
     is_best = np.zeros(len(firsts), bool)
     is_best[order] = np.diff(firsts[order], prepend=-1) > 0
     return is_best

@@ -53,9 +53,8 @@ class Member:
 
 @dataclass(frozen=True)
 class SharedConcept:
-    """A reason. Under `tuned` it may be a group of related concepts, named by the heaviest or,
-    for documents, by what the texts support; the words that both texts have (kind "words"); or two
-    words that met (kind "match")."""
+    """A reason. Under `tuned` it may be a group of related concepts, named by what the texts
+    support; the words that both texts have (kind "words"); or two words that met (kind "match")."""
 
     title: str
     share: float

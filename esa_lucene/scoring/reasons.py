@@ -11,9 +11,6 @@ from esa_lucene.projection.space import Queries, ScorePart, Space, Split
 from esa_lucene.scoring.explanation import Explanation, Identity, Member, SharedConcept
 from esa_lucene.sparse.rows import Rows
 
-# Shorter texts cannot show which names they support.
-_CHARACTERS_OF_DOCUMENTS = 150
-
 
 def explanation(
     space: Space,
@@ -25,7 +22,7 @@ def explanation(
     texts: tuple[str, str] = ("", ""),
 ) -> Explanation:
     reasons, differences, _ = split
-    is_named = space.count("topic") > 0 and sum(map(len, texts)) >= _CHARACTERS_OF_DOCUMENTS
+    is_named = space.count("topic") > 0 and any(texts)
     # Naming joins some reasons, so the first few depend on them all.
     shown = [reason for reason in reasons if reason.share >= space.least_reason]
     shown = shown[: None if is_named else top]
@@ -85,7 +82,7 @@ def explanation(
         return replace(whole, abstract=abstract, note=note, **article._asdict())
 
     rows = list(map(row, shown))
-    loose = [at for at, own in enumerate(rows) if own.kind in ("article", "topic")]
+    loose = [at for at, own in enumerate(rows) if own.kind in ("article", "synset", "topic")]
     if loose and is_named:
         titles = [rows[at].title for at in loose]
         behind = [(rows[at].words_a, rows[at].words_b) for at in loose]

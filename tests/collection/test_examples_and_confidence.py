@@ -25,6 +25,12 @@ def test_examples_alone_come_in_any_form(tiny):
         assert labels_of(tiny, ["tiger", "car", "zzz"], examples=examples) == ["1", "2", None]
 
 
+def test_spellings_of_one_label_are_one_label(tiny):
+    spellings = "Café", "cafe\u0301", "CAFÉ.", "Ｃａｆé "
+    examples = [*zip(["cat", "dog", "tiger", "jungle"], spellings, strict=True), ("car", "road")]
+    assert list(next(classify(tiny, ["cat"], examples=examples)).scores) == ["Café", "road"]
+
+
 def test_many_examples_of_one_label_leave_the_other_its_texts(tiny):
     assert labels_of(tiny, ["dog barks"], LABELS) == [None]
     examples = [(f"dog barks {word}", "Animals") for word in WORDS]

@@ -26,6 +26,7 @@ ARTICLES = {
     "Cy Young": "Cy Young (1867 – 1955) was a baseball pitcher who struck out many a batter.",
     "Caterpillar": "A caterpillar is the larva of a moth. It eats leaves.",
     "Onion": "The onion is a bulb that a cook will fry in butter or add to soup.",
+    "Swallow": "A swallow is a bird. It may eat a beetle.",
     "C++": "C++ is a language with a compiler, classes and templates.",
     "Password reset": "Whoever cannot log in to an account gets a link by mail.",
 }
@@ -119,6 +120,31 @@ def test_keys_are_found_where_they_stand(some):
     listed = keys.tolist()
     expected = [listed.index(key) if key in listed else -1 for key in text_keys(some).tolist()]
     assert places_in(keys, text_keys(some)).tolist() == expected
+
+
+def test_a_verb_is_no_mention_of_a_noun(esa):
+    assert named(esa, "The swallow ate a beetle.")["Swallow"] == ["swallow"]
+    assert not named(esa, "A toad can swallow a beetle.").get("Swallow")
+
+
+def test_the_words_that_editors_link_by_are_names(tmp_path):
+    pages = {
+        "Netherlands": "The Netherlands is a country of dikes, canals and tulips.",
+        "Low Countries": "#REDIRECT [[Netherlands]]",
+        "Great Flood": "The Great Flood broke dikes and filled canals.",
+        "Amsterdam": "A city in [[Low Countries|Holland]], after [[Great Flood|the disaster]].",
+        "Leiden": "A town in [[Netherlands|Holland]], after [[Great Flood|the disaster]].",
+        "Delft": "Pots of [[Netherlands|Holland]] or [[Netherlands|Batavia]], and "
+        "[[Great Flood|the disaster]].",
+    }
+    page = "<page><title>{}</title><ns>0</ns><revision><text>{}</text></revision></page>"
+    whole = "".join(page.format(*each) for each in pages.items())
+    (tmp_path / "dump.xml").write_text(f"<mediawiki>{whole}</mediawiki>")
+    with ESA.open(build_index(tmp_path / "dump.xml", tmp_path / "index", ks=[0]).folder) as esa:
+        assert named(esa, "We saw dikes and tulips in Holland.")["Netherlands"] == ["Holland"]
+        for text in ("We met Tom in Holland for lunch.", "We saw dikes and tulips in Batavia."):
+            assert not named(esa, text).get("Netherlands")
+        assert "Great Flood" not in named(esa, "Dikes and canals broke in the disaster.")
 
 
 def test_a_script_without_spaces_or_capitals_gets_only_named_tags(esa_of):
