@@ -4,11 +4,12 @@ import warnings
 
 import numpy as np
 from scipy.sparse import csr_matrix, diags
-from scipy.sparse.linalg import eigsh
-from sklearn.cluster import KMeans
+from scipy.sparse.linalg import LinearOperator, eigsh
+from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
+from esa_lucene.base.stopping import checkpoint
 from esa_lucene.sparse.matrices import group_sums, nearest
 
 MOST_CHOSEN = 30
@@ -46,13 +47,24 @@ def _places(graph: csr_matrix, count: int, regularity: float) -> np.ndarray:
     affinity = scale @ graph @ scale
     if len(degrees) < max(_SMALL, 3 * count) or not graph.nnz:
         return np.linalg.eigh(affinity.toarray())[1][:, : -count - 1 : -1]
+
+    def times(vector: np.ndarray) -> np.ndarray:
+        checkpoint()
+        return affinity @ vector
+
+    operator = LinearOperator(affinity.shape, times, dtype=float)
     start = np.random.default_rng(0).random(len(degrees))
-    return eigsh(affinity, count, which="LA", tol=1e-4, v0=start)[1][:, ::-1]
+    return eigsh(operator, count, which="LA", tol=1e-4, v0=start)[1][:, ::-1]
 
 
 def _k_means(places: np.ndarray, tries: int) -> np.ndarray:
+    def seeds(rows: np.ndarray, count: int, random_state: np.random.RandomState) -> np.ndarray:
+        checkpoint()
+        return kmeans_plusplus(rows, count, random_state=random_state)[0]
+
+    means = KMeans(places.shape[1], init=seeds, n_init=tries, random_state=0)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return KMeans(places.shape[1], n_init=tries, random_state=0).fit_predict(normalize(places))
+        return means.fit_predict(normalize(places))
 
 
 def _modularity(graph: csr_matrix, labels: np.ndarray) -> float:

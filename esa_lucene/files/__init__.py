@@ -1,6 +1,7 @@
 """Users' files as streams, rows and records, however they were saved."""
 
 from esa_lucene.files.columns import Shape
+from esa_lucene.files.dates import DATE_ORDERS, DateColumn, without_placeholders
 from esa_lucene.files.listing import SourceFiles
 from esa_lucene.files.reading import read_records, read_tags
 from esa_lucene.files.records import ReadOptions
@@ -8,6 +9,8 @@ from esa_lucene.files.streams import Entry, PathName
 from esa_lucene.files.tally import Tally
 
 __all__ = [
+    "DATE_ORDERS",
+    "DateColumn",
     "Entry",
     "PathName",
     "ReadOptions",
@@ -16,4 +19,5 @@ __all__ = [
     "Tally",
     "read_records",
     "read_tags",
+    "without_placeholders",
 ]

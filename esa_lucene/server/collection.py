@@ -1,6 +1,5 @@
 """The routes of a collection: search, more like this, a document, and clusters."""
 
-import threading
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any
@@ -17,6 +16,7 @@ from esa_lucene.collection.summaries import Summary
 from esa_lucene.server.app import PAGE, Part
 from esa_lucene.server.schemas import Body, Refusal, Text, blaming
 from esa_lucene.server.scoring import DescribedConcept, Top, described
+from esa_lucene.server.workload import Kept
 
 Count = Annotated[int | None, Query(ge=1, le=MAX_CLUSTERS, description="Default: chosen.")]
 _CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
@@ -61,15 +61,11 @@ class Members(BaseModel):
 
 
 def collection_part(collection: Callable[[], Collection]) -> Part:
-    routes, clustering = APIRouter(), threading.Lock()
-
-    @lru_cache(maxsize=4)
-    def kept_clusters(version: str, count: int | None) -> list[Cluster]:
-        return collection().cluster(count)
+    routes, kept = APIRouter(), Kept[list[Cluster]](4)
 
     def clusters_of(count: int | None) -> list[Cluster]:
-        with clustering, blaming("clusters"):
-            return kept_clusters(collection().version, count)
+        with blaming("clusters"):
+            return kept.get((collection().version, count), lambda: collection().cluster(count))
 
     @routes.post("/search")
     def search(body: ToSearch) -> Hits:
@@ -151,9 +147,8 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
             "example": " ".join(next(words, [])[:5]),
         }
 
-    slow = "/clusters", "/clusters/documents", "/clusters/csv"
     return Part(
-        "collection", routes, lambda: describe(collection().version), [PAGE / "collection.js"], slow
+        "collection", routes, lambda: describe(collection().version), [PAGE / "collection.js"]
     )
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from esa_lucene import InputError
+from esa_lucene.files import DateColumn
 from tsa.series.bins import bins_of_dates, first_days, last_days
-from tsa.sources.dates import DateColumn
 
 
 class Period(NamedTuple):

@@ -7,8 +7,16 @@ from operator import itemgetter
 import numpy as np
 
 from esa_lucene import InputError
-from esa_lucene.files import ReadOptions, Shape, SourceFiles, Tally, read_records
-from tsa.sources.dates import DATE_ORDERS, DateColumn, without_placeholders
+from esa_lucene.files import (
+    DATE_ORDERS,
+    DateColumn,
+    ReadOptions,
+    Shape,
+    SourceFiles,
+    Tally,
+    read_records,
+    without_placeholders,
+)
 
 _DATED = Shape(("date", "text"), title_in_text=True, longest=10_000_000)
 

@@ -7,9 +7,8 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 import numpy as np
-from dateutil import parser
 
-from esa_lucene import InputError
+from esa_lucene.base.errors import InputError
 
 NO_DATE = 0
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -52,10 +51,16 @@ class DateColumn:
             self._doubtful = text
         return True
 
+    def readings(self) -> list[np.ndarray]:
+        """The dates in each order that none of them rules out."""
+        orders = (order for order in self._dates if order not in self._against)
+        return [np.array(self._dates[order], np.int32) for order in orders]
+
     def finish(self) -> np.ndarray:
-        possible = [dates for order, dates in self._dates.items() if order not in self._against]
-        if possible and all(dates == possible[0] for dates in possible):
-            return np.array(possible[0], np.int32)
+        """The dates, or an error if their order is in doubt."""
+        possible = self.readings()
+        if possible and all(np.array_equal(dates, possible[0]) for dates in possible):
+            return possible[0]
         cause = (
             f"has dates such as {self._doubtful!r}, which can be read in more than one order"
             if possible
@@ -116,6 +121,8 @@ def _unambiguous(text: str) -> int:
 
 
 def _spelled(text: str) -> int:
+    from dateutil import parser
+
     # A part that the text does not give comes from the default, so it differs between two.
     try:
         one, other = (
