@@ -45,8 +45,9 @@ def rows(name: str, tsa: TSA, gold: Path) -> Iterator[Row]:
     shuffled = tsa.variant(control="shuffled")
     words = [word for word in _WORDS.split() if sum(p.count for p in tsa.series(word)) >= 3]
     related = sum(len(shuffled.related(word)) for word in words)
-    found = f"{len(shuffled.bursts())}; {related}"
-    yield ["", f"With shuffled dates: bursts; names related to {len(words)} words", found, ""]
+    own = sum(len(shuffled.bursts(word)) for word in words)
+    found = f"{len(shuffled.bursts())}; {own}; {related}"
+    yield ["", f"With shuffled dates: bursts; those of {len(words)} words; their names", found, ""]
 
 
 def main() -> None:

@@ -13,9 +13,9 @@ import numpy as np
 from esa_lucene import InputError, ScoredBatch, StoreError, pair_batches
 from esa_lucene.base import thread_count
 from esa_lucene.files import PathName
-from tsa.explore.bursts import Burst, find_bursts
+from tsa.explore.bursts import Burst, BurstFinder
 from tsa.explore.periods import PeriodScore, period_scores
-from tsa.explore.related import Related, find_related
+from tsa.explore.related import Related, RelatedFinder
 from tsa.measures.aligning import Aligned, SeriesAligner
 from tsa.measures.matching import Support, match_shares
 from tsa.series.bins import can_merge
@@ -26,6 +26,7 @@ from tsa.series.timeline import Passage, Point, Timeline
 from tsa.settings import TemporalScoring
 
 MOST_ROWS = 1000
+_PASSAGES_A_BURST = 2
 _BATCH_TEXTS = 500
 # A repository may give each text an entry for every concept.
 _TEXTS_A_TRANSFORM = 50
@@ -175,25 +176,42 @@ class TSA:
     def related(
         self, text: str, top: int = 10, concept: bool = False, passages: int = 0, **scoring: Any
     ) -> list[Related]:
-        """What rises and falls with a text's own series, beyond chance, the closest first."""
+        """What rises with a text and shares its documents or concepts, the closest first."""
         _check_sizes(top, passages)
         own = self.variant(**scoring)
         given = own.scoring.shift or "shift" in scoring
         shift = own.scoring.shift if given else _USUAL_SHIFTS[own.timeline.unit]
-        return find_related(own.timeline, self.repository, text, concept, shift, top, passages)
+        return RelatedFinder(own.timeline, self.repository, text, concept, shift).find(
+            top, passages
+        )
 
-    def bursts(self, top: int = 10, passages: int = 0, **scoring: Any) -> list[Burst]:
-        """What stood out in the period, beyond chance, the strongest first."""
+    def bursts(
+        self,
+        text: str | None = None,
+        top: int = 10,
+        passages: int | None = None,
+        concept: bool = False,
+        **scoring: Any,
+    ) -> list[Burst]:
+        """What stood out in the period or, given a text, when that did. The strongest first.
+
+        By default each burst of a text has two passages, and those of a period have none.
+        """
+        if passages is None:
+            passages = _PASSAGES_A_BURST * (text is not None and self.stored.has_texts)
         _check_sizes(top, passages)
-        return find_bursts(self.variant(**scoring).timeline, self.repository, top, passages)
+        finder = BurstFinder(self.variant(**scoring).timeline, self.repository, passages)
+        return finder.of_period(top) if text is None else finder.of_text(text, concept, top)
 
     def passages(
-        self, text: str, top: int = 10, concept: bool = False, **scoring: Any
+        self, text: str, top: int = 10, concept: bool = False, offset: int = 0, **scoring: Any
     ) -> list[Passage]:
-        """From the bins in which a text peaks, in the order of their dates."""
-        _check_sizes(top)
+        """From the bins in which a text peaks, in the order of their dates. With an `offset`, the
+        next ones after so many."""
+        _check_sizes(top, offset)
         timeline = self.variant(**scoring).timeline
-        return timeline.passages(timeline.peaks_first(timeline.documents(text, concept)), text, top)
+        documents = timeline.peaks_first(timeline.documents(text, concept))
+        return timeline.passages(documents, text, top, offset)
 
     def match_passages(self, match: Match, top: int = 1) -> tuple[list[Passage], list[Passage]]:
         """Each concept's, from the bins in which both stand highest."""
@@ -236,7 +254,8 @@ class TSA:
                 concepts, weights = vectors.indices[start:end], vectors.data[start:end]
                 kept = np.flatnonzero(self._aligner.usable[concepts] & (weights > 0))
                 best = kept[np.lexsort((concepts[kept], -weights[kept]))[: self.scoring.concepts]]
-                supports.append(Support(concepts[best], weights[best].astype(float)))
+                faint = self.repository.faint_weight(concepts, weights)
+                supports.append(Support(concepts[best], weights[best].astype(float), faint))
         return supports
 
     def why_empty(self, text: str) -> str:
@@ -268,6 +287,10 @@ class TSA:
     def _shares(self, aligned: Aligned) -> np.ndarray:
         match, weight = self.scoring.match, self.scoring.temporal_weight
         sides, full = (aligned.matching, aligned.a, aligned.b), self._aligner.most_matches
+        if match == "excess":
+            a, b, matching = aligned
+            strengths = np.minimum(a.strengths(matching.a), b.strengths(matching.b))
+            return match_shares(*sides, match, full) * strengths
         if match != "combined":
             return match_shares(*sides, match, full)
         return match_shares(*sides, "mean", full) * weight / (1 + weight)

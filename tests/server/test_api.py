@@ -62,6 +62,7 @@ def test_the_other_routes_answer_as_the_library(server, tiny, documents, model):
         as_json(tsa.series("war", bin="year"))
     ]
     assert server.ask("bursts", end="2001").json() == as_json(tsa.bursts(end=2001)) != []
+    assert server.ask("bursts", text="war").json() == as_json(tsa.bursts("war")) != []
     assert server.ask("related", text="war").json() == as_json(tsa.related("war")) != []
     paths = server.get("/openapi.json").json()["paths"]
     assert "/api/health" in paths and all(path.startswith("/api/") for path in paths)

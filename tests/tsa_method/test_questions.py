@@ -14,12 +14,15 @@ from hypothesis import strategies as st
 
 from esa_lucene import InputError, StoreError, build_index
 from tsa import TSA, build_model
+from tsa.explore.uses import Use, up_to_a_noun, usual_spelling, widened
 
 FILLER = [f"{a}{b}{c}o" for a in "bdfgk" for b in "aeiu" for c in "lmnrstvz"]
 FIRST, DAYS = date(2001, 1, 1), 1095
 ARTICLES = {
     "Quake": "quake tremor ground",
-    "Relief": "relief aid tents",
+    "Relief": "relief aid tents quake sirens",
+    "Sierra Leone": "sierra leone country freetown",
+    "By-election": "election seat vacant",
     "Mercury (planet)": "mercury planet orbit probe",
     "Mercury (band)": "mercury band singer tour",
     "Plague (board game)": "plague game dice cards",
@@ -27,8 +30,9 @@ ARTICLES = {
 
 
 def generated():
-    """Relief follows a quake by 3 days until 2003, and sirens come 2 days before one. Rubble only
-    shares its documents. Mercury bursts in March 2002, and the plague in June 2003."""
+    """Relief follows a quake by 3 days until 2003, and sirens come 2 days before one. Rubble shares
+    its documents. Parades only share its days, and aid one of those. Mercury bursts in March 2002.
+    The plague does in June 2003 and, less, in May 2001. Elections are held in September 2002."""
     choose = random.Random(0)
     quakes = set(choose.sample(range(10, DAYS - 10), 45))
     for day in range(DAYS):
@@ -38,7 +42,12 @@ def generated():
             "Relief arrives.": 2 * (day - 3 in quakes and when.year < 2003),
             "Sirens!": 1 * (day + 2 in quakes),
             "The probe is in orbit of Mercury.": 2 * ((when.year, when.month) == (2002, 3)),
-            "The plague spreads.": 4 * (date(2003, 6, 10) <= when <= date(2003, 6, 19)),
+            "The plague spreads in Sierra Leone.": 4
+            * (date(2003, 6, 10) <= when <= date(2003, 6, 19)),
+            "A plague in Freetown.": 1 * (date(2001, 5, 1) <= when <= date(2001, 5, 20)),
+            "Parades!": 2 * (day in quakes),
+            "Aid!": 30 * (day == min(quakes)),
+            "The election, at last.": 1 * ((when.year, when.month) == (2002, 9)),
             "": choose.randrange(3, 9),
         }
         for text in Counter(planted).elements():
@@ -103,26 +112,82 @@ def test_bad_questions(tsa, keywords, cause):
 
 
 def test_planted_bursts_are_found_in_their_sense(tsa):
-    found = tsa.bursts(passages=1)
-    assert [(burst.title, burst.start, burst.end, burst.count) for burst in found[:2]] == [
-        ("Mercury (planet)", "2002-03-01", "2002-03-31", 62),
-        ("plague", "2003-06-10", "2003-06-19", 40),
-    ]
-    assert found[0].also == ["probe", "orbit"] and found[1].passages[0].date.startswith("2003-06")
+    found = {burst.title: burst for burst in tsa.bursts(passages=1)}
+    mercury, election = found["Mercury (planet)"], found["election"]
+    assert (mercury.start, mercury.end, mercury.count) == ("2002-03-01", "2002-03-31", 62)
+    assert mercury.phrase == "Mercury" and set(mercury.also) == {"probe", "orbit"}
+    assert election.count == 30 and election.passages[0].date.startswith("2002-09")
+    assert "Sierra Leone" in found and not {"Sierra", "Leone", "By-election"} & set(found)
     assert "Mercury (planet)" not in [burst.title for burst in tsa.bursts(start=2003)]
     assert tsa.bursts(control="shuffled") == []
 
 
-def test_planted_lags_are_found_apart_from_shared_documents(tsa):
+def test_a_rows_count_is_that_of_its_phrase(tsa):
+    for burst in tsa.bursts():
+        during = [record for record in RECORDS if burst.start <= record["date"] <= burst.end]
+        assert plain_count(during, burst.phrase, 4).total() == burst.count
+    for row in tsa.related("quake"):
+        assert plain_count(RECORDS, row.phrase, 4).total() == row.count + row.together
+
+
+def test_a_words_own_bursts(tsa):
+    first, second = tsa.bursts("plague")
+    assert (first.start, first.end, first.count) == ("2003-06-10", "2003-06-19", 40)
+    assert (second.start, second.end, second.count) == ("2001-05-01", "2001-05-20", 20)
+    assert "Sierra Leone" in first.also and second.also == ["Freetown"]
+    assert [passage.date[:7] for passage in first.passages] == ["2003-06"] * 2
+    assert [burst.start for burst in tsa.bursts("plague", end=2002)] == ["2001-05-01"]
+    assert tsa.bursts("plague", control="shuffled") == tsa.bursts("balo") == tsa.bursts("zzz") == []
+
+
+def test_what_rises_with_a_word_must_belong_with_it(tsa):
     found = tsa.related("quake", passages=1)
     assert {(row.title, row.lag, row.together) for row in found} == {
+        ("rubble", 0, 135),
         ("Relief", 3, 0),
         ("Sirens", -2, 0),
     }
     assert all(row.title in row.passages[0].text for row in found)
-    assert [row.title for row in tsa.related("quake", start=2003)] == ["Sirens"]
-    assert tsa.related("quake", shift=1) == tsa.related("quake", control="shuffled") == []
-    assert sum(len(tsa.related(word, control="shuffled")) for word in FILLER[:20]) <= 1
+    assert [row.title for row in tsa.related("quake", start=2003)] == ["rubble", "Sirens"]
+    assert [row.title for row in tsa.related("quake", shift=1)] == ["rubble"]
+    for word in ("quake", "plague", *FILLER[:10]):
+        assert tsa.related(word, control="shuffled") == []
+
+
+@pytest.mark.parametrize(
+    ("word", "passages", "name"),
+    [
+        ("Floyd", ["Marches for George Floyd go on", "a George Floyd mural"], "George Floyd"),
+        ("spill", ["the oil spill, it says", "BP's oil spill grows"], "oil spill"),
+        ("Mexico", ["in the Gulf of Mexico.", "a Gulf of Mexico well"], "Gulf of Mexico"),
+        ("tropical", ["a tropical storm, at last", "the tropical storm is over"], "tropical storm"),
+        ("Kim", ["a call to Kim Jong-un.", "as Kim Jong-un waits"], "Kim Jong-un"),
+        ("cables", ["the cables are out", "It prints cables."], "cables"),
+        ("strikes", ["A quake strikes the coast", "It strikes off Japan"], None),
+        ("killed", ["Two are killed.", "It killed a man"], None),
+    ],
+)
+def test_a_word_is_shown_as_its_whole_name_or_noun(word, passages, name):
+    uses = [Use(text, text.index(word), text.index(word) + len(word)) for text in passages * 2]
+    whole = up_to_a_noun(widened(uses, ()), ())
+    assert (usual_spelling(whole) if whole else None) == name
+
+
+def test_passages_stay_in_a_period_that_cuts_a_bin_and_go_on(tsa, tmp_path):
+    source = tsa.stored.folder.parent / "news.jsonl"
+    monthly = TSA.open(build_model(source, tsa.repository, tmp_path, bin="month").folder)
+    period = {"start": "2003-06-12", "end": "2003-06-14"}
+    pages = [monthly.passages("plague", 5, offset=offset, **period) for offset in (0, 5, 10, 15)]
+    assert list(map(len, pages)) == [5, 5, 2, 0]
+    assert len({passage.text for page in pages for passage in page}) == 12
+    assert {passage.date[-2:] for page in pages for passage in page} == {"12", "13", "14"}
+
+
+def test_a_faint_concept_counts_in_proportion(tsa, monkeypatch):
+    whole, (support,) = tsa.relatedness("tremor", "ground"), tsa.supports(["tremor"])
+    monkeypatch.setattr(tsa.repository, "faint_weight", lambda _, weights: 4 * weights.max())
+    assert len(support.concepts) == 1 and whole > 0
+    assert tsa.relatedness("tremor", "ground") == pytest.approx(whole / 4)
 
 
 def test_relatedness_period_by_period(tsa):
@@ -163,6 +228,8 @@ def test_the_commands(tsa, run_tsa, tmp_path):
         .startswith("text,date,count,share,total\n'=plague,2001-01-01,0,")
     )
     assert "Mercury (planet)" in run("bursts", "--from", 2002, "--to", 2002).stdout
+    assert "2003-06-10 to 2003-06-19\n    2003-06-1" in run("bursts", "plague").stdout
+    assert "No document of the period has 'zzz'" in run("bursts", "zzz").stderr
     assert "Nothing moves with" in run("related", "quake", "--control", "shuffled").stderr
     assert "2003-06-1" in run("passages", "plague").stdout
     assert "(above)" in run("periods", "tremor", "tents", "--shift", 3, "--plot", "a.svg").stdout

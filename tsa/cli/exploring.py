@@ -1,5 +1,6 @@
 """The commands that ask about time: series, plot, related, bursts and passages."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -7,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from esa_lucene import InputError
 from esa_lucene.base import log, shortened
 from esa_lucene.cli import AsJson, OutFile, choice, deliver, print_indented, print_json, print_table
 from tsa.cli.options import AsConcept, Bin, ModelOptions, Passages
 
 if TYPE_CHECKING:
+    from tsa.model import TSA
     from tsa.series.timeline import Passage
 
 Texts = Annotated[list[str], typer.Argument(metavar="TEXT...", help="Words, or phrases in quotes.")]
@@ -78,8 +81,8 @@ def related(
     control: Control = None,
     as_json: AsJson = False,
 ) -> None:
-    """List what rises and falls with a word, in the documents that do not have that word."""
-    tsa = model.open(bin=bin, control=control)
+    """List what rises with a word and belongs with it, by shared documents or by concepts."""
+    tsa = _open_for_names(model, bin, control)
     found = tsa.related(text, top, concept, passages, **({} if shift is None else {"shift": shift}))
     header = "name", "score", f"lag ({tsa.timeline.unit}s)", "peak", "apart", "together", "with"
     cells = [(r.score, r.lag, r.peak, r.count, r.together) for r in found]
@@ -88,17 +91,32 @@ def related(
 
 def bursts(
     model: ModelOptions,
+    text: Annotated[
+        str | None, typer.Argument(help="A word, or a phrase in quotes, for its own bursts.")
+    ] = None,
     top: Top = 10,
     bin: Bin = None,
-    passages: Passages = 0,
+    concept: AsConcept = False,
+    passages: Annotated[
+        int | None, typer.Option(min=0, help="For each row. Default: 2 with a TEXT, else none.")
+    ] = None,
     control: Control = None,
     as_json: AsJson = False,
 ) -> None:
-    """List what stood out in a period, and when."""
-    found = model.open(bin=bin, control=control).bursts(top, passages)
+    """List what stood out in a period, or when one word did."""
+    tsa = _open_for_names(model, bin, control)
+    if text is not None and not tsa.timeline.counts(text, concept).any():
+        raise InputError(f"No document of the period has {shortened(text, 60)!r}.")
+    found = tsa.bursts(text, top, passages, concept)
     header = "name", "G²", "from", "to", "count", "expected", "with"
     cells = [(round(b.score), b.start, b.end, b.count, round(b.expected)) for b in found]
-    _print_rows(found, header, cells, as_json, "Nothing stands out")
+    _print_rows(
+        found,
+        header,
+        cells,
+        as_json,
+        "Nothing stands out" if text is None else "It never stands out",
+    )
 
 
 def passages(
@@ -126,6 +144,12 @@ def print_passages(heading: str, found: Iterable["Passage"]) -> None:
         print_indented(f"{passage.date}: {passage.text}")
 
 
+def _open_for_names(model: ModelOptions, bin: str | None, control: str | None) -> "TSA":
+    """Rows are named by tagging passages, whose language is nothing that the user asked about."""
+    logging.getLogger("esa_lucene.language").setLevel(logging.WARNING)
+    return model.open(bin=bin, control=control)
+
+
 def _print_rows(
     found: Sequence[Any], header: Sequence[str], cells: Sequence[Any], as_json: bool, nothing: str
 ) -> None:
@@ -135,9 +159,16 @@ def _print_rows(
         print_json(list(map(asdict, found)))
     elif found:
         rows = (
-            [shortened(row.title, 32), *own, shortened(", ".join(row.also), 40)]
+            [shortened(row.title, 36), *own, _listed(row.also)]
             for row, own in zip(found, cells, strict=True)
         )
         print_table(header, rows)
         for row in found:
-            print_passages(row.title if row.passages else "", row.passages)
+            dates = f", {row.start} to {row.end}" if hasattr(row, "start") else ""
+            print_passages(row.title + dates if row.passages else "", row.passages)
+
+
+def _listed(names: Sequence[str]) -> str:
+    """As many whole names as fit a column."""
+    fitting = (names[:count] for count in range(len(names), 0, -1))
+    return next((text for some in fitting if len(text := "; ".join(some)) <= 56), "")

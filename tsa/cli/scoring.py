@@ -108,9 +108,9 @@ def periods(
             f"{tsa.timeline.unit}s",
             "score",
             "shared",
-            "chance",
+            "score by chance",
             "own series",
-            "chance",
+            "own series by chance",
         )
         rows = (
             [

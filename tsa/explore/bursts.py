@@ -1,26 +1,23 @@
-"""What stood out in a period, by the scan statistic of Kulldorff (1997)."""
+"""What stood out in a period, and when one word did."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import pdtrc
 
-from esa_lucene.kernels import (
-    Float64s,
-    Int32s,
-    Int64s,
-    inner,
-    kernel,
-)
-from tsa.explore.naming import named_rows, telling
-from tsa.series.bins import first_days, last_days
+from tsa.explore.naming import Name, Namer, telling
+from tsa.explore.scanning import FEWEST_DOCUMENTS, Run, Scan
+from tsa.series.names import unqualified
 from tsa.series.repositories import Repository
-from tsa.series.span import Period
 from tsa.series.timeline import Passage, Timeline
 
-_FALSE_ALARMS = 0.05
-_FEWEST_DOCUMENTS = 3
-_CANDIDATES, _CANDIDATES_A_ROW = 2000, 30
+_CANDIDATES, _CANDIDATES_A_ROW, _CONTAINED = 300, 30, 0.5
+_MOST_NAMES, _NAMES_TRIED, _LEAST_SHARE, _LEAST_LIFT = 5, 20, 0.08, 4
+_CHANCE_OF_A_NAME = 1e-5
+# Years in which a word is only somewhat commoner would else swallow the events in them.
+_LIFT_OF_AN_EVENT = 3
+# A word's documents outside a burst count as if there were so many more, of the usual kind.
+_USUAL_DOCUMENTS, _OWN_WEIGHT = 30, 0.8
 
 
 @dataclass(frozen=True)
@@ -34,119 +31,108 @@ class Burst:
     expected: float
     """At the rate of the time around it."""
     also: list[str]
+    """The names that mark its documents out."""
     passages: list[Passage]
+    phrase: str
+    """What was counted: the title without a bracketed qualifier."""
 
 
-def find_bursts(within: Timeline, repository: Repository, top: int, passages: int) -> list[Burst]:
-    stored = within.stored
-    if not stored.has_texts and (passages or not stored.details["ngrams"]):
-        raise stored.without_texts()
-    around = Timeline(stored, within.unit, _surroundings(within), within.shuffled)
-    series, inside = around.series, np.flatnonzero(np.isin(around.series.bins, within.frame.bins))
-    counts, before = series.counts, np.concatenate([[0], np.cumsum(series.totals)]).astype(float)
-    names = int(np.count_nonzero(series.appearances >= _FEWEST_DOCUMENTS))
-    # Bonferroni's bar, with the runs that start in one bin taken as one test.
-    bar = math.log(max(names, 1) * len(inside) / _FALSE_ALARMS)
-    limits = inside[0], inside[-1], max(len(series.bins) // 3, 1)
-    ratios, runs = _scan(
-        counts.indptr, counts.indices, counts.data.astype(float), before, *limits, bar
-    )
-    ranked = np.argsort(-ratios, kind="stable")[: np.count_nonzero(ratios)]
-    ranked = telling(stored, ranked[: _CANDIDATES + _CANDIDATES_A_ROW * top])
-    if stored.has_texts:
-        columns = around.columns
-        postings = stored.texts.postings(ranked, np.flatnonzero(np.isin(columns, inside)))
+class BurstFinder:
+    """`passages` is how many each burst shows."""
 
-    def documents_of(row: int) -> np.ndarray:
-        numbers = postings.indices[postings.indptr[row] : postings.indptr[row + 1]]
-        numbers = numbers[(runs[row, 0] <= columns[numbers]) & (columns[numbers] <= runs[row, 1])]
-        return np.random.default_rng(0).permutation(numbers)
+    def __init__(self, within: Timeline, repository: Repository, passages: int) -> None:
+        self._stored = stored = within.stored
+        if not stored.has_texts and (passages or not stored.details["ngrams"]):
+            raise stored.without_texts()
+        self._within, self._passages, self._scan = within, passages, Scan(within)
+        self._around, self._namer = self._scan.timeline, Namer(stored, repository)
 
-    bursts = []
-    for named in named_rows(stored, repository, ranked, documents_of, top):
-        first, last = runs[named.row]
-        count, size = counts[named.row, first : last + 1].sum(), before[last + 1] - before[first]
-        expected = (series.appearances[named.row] - count) * size / (before[-1] - size)
-        shown = named.passages(around, passages)
-        dates, score = (series.day(first), series.day(last, True)), float(2 * ratios[named.row])
-        bursts.append(
-            Burst(named.title, score, *dates, int(count), float(expected), named.also, shown)
-        )
-    return bursts
+    def of_text(self, text: str, concept: bool, top: int) -> list[Burst]:
+        """The bursts of one word, phrase or concept, the strongest first."""
+        runs = self._scan.runs(self._around.counts(text, concept), top, _LIFT_OF_AN_EVENT)
+        if not self._stored.has_texts:
+            return [self._burst(Name(text), run, np.empty(0, int)) for run in runs]
+        documents = self._around.documents(text, concept)
+        return [
+            self._burst(self._namer.of_text(text, self._during(documents, run)), run, documents)
+            for run in runs
+        ]
 
+    def of_period(self, top: int) -> list[Burst]:
+        """The strongest burst of each name. Of names that tell one story, the first stands."""
+        stored, around = self._stored, self._around
+        ratios, ends = self._scan.best_runs(around.series.counts)
+        ranked = np.argsort(-ratios, kind="stable")[: np.count_nonzero(ratios)]
+        ranked = telling(stored, ranked[: _CANDIDATES + _CANDIDATES_A_ROW * top])
+        if not stored.has_texts:
+            return [
+                self._burst(Name(name), run, np.empty(0, int))
+                for name in (stored.names[row] for row in ranked[:top])
+                for run in self._scan.runs(around.counts(name, concept=True), 1)
+            ]
+        inside = np.flatnonzero(np.isin(around.columns, self._scan.inside))
+        postings = stored.texts.postings(ranked, inside)
+        found, is_told = list[tuple[Burst, Run]](), np.zeros(len(around.columns), bool)
+        for row in ranked.tolist():
+            if len(found) == top:
+                break
+            rough = Run(ends[row, 0], ends[row, 1], 0, 0, 0)
+            during = self._during(postings[row].indices, rough)
+            if is_told[during].mean() > _CONTAINED:
+                continue
+            told = [burst.title for burst, run in found if run.meets(rough)]
+            told += [
+                t for burst, run in found if run.overlap(rough) > _CONTAINED for t in burst.also
+            ]
+            name = self._namer.new_name(row, during, [Name(unqualified(title)) for title in told])
+            if not name or any(name.title == burst.title for burst, _ in found):
+                continue
+            # Measured again, as the name may be a longer phrase than the word that ranked.
+            for run in self._scan.runs(around.counts(name.phrase), 1):
+                documents = around.documents(name.phrase)
+                found.append((self._burst(name, run, documents), run))
+                is_told[self._during(documents, run)] = is_told[during] = True
+        return sorted((burst for burst, _ in found), key=lambda burst: -burst.score)
 
-def _surroundings(within: Timeline) -> Period:
-    """Twice the period's length on each side, so that words of an era do not pass for bursts."""
-    bins, unit = within.frame.bins, within.unit
-    reach = max(2 * (bins[-1] - bins[0] + 1), 5)
-    return Period(first_days(bins[:1] - reach, unit)[0], last_days(bins[-1:] + reach, unit)[0])
+    def _during(self, documents: np.ndarray, run: Run) -> np.ndarray:
+        columns = self._around.columns[documents]
+        return documents[(run.first <= columns) & (columns <= run.last)]
 
+    def _burst(self, name: Name, run: Run, documents: np.ndarray) -> Burst:
+        """`documents` are all that have the name, in the run and around it."""
+        frame, also, shown = self._around.frame, [], []
+        if len(documents):
+            during = self._around.peaks_first(self._during(documents, run))
+            names = self._names_of(name, during, np.setdiff1d(documents, during))
+            # Those that have the most of its names tell its story best.
+            held = np.zeros(len(during))
+            for own in names.values():
+                held += np.isin(during, own)
+            best = during[np.argsort(-held, kind="stable")]
+            also, shown = list(names), self._within.passages(best, name.phrase, self._passages)
+        dates = frame.day(run.first), frame.day(run.last, last=True)
+        sizes = run.documents, run.expected
+        return Burst(name.title, 2 * run.ratio, *dates, *sizes, also, shown, name.phrase)
 
-@kernel
-def _scan(
-    starts: Int64s,
-    times: Int32s,
-    counts: Float64s,
-    before: Float64s,
-    first: int,
-    last: int,
-    longest: int,
-    bar: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each name's best run of bins between `first` and `last`, and its ratio if that passes `bar`.
-
-    `before` has the documents before each bin. Runs of some lengths are tried, and then the best
-    one's ends are moved in turn.
-    """
-    ratios, runs = np.zeros(len(starts) - 1), np.zeros((len(starts) - 1, 2), np.int64)
-    for row in range(len(ratios)):
-        own = times[starts[row] : starts[row + 1]]
-        sums = np.zeros(len(own) + 1)
-        sums[1:] = np.cumsum(counts[starts[row] : starts[row + 1]])
-        low, high = np.searchsorted(own, first), np.searchsorted(own, last + 1)
-        best, start, end = bar / 2, -1, -1
-        for i in range(low, high):
-            j = i
-            while j < high and own[j] - own[i] < longest:
-                ratio = _ratio(own, sums, before, i, j, best)
-                if ratio > best:
-                    best, start, end = ratio, i, j
-                j += 1 + (j - i) // 2
-        for turn in range(4 * (start >= 0)):
-            for at in range(low, high):
-                i, j = (at, end) if turn % 2 else (start, at)
-                if i > j or own[j] - own[i] >= longest:
-                    continue
-                ratio = _ratio(own, sums, before, i, j, best)
-                if ratio > best:
-                    best, start, end = ratio, i, j
-        if best > bar:
-            ratios[row], runs[row, 0], runs[row, 1] = best, own[start], own[end]
-    return ratios, runs
-
-
-@inner
-def _ratio(
-    times: np.ndarray, sums: np.ndarray, before: np.ndarray, i: int, j: int, to_beat: float
-) -> float:
-    """The log-likelihood ratio of a higher rate in a run, or 0 if it cannot pass `to_beat`."""
-    count, size = sums[j + 1] - sums[i], before[times[j] + 1] - before[times[i]]
-    everywhere, total = sums[-1], before[-1]
-    expected = size * everywhere / total
-    variance = expected * (1 - size / total) * (1 - everywhere / total)
-    # Pearson's chi-square is never below the ratio, and needs no logarithm.
-    if (
-        count < _FEWEST_DOCUMENTS
-        or count <= expected
-        or (count - expected) ** 2 <= to_beat * variance
-    ):
-        return 0.0
-    rest = _fit(everywhere - count, total - size)
-    return _fit(count, size) + rest - _fit(everywhere, total)
-
-
-@inner
-def _fit(count: float, size: float) -> float:
-    if count <= 0 or count >= size:
-        return 0.0
-    return count * math.log(count / size) + (size - count) * math.log1p(-count / size)
+    def _names_of(self, own: Name, during: np.ndarray, others: np.ndarray) -> dict[str, np.ndarray]:
+        """Those that a burst's documents have often, and the word's other documents seldom.
+        Each title comes with the documents of the burst that have it."""
+        stored = self._stored
+        inside, outside = map(stored.texts.frequencies, (during, others))
+        usual = stored.documents / len(stored.texts.dates)
+        least = np.maximum(_LEAST_LIFT * usual, _LEAST_SHARE) * len(during)
+        rows = np.flatnonzero(inside >= np.maximum(least, FEWEST_DOCUMENTS))
+        rows = rows[pdtrc(inside[rows] - 1, usual[rows] * len(during)) < _CHANCE_OF_A_NAME]
+        elsewhere = (outside + _USUAL_DOCUMENTS * usual)[rows] / (len(others) + _USUAL_DOCUMENTS)
+        elsewhere = elsewhere**_OWN_WEIGHT * usual[rows] ** (1 - _OWN_WEIGHT)
+        weights = inside[rows] * np.log(inside[rows] / len(during) / elsewhere / 1.2)
+        ranked = rows[np.argsort(-weights, kind="stable")][: np.count_nonzero(weights > 0)]
+        ranked = telling(stored, ranked)[:_NAMES_TRIED]
+        postings, names, found = stored.texts.postings(ranked, during), [own], {}
+        for row in ranked.tolist():
+            if len(names) > _MOST_NAMES:
+                break
+            if name := self._namer.new_name(row, postings[row].indices, names):
+                names.append(name)
+                found[name.title] = postings[row].indices
+        return found

@@ -1,38 +1,52 @@
-"""From a ranking of names to rows that read well: no repeats, and each in the sense that fits."""
+"""What a row is called. It is always the phrase that the row counts, so its series agrees.
+
+The tagger says where a longer name stands and which namesake is meant. An index lacks most names
+in the news, so the documents' own spelling does the rest.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from esa_lucene import PhraseIndex, stop_list
+from esa_lucene.base import checkpoint
+from esa_lucene.classification import Tag, tag
+from tsa.explore.uses import Use, commonest, is_cut_short, up_to_a_noun, usual_spelling, widened
 from tsa.series.names import unqualified
 from tsa.series.repositories import Repository
 from tsa.series.stored import StoredModel
-from tsa.series.timeline import Passage, Timeline
 
-_CONTAINED, _MOST_ALSO, _USUAL = 0.5, 6, 0.7
+_DOCUMENTS_READ, _TAGS_A_PASSAGE = 30, 20
+_MOST, _TAGGED, _GENERAL = 0.6, 0.3, 5
 _CALENDAR = frozenset(
     "january february march april may june july august september october november december "  # noqa: SIM905
-    "monday tuesday wednesday thursday friday saturday sunday".split()
+    "monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow".split()
 )
-_DOCUMENTS_READ, _CHARACTERS_READ = 30, 1000
+_ENDING = re.compile(r"(?<=\w{4})(?:e?s|ies|ians?|ans?|ese|ed|ing|ions?|is?|ia|[aey])$")
 
 
-@dataclass
-class Named:
-    row: int
-    title: str
-    documents: np.ndarray
-    also: list[str] = field(default_factory=list)
-    """Lower names that stand mostly in the same documents."""
+class Name(NamedTuple):
+    phrase: str
+    """As the documents spell it."""
+    article: str | None = None
+    """The title of the article that it is tagged with."""
 
-    def passages(self, timeline: Timeline, most: int) -> list[Passage]:
-        """A model without texts can answer as long as none are asked for."""
-        name = timeline.stored.names[self.row]
-        return timeline.passages(self.documents, name, most) if most else []
+    @property
+    def is_its_title(self) -> bool:
+        return bool(self.article and _words(unqualified(self.article)) == _words(self.phrase))
+
+    @property
+    def title(self) -> str:
+        """The article's, if that is the same words: "Mercury (planet)" for "Mercury"."""
+        return str(self.article) if self.is_its_title else self.phrase
+
+    def repeats(self, other: "Name") -> bool:
+        """As "Leone" does "Sierra Leone", "Iraqi" does "Iraq", and "EU" the European Union."""
+        ours, theirs = _stems(self.phrase), _stems(other.phrase)
+        return ours <= theirs or theirs <= ours or self.article == (other.article or "")
 
 
 def telling(stored: StoredModel, rows: np.ndarray) -> np.ndarray:
@@ -42,81 +56,113 @@ def telling(stored: StoredModel, rows: np.ndarray) -> np.ndarray:
     return rows[[any(w not in common and not w[0].isdigit() for w in words) for words in names]]
 
 
-def named_rows(
-    stored: StoredModel,
-    repository: Repository,
-    ranked: np.ndarray,
-    documents_of: Callable[[int], np.ndarray],
-    top: int,
-) -> list[Named]:
-    """`documents_of` gives those that made a name rank, the most telling first."""
-    if not stored.has_texts:
-        return [Named(row, stored.names[row], np.empty(0, int)) for row in ranked[:top].tolist()]
-    rows, masks, namer = list[Named](), list[np.ndarray](), _Namer(stored, repository)
-    for row in ranked.tolist():
-        documents = documents_of(row)
-        inside = (at for at, mask in enumerate(masks) if mask[documents].mean() > _CONTAINED)
-        if (at := next(inside, None)) is not None:
-            head, name = rows[at], stored.names[row]
-            if " " not in name and len(head.also) < _MOST_ALSO and name not in head.title.lower():
-                head.also.append(name)
-        elif len(rows) < top and (title := namer.title(row, documents)):
-            rows.append(Named(row, title, documents))
-            masks.append(np.zeros(len(stored.texts.dates), bool))
-            masks[-1][documents] = True
-    return rows
+class Namer:
+    """Names the rows of a model, each by a sample of the documents that made it rank."""
 
-
-class _Namer:
     def __init__(self, stored: StoredModel, repository: Repository) -> None:
         self._stored, self._repository = stored, repository
+        self._tags: dict[str, list[Tag]] = {}
 
-    def title(self, row: int, documents: np.ndarray) -> str | None:
-        """The concept that the documents' other words retrieve; else the name as they spell it.
-
-        None for a title whose words merely meet in them.
-        """
-        whole = self._stored.texts.texts.whole(documents[:_DOCUMENTS_READ])
-        name, concepts = self._stored.names[row], np.flatnonzero(self._stored.rows == row)
-        titles = self._repository.plain_titles_of(concepts)
-        words = re.compile(rf"\b(?:{'|'.join(map(re.escape, name.split(' ')))})\b", re.IGNORECASE)
-        context = " ".join(words.sub(" ", part) for part in _around(words, whole))
-        fits = self._repository.vectors([context], "none")[0, concepts].toarray().ravel()
-        if fits.any():
-            return _without_sense_number(titles[fits.argmax()])
-        phrases = {name} if " " not in name else set(map(unqualified, titles))
-        spellings = Counter(found for phrase in phrases for found in _spellings(phrase, whole))
-        if " " in name and spellings.total() < len(whole) / 3:
+    def new_name(self, row: int, documents: np.ndarray, said: Sequence[Name]) -> Name | None:
+        """None if it repeats what was `said`, is a verb or an adjective, or is a title whose words
+        merely meet in the documents."""
+        checkpoint()
+        words = self._stored.names[row]
+        if any(_stems(words) <= _stems(earlier.phrase) for earlier in said):
             return None
-        return _in_full(spellings.most_common(1)[0][0], whole) if spellings else name
+        if not self._stored.has_texts:
+            return Name(words)
+        if not (uses := self._uses(self._phrases(row), documents)):
+            return None
+        is_general = self._stored.documents[row] > _GENERAL * len(documents)
+        if not (uses := self._in_full(uses, said, is_general)) or _is_part_of(said, uses):
+            return None
+        name = Name(usual_spelling(uses), self._article(uses) or self._namesake(row, uses))
+        return None if any(map(name.repeats, said)) else name
+
+    def of_text(self, text: str, documents: np.ndarray) -> Name:
+        """A user's own word or phrase, which stays as long as it is."""
+        uses = self._uses([text], documents) if self._stored.has_texts else []
+        return Name(usual_spelling(uses), self._article(uses)) if uses else Name(text)
+
+    def _phrases(self, row: int) -> Iterable[str]:
+        """A name of several words is stored without their order, which its titles have."""
+        if " " not in (name := self._stored.names[row]):
+            return [name]
+        titles = self._repository.plain_titles_of(np.flatnonzero(self._stored.rows == row))
+        return dict.fromkeys(map(unqualified, titles))
+
+    def _uses(self, phrases: Iterable[str], documents: np.ndarray) -> list[Use]:
+        """Of the first phrase that most of the documents have."""
+        sample = np.random.default_rng(0).permutation(documents)[:_DOCUMENTS_READ]
+        for words in map(_words, phrases):
+            passages = self._stored.texts.texts.passages(sample, words)
+            uses = [use for passage in passages if (use := Use.first(words, *passage))]
+            if uses and len(uses) >= _MOST * len(sample):
+                return uses
+        return []
+
+    def _in_full(self, uses: list[Use], said: Sequence[Name], is_general: bool) -> list[Use]:
+        """Those of the whole name or noun in which most of the uses stand. A word that
+        `is_general`, as "North" is, says nothing unless that is found."""
+        avoided = {word for name in said for word in _words(name.phrase)}
+        mentions = commonest([use for use, _ in self._mentions(uses)], _MOST * len(uses))
+        words = _words(mentions[0].written) if mentions else []
+        if len(words) > 1 and not any(map(Name(" ".join(words)).repeats, said[:1])):
+            return mentions
+        uses = widened(uses, avoided)
+        if Name(usual_spelling(uses), self._article(uses)).is_its_title:
+            return uses
+        if self._stored.language != "en":
+            return uses
+        if is_general and is_cut_short(uses, avoided):
+            return []
+        return up_to_a_noun(uses, avoided | _CALENDAR)
+
+    def _article(self, uses: list[Use]) -> str | None:
+        whole = {(use.text, use.start, use.end) for use in uses}
+        titles = Counter(title for mention, title in self._mentions(uses) if mention in whole)
+        return next((t for t, count in titles.most_common(1) if count >= _TAGGED * len(uses)), None)
+
+    def _namesake(self, row: int, uses: list[Use]) -> str | None:
+        """A concept of a capitalised name, if the words around that retrieve it before all else."""
+        concepts = np.flatnonzero(self._stored.rows == row)
+        if len(concepts) < 2 or usual_spelling(uses).islower():
+            return None
+        context = " ".join(f"{use.text[: use.start]} {use.text[use.end :]}" for use in uses)
+        weights = self._repository.vectors([context], "none").toarray().ravel()
+        best = concepts[[np.argmax(weights[concepts])]]
+        is_first = weights[best[0]] == weights.max() > 0
+        return self._repository.plain_titles_of(best)[0] if is_first else None
+
+    def _mentions(self, uses: list[Use]) -> list[tuple[Use, str]]:
+        """The tags' mentions that cover these uses, each with its article."""
+        if not (esa := self._repository.esa):
+            return []
+        new = list({use.text: None for use in uses if use.text not in self._tags})
+        self._tags.update(zip(new, tag(esa, new, _TAGS_A_PASSAGE), strict=True))
+        return [
+            (Use(use.text, start, end), found.title)
+            for use in uses
+            for found in self._tags[use.text]
+            for start, end in found.mentions
+            if start <= use.start and use.end <= end
+        ]
 
 
-def _around(words: re.Pattern[str], texts: list[str]) -> Iterator[str]:
-    for text in texts:
-        start = max(
-            (found.start() if (found := words.search(text)) else 0) - _CHARACTERS_READ // 2, 0
-        )
-        yield text[start : start + _CHARACTERS_READ]
+def _is_part_of(said: Sequence[Name], uses: list[Use]) -> bool:
+    """As "George" is of a "Floyd" that it stands before. What follows the first name, which is
+    the one asked about, is news: "Francis" for "Pope"."""
+    names = [name.phrase.split() for name in said if not name.phrase.islower()]
+    firsts, lasts = {words[0] for words in names}, {words[-1] for words in names[1:]}
+    joined = (use.after in firsts or use.before in lasts for use in uses)
+    return not usual_spelling(uses).islower() and sum(joined) > _MOST * len(uses)
 
 
-def _spellings(phrase: str, texts: list[str]) -> Iterator[str]:
-    pattern = r"\W{1,3}".join(map(re.escape, PhraseIndex.words(phrase)))
-    matches = (re.search(rf"\b{pattern}\b", text, re.IGNORECASE) for text in texts)
-    return (" ".join(match[0].split()) for match in matches if match)
+def _words(phrase: str) -> list[str]:
+    return PhraseIndex.words(phrase)
 
 
-def _in_full(name: str, texts: list[str]) -> str:
-    """With what nearly always goes with it: "George Floyd", "COVID-19"."""
-    own = re.escape(name)
-    for pattern in (rf"\b\w+[ -]{own}\b", rf"\b{own}[ -]\w+"):
-        forms = Counter(found[0] for text in texts if (found := re.search(pattern, text)))
-        for form, count in forms.most_common(1):
-            words = form.split()
-            proper = all(w[0].isupper() and w.lower() not in stop_list("lucene") for w in words)
-            if proper and count >= max(_USUAL * len(texts), 3):
-                return form
-    return name
-
-
-def _without_sense_number(title: str) -> str:
-    return re.sub(r" \(\d\d?\)$", "", title)
+def _stems(phrase: str) -> set[str]:
+    words = re.findall(r"\w+", phrase.casefold().replace("iz", "is"))
+    return {_ENDING.sub("", word) for word in words if word not in stop_list("lucene")} or {phrase}

@@ -1,23 +1,23 @@
-"""What rises and falls with a word, in the documents that do not have that word."""
+"""What rises with a word and belongs with it, by shared documents or by concepts."""
 
-import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from scipy.special import logsumexp
+from scipy.special import pdtrc
 
 from esa_lucene import InputError
-from tsa.explore.naming import named_rows, telling
-from tsa.measures.correlation import CrossCorrelation
+from tsa.explore.naming import Name, Namer, telling
+from tsa.explore.rising import Rising
+from tsa.explore.scanning import FALSE_ALARMS, FEWEST_DOCUMENTS
 from tsa.series.repositories import Repository
 from tsa.series.timeline import Passage, Timeline
 
-_FALSE_ALARMS = 0.05
-_FEWEST_DOCUMENTS, _FEWEST_BINS = 3, 5
-_CANDIDATES, _CANDIDATES_A_ROW = 200, 30
-_BINS_A_STRETCH, _MOST_STRETCHES = 20, 24
-_TILTS = np.geomspace(0.01, 300, 60)
+_FEWEST_BINS, _FEWEST_SHARED_BINS = 5, 3
+_CANDIDATES, _CANDIDATES_A_ROW = 200, 20
+_LEAST_ODDS, _LEAST_OVERLAP = 2, 0.03
+_STRANGERS, _CLOSER_THAN = 300, 99
 
 
 @dataclass(frozen=True)
@@ -31,132 +31,139 @@ class Related:
     peak: str
     """The first day of its bin that adds most to the score."""
     count: int
+    """Its documents apart from the word."""
     together: int
-    """Its documents that have the word too, and so do not count."""
+    """Its documents that have the word too."""
     also: list[str]
+    """Lower names that stand in much the same documents."""
     passages: list[Passage]
+    phrase: str
+    """What was counted: the title without a bracketed qualifier."""
 
 
-def find_related(
-    timeline: Timeline,
-    repository: Repository,
-    text: str,
-    concept: bool,
-    shift: int,
-    top: int,
-    passages: int,
-) -> list[Related]:
-    stored, series, own = timeline.stored, timeline.series, timeline.counts(text, concept)
-    if len(series.bins) < _FEWEST_BINS:
-        raise InputError(
-            f"{len(series.bins)} {series.unit}s are too few to relate anything. "
-            "Take smaller bins or a longer period."
-        )
-    if own.sum() < _FEWEST_DOCUMENTS:
-        raise InputError(
-            f"{text!r:.60} is in {own.sum()} documents, too few to say what moves with it."
-        )
-    counts, totals = series.counts, series.totals
-    if stored.details["ngrams"] and not passages:
-        counts = counts.multiply(
-            np.arange(counts.shape[0])[:, None] != timeline.row(text, concept)
-        ).tocsr()
-    else:
-        with_it, columns = timeline.documents(text, concept), timeline.columns.copy()
-        counts, totals = counts - stored.texts.counts(with_it, columns, len(own)), totals - own
-        columns[with_it] = -1
-    apart = np.asarray(counts.sum(axis=1)).ravel()
-    if not len(rows := np.flatnonzero(apart >= _FEWEST_DOCUMENTS)):
-        return []
-    # Roots, so that what merely happened beside its one greatest peak does not come first.
-    counts, word = counts[rows], csr_matrix(np.sqrt(own / series.totals))
-    # A share of few documents says little.
-    measure = CrossCorrelation(series.bins, series.totals / series.totals.sum(), shift, trends=True)
-    (q,), (lags,) = measure.best(word, shares := _shares(counts, totals).sqrt())
-    signals = _signals(measure, word)
-    bar = math.log(len(rows) * len(signals) / _FALSE_ALARMS)
-    for lag, signal in signals.items():
-        lagged = np.flatnonzero((lags == lag) & (q > 0))
-        q[lagged] *= _surprise(counts[lagged], signal, totals) > bar
-    places = np.argsort(-q, kind="stable")[
-        : min(np.count_nonzero(q > 0), _CANDIDATES + _CANDIDATES_A_ROW * top)
-    ]
-    for place in places:
-        residual = measure.residuals(shares[place])[0]
-        q[place] = _by_stretches(signals[lags[place]], residual, series.totals)
-    places = places[np.argsort(-q[places], kind="stable")]
-    ranked = telling(stored, rows[places[q[places] > 0]])
-    postings = (
-        stored.texts.postings(ranked, np.flatnonzero(columns >= 0)) if stored.has_texts else None
-    )
+class RelatedFinder:
+    """For one word, phrase or concept. `shift` is the largest lag, in bins."""
 
-    def documents_of(row: int) -> np.ndarray:
-        numbers = postings[row].indices  # type: ignore[index]
-        pull = signals[lags[np.searchsorted(rows, row)]][columns[numbers]]
-        return numbers[np.argsort(-pull, kind="stable")][
-            : max(np.count_nonzero(pull > pull.max() / 3), 1)
-        ]
-
-    found = []
-    for named in named_rows(stored, repository, ranked, documents_of, top):
-        at = np.searchsorted(rows, named.row)
-        peak = series.day(int(np.argmax(counts[at].toarray()[0] * signals[lags[at]])))
-        sizes = int(apart[named.row]), int(series.appearances[named.row] - apart[named.row])
-        shown = named.passages(timeline, passages)
-        found.append(
-            Related(
-                named.title,
-                float(q[at]),
-                int(lags[at]),
-                series.unit,
-                peak,
-                *sizes,
-                named.also,
-                shown,
+    def __init__(
+        self, timeline: Timeline, repository: Repository, text: str, concept: bool, shift: int
+    ) -> None:
+        self._timeline, self._repository, self._text = timeline, repository, text
+        self._stored, series, own = timeline.stored, timeline.series, timeline.counts(text, concept)
+        if len(series.bins) < _FEWEST_BINS:
+            raise InputError(
+                f"{len(series.bins)} {series.unit}s are too few to relate anything. "
+                "Take smaller bins or a longer period."
             )
+        if own.sum() < FEWEST_DOCUMENTS:
+            raise InputError(
+                f"{text!r:.60} is in {own.sum()} documents, too few to say what moves with it."
+            )
+        has_documents = not self._stored.details["ngrams"]
+        self._documents = timeline.documents(text, concept) if has_documents else np.empty(0, int)
+        self._own, self._rows = own, np.flatnonzero(series.appearances >= FEWEST_DOCUMENTS)
+        self._rising = Rising(timeline, own, shift, len(self._rows))
+
+    def find(self, top: int, passages: int) -> list[Related]:
+        """The closest first, each with so many passages."""
+        stored, timeline = self._stored, self._timeline
+        if passages and not stored.has_texts:
+            raise stored.without_texts()
+        ranked = self._ranked(_CANDIDATES + _CANDIDATES_A_ROW * top)
+        namer, found = Namer(stored, self._repository), list[Related]()
+        said, documents = [namer.of_text(self._text, self._documents)], np.empty(0, int)
+        if stored.has_texts:
+            postings = stored.texts.postings(ranked, np.flatnonzero(timeline.columns >= 0))
+        heads: list[np.ndarray] = []
+        for row in ranked.tolist():
+            if len(found) == top:
+                break
+            if stored.has_texts:
+                documents = postings[row].indices
+                shared = np.intersect1d(documents, self._documents)
+                documents = shared if len(shared) >= FEWEST_DOCUMENTS else documents
+            if not (name := namer.new_name(row, documents, said)):
+                continue
+            if stored.has_texts:
+                documents = timeline.documents(name.phrase)
+            said.append(name)
+            twins = (at for at, head in enumerate(heads) if _are_much_the_same(head, documents))
+            if (at := next(twins, None)) is not None:
+                found[at].also.append(name.title)
+            elif related := self._related(name, documents, passages):
+                found.append(related)
+                heads.append(documents)
+        return sorted(found, key=lambda related: -related.score)
+
+    def _ranked(self, most: int) -> np.ndarray:
+        """The rows that rise with the word and belong with it, the closest first."""
+        stored, rows, counts = self._stored, self._rows, self._timeline.series.counts[self._rows]
+        together = csr_matrix(counts.shape, dtype=counts.dtype)
+        if stored.has_texts:
+            columns = self._timeline.columns
+            together = stored.texts.counts(self._documents, columns, len(self._own))[rows]
+        is_shared = self._share_documents(counts, together)
+        scores, lags = self._rising.measure(counts, together, is_shared)
+        places = np.argsort(-scores, kind="stable")[: min(np.count_nonzero(scores), most)]
+        scores[places] = [self._rising.score(counts[at], lags[at]) for at in places]
+        places = places[np.argsort(-scores[places], kind="stable")]
+        belongs = is_shared[places]
+        names = [stored.names[row] for row in rows[places[~belongs]]]
+        belongs[~belongs] = self._share_concepts(names)
+        return telling(stored, rows[places[belongs]])
+
+    def _related(self, name: Name, documents: np.ndarray, passages: int) -> Related | None:
+        """Measured again, as the name may be a longer phrase than the word that ranked."""
+        timeline, shown = self._timeline, []
+        counts = timeline.counts(name.phrase)
+        shared, together = np.intersect1d(documents, self._documents), np.zeros_like(counts)
+        if len(shared):
+            together = np.bincount(timeline.columns[shared], minlength=len(counts))
+        both = csr_matrix(counts), csr_matrix(together)
+        (score,), (lag,) = self._rising.measure(*both, self._share_documents(*both))
+        if not score or (score := self._rising.score(both[0], lag)) <= 0:
+            return None
+        pulls = counts * self._rising.signals[lag]
+        if passages:
+            is_apart = ~np.isin(documents, shared) & (lag == 0)
+            order = np.lexsort((-pulls[timeline.columns[documents]], is_apart))
+            shown = timeline.passages(documents[order], name.phrase, passages)
+        when = int(lag), timeline.unit, timeline.frame.day(int(np.argmax(pulls)))
+        sizes = int(counts.sum()) - len(shared), len(shared)
+        return Related(name.title, float(score), *when, *sizes, [], shown, name.phrase)
+
+    def _share_documents(self, counts: csr_matrix, together: csr_matrix) -> np.ndarray:
+        """Whether each name is in the word's documents beyond chance, even without its best bin,
+        and far more often than in the other documents of the same bins."""
+        shared, sizes = (np.asarray(each.sum(axis=1)).ravel() for each in (together, counts))
+        totals, own = self._timeline.frame.totals, self._own
+        rest = shared - together.max(axis=1).toarray().ravel()
+        chance = pdtrc(np.maximum(rest - 1, 0), sizes * (own.sum() / totals.sum()))
+        # Mantel and Haenszel's odds ratio, with a stratum for each bin.
+        apart = counts - together
+        agreeing = together @ (1 - own / totals) - together.multiply(apart) @ (1 / totals)
+        opposed = apart @ (own / totals) - together.multiply(apart) @ (1 / totals)
+        return (
+            (together.getnnz(axis=1) >= _FEWEST_SHARED_BINS)
+            & (shared >= _LEAST_OVERLAP * np.sqrt(sizes * float(own.sum())))
+            & (chance < FALSE_ALARMS / len(self._rows))
+            & (agreeing >= _LEAST_ODDS * opposed)
         )
-    return found
+
+    def _share_concepts(self, names: list[str]) -> np.ndarray:
+        return self._relatedness(names) > self._bar_of_concepts if names else np.empty(0, bool)
+
+    @cached_property
+    def _bar_of_concepts(self) -> float:
+        """The relatedness that few of the model's names have with the word."""
+        if len(self._rows) < _STRANGERS:
+            return 0
+        drawn = np.random.default_rng(0).choice(self._rows, _STRANGERS, replace=False)
+        scores = self._relatedness([self._stored.names[row] for row in drawn])
+        return float(np.percentile(scores, _CLOSER_THAN))
+
+    def _relatedness(self, names: list[str]) -> np.ndarray:
+        return self._repository.relatedness([(self._text, name) for name in names], "none")
 
 
-def _shares(counts: csr_matrix, totals: np.ndarray) -> csr_matrix:
-    """Where every document has the word, nothing else is known."""
-    return csr_matrix(
-        (counts.data / totals[counts.indices], counts.indices, counts.indptr), counts.shape
-    )
-
-
-def _signals(measure: CrossCorrelation, word: csr_matrix) -> dict[int, np.ndarray]:
-    """For each lag: how far above its trend the word stood that long before each bin."""
-    (residual,), signals = measure.residuals(word), {}
-    for shift in measure.shifts:
-        signals[shift.lag] = np.bincount(
-            shift.partners, residual * (shift.weights > 0), len(residual)
-        )
-    return signals
-
-
-def _by_stretches(signal: np.ndarray, residual: np.ndarray, weights: np.ndarray) -> float:
-    """The mean correlation in stretches of time, each counting as much as the word varies in it.
-
-    What met the word in one stretch of many then scores less than what meets it again and again.
-    """
-    count = int(np.clip(len(signal) // _BINS_A_STRETCH, 1, _MOST_STRETCHES))
-    starts, pairs = (
-        np.arange(count) * len(signal) // count,
-        [(signal, signal), (signal, residual), (residual, residual)],
-    )
-    own, both, other = (np.add.reduceat(weights * a * b, starts) for a, b in pairs)
-    # Where a name never appears, its residual is only the dust of its trend.
-    other = np.maximum(other, 0.01 * other.mean())
-    return float((np.sqrt(own / other) * both).sum() / own.sum())
-
-
-def _surprise(counts: csr_matrix, signal: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """Minus the logarithm of Chernoff's bound on the chance that a name's documents, at dates
-    drawn at random, meet so much of the signal. Unlike a normal test, it holds for rare names."""
-    chances = totals / totals.sum()
-    centred = signal - chances @ signal
-    scaled = centred / (np.sqrt(chances @ centred**2) or 1)
-    cumulants = logsumexp(np.outer(_TILTS, scaled), axis=1, b=chances)
-    sizes = np.asarray(counts.sum(axis=1))
-    return ((counts @ scaled)[:, None] * _TILTS - sizes * cumulants).max(axis=1)
+def _are_much_the_same(a: np.ndarray, b: np.ndarray) -> bool:
+    return len(np.intersect1d(a, b)) > max(len(a), len(b)) / 2

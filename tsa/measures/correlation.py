@@ -24,6 +24,8 @@ class Shift(NamedTuple):
     left: np.ndarray
     right: np.ndarray
     """For each side's bins, the weighted curves at the other side's."""
+    crossed: np.ndarray
+    """The products of the curves with `left`."""
 
 
 class _Compressed(NamedTuple):
@@ -54,7 +56,7 @@ class CrossCorrelation:
                 right = np.zeros_like(self._curves)
                 right[partners[paired]] = (both[:, None] * self._curves)[paired]
                 left = both[:, None] * self._curves[partners]
-                self.shifts.append(Shift(lag, partners, both, left, right))
+                self.shifts.append(Shift(lag, partners, both, left, right, self._curves.T @ left))
 
     def compare(self, a: csr_matrix, b: csr_matrix) -> np.ndarray:
         """Q for each series of `a` with each of `b`. A series that never varies gives 0."""
@@ -72,7 +74,7 @@ class CrossCorrelation:
         best = np.full((a.shape[0], b.shape[0]), -np.inf)
         lags = np.zeros(best.shape, int)
         (fit_a, scale_a), (fit_b, scale_b), by_time = self._fits(a), self._fits(b), b.tocsc()
-        for lag, partners, weights, left, right in self.shifts:
+        for lag, partners, weights, left, right, crossed in self.shifts:
             q = _products(
                 _Compressed(a.indptr, a.indices, a.data),
                 _Compressed(by_time.indptr, by_time.indices, by_time.data),
@@ -81,7 +83,7 @@ class CrossCorrelation:
                 b.shape[0],
             )
             if lag:
-                q -= (a @ left - fit_a @ (self._curves.T @ left)) @ fit_b.T + fit_a @ (b @ right).T
+                q -= (a @ left - fit_a @ crossed) @ fit_b.T + fit_a @ (b @ right).T
             else:
                 q -= fit_a @ fit_b.T
             q *= np.outer(scale_a, scale_b)

@@ -17,6 +17,13 @@ class Support(NamedTuple):
 
     concepts: np.ndarray
     weights: np.ndarray
+    faint: float = 0.0
+    """For the score "excess": a concept of less weight counts in proportion."""
+
+    def strengths(self, places: np.ndarray) -> np.ndarray:
+        return (
+            np.minimum(self.weights[places] / self.faint, 1) if self.faint else np.ones(len(places))
+        )
 
 
 class Matching(NamedTuple):

@@ -20,7 +20,7 @@ from tsa.settings import TemporalScoring
 from tsa.sources.documents import DatedDocuments
 from tsa.sources.ngrams import holds_ngrams
 
-_MODULES_WITH_KERNELS = ("tsa.measures.aligning", "tsa.explore.bursts")
+_MODULES_WITH_KERNELS = ("tsa.measures.aligning", "tsa.explore.scanning")
 
 
 def build_model(

@@ -16,6 +16,7 @@ from esa_lucene.base import digest, straight
 from esa_lucene.files import PathName, read_tags
 
 _MOST_TAGS = 1000
+_FAINT = 0.04
 
 
 class ConceptRepository(Protocol):
@@ -53,6 +54,10 @@ class Repository(ABC):
     def plain_titles_of(self, concepts: np.ndarray) -> list[str]:
         """As they stand in `titles`."""
         return self.titles_of(concepts)
+
+    def faint_weight(self, concepts: np.ndarray, weights: np.ndarray) -> float:
+        """The weight below which a concept of this vector says little of its text."""
+        return 0.0
 
     def vectors(self, texts: Sequence[str], enrichment: str) -> csr_matrix:
         if enrichment != "none":
@@ -110,6 +115,11 @@ class ESAConcepts(Repository):
 
     def plain_titles_of(self, concepts: np.ndarray) -> list[str]:
         return list(map(plain_title, self.esa.identities(concepts)))
+
+    def faint_weight(self, concepts: np.ndarray, weights: np.ndarray) -> float:
+        # A vector of `tuned` ends in long, general articles, which any two rare words may share.
+        lasting = weights[concepts < self.esa.engine.lasting_concepts]
+        return _FAINT * float(np.linalg.norm(lasting)) if self.esa.index.recipe.tables else 0.0
 
     def vectors(self, texts: Sequence[str], enrichment: str) -> csr_matrix:
         return self.esa.transform(texts, enrichment)

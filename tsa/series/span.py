@@ -17,16 +17,23 @@ class Period(NamedTuple):
     last: np.datetime64 = np.datetime64("9999-12-31")
 
     @classmethod
-    def of(cls, start: object, end: object) -> Self:
-        """From the first day that `start` may mean to the last that `end` may."""
-        first = cls().first if start is None else _span(str(start), "--from")[0]
-        last = cls().last if end is None else _span(str(end), "--to")[1]
+    def of(cls, start: object, end: object, names: tuple[str, str] = ("--from", "--to")) -> Self:
+        """From the first day that `start` may mean to the last that `end` may. An error calls the
+        two by their `names`."""
+        first = cls().first if start is None else _span(str(start), names[0])[0]
+        last = cls().last if end is None else _span(str(end), names[1])[1]
         if first > last:
             raise InputError(f"The period ends ({last}) before it starts ({first}). Swap the two.")
         return cls(first, last)
 
     def touches(self, bins: np.ndarray, unit: str) -> np.ndarray:
         return (first_days(bins, unit) <= self.last) & (last_days(bins, unit) >= self.first)
+
+    def holds(self, dates: np.ndarray) -> np.ndarray:
+        """Whether each YYYYMMDD may lie in it. A month or a day of 0 may be any."""
+        first, last = (int(str(day).replace("-", "")) for day in self)
+        latest = dates + np.where(dates % 10_000, np.where(dates % 100, 0, 99), 9999)
+        return (latest >= first) & (dates <= last)
 
 
 def _span(text: str, option: str) -> tuple[np.datetime64, np.datetime64]:

@@ -50,6 +50,13 @@ class Documents:
             counts += csr_matrix((ones, (names, columns[documents])), counts.shape)
         return counts
 
+    def frequencies(self, numbers: np.ndarray) -> np.ndarray:
+        """For each name: in how many of these documents it appears."""
+        counts = np.zeros(self._width, int)
+        for _, names in self._appearances(numbers):
+            counts += np.bincount(names, minlength=self._width)
+        return counts
+
     def postings(self, rows: np.ndarray, numbers: np.ndarray) -> csr_matrix:
         """Names by documents: which of these documents have those names."""
         wanted, found = np.zeros(self._width, bool), [np.empty((2, 0), int)]

@@ -13,6 +13,7 @@ from tsa.series.span import Period
 from tsa.series.stored import StoredModel
 
 _A_BIN_AT_FIRST, _SHORTEST = 2, 80
+_READ_AT_ONCE, _MOST_READ = 25, 300
 
 
 @dataclass(frozen=True)
@@ -105,19 +106,31 @@ class Timeline:
             raise stored.without_texts()
         raise InputError(f"No concept of this model is called {text!r:.60}. Leave out --concept.")
 
-    def passages(self, numbers: np.ndarray, about: str, most: int) -> list[Passage]:
-        """Of the first documents that differ, in the order of their dates. Mere headings wait."""
+    def passages(
+        self, numbers: np.ndarray, about: str, most: int, offset: int = 0
+    ) -> list[Passage]:
+        """Of the first documents that differ, after `offset` of them, in the order of their dates.
+        Mere headings wait. A bin may reach beyond the period, but a passage does not."""
+        if not most:
+            return []
         documents, words = self.stored.texts, PhraseIndex.words(about)
         words = [word for word in words if word not in stop_list("lucene")] or words
-        numbers = numbers[: 6 * most]
-        found = dict[str, Passage]()
-        for date, (text, marks) in zip(
-            documents.dates[numbers].tolist(), documents.texts.passages(numbers, words), strict=True
-        ):
-            written = f"{date // 10_000:04}-{date // 100 % 100:02}-{date % 100:02}"
-            found.setdefault(text, Passage(written.replace("-00", ""), text, marks))
-        chosen = sorted(found.values(), key=lambda passage: len(passage.text) < _SHORTEST)[:most]
-        return sorted(chosen, key=lambda passage: passage.date)
+        if not self.shuffled:
+            numbers = numbers[self.period.holds(documents.dates[numbers])]
+        found, whole = dict[str, Passage](), 0
+        for first in range(0, len(numbers), _READ_AT_ONCE):
+            if whole >= offset + most or (first >= _MOST_READ and len(found) >= offset + most):
+                break
+            some = numbers[first : first + _READ_AT_ONCE]
+            for date, (text, marks) in zip(
+                documents.dates[some].tolist(), documents.texts.passages(some, words), strict=True
+            ):
+                written = f"{date // 10_000:04}-{date // 100 % 100:02}-{date % 100:02}"
+                whole += text not in found and len(text) >= _SHORTEST
+                found.setdefault(text, Passage(written.replace("-00", ""), text, marks))
+        ranked = list(found.values())
+        ranked[:_MOST_READ] = sorted(ranked[:_MOST_READ], key=lambda p: len(p.text) < _SHORTEST)
+        return sorted(ranked[offset : offset + most], key=lambda passage: passage.date)
 
     def peaks_first(self, numbers: np.ndarray) -> np.ndarray:
         """Documents, by how far their bin has more of them than its size would give. Each bin

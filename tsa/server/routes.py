@@ -13,7 +13,7 @@ from esa_lucene.server import Body, Part, blaming
 from tsa.explore.bursts import Burst
 from tsa.explore.naming import telling
 from tsa.explore.related import Related
-from tsa.model import TSA
+from tsa.model import MOST_ROWS, TSA
 from tsa.plots import MOST_LINES, drawn
 from tsa.series.bins import BINS, Bin, can_merge
 from tsa.series.span import Period
@@ -23,6 +23,7 @@ Phrase = Annotated[str, Field(max_length=1000)]
 Date = Annotated[str | None, Field(max_length=80, examples=["2020-03-15", "2020", "1990s"])]
 Top = Annotated[int, Field(ge=1, le=200)]
 Passages = Annotated[int, Field(ge=0, le=20)]
+_ENDS = "The start", "The end"
 
 
 class InPeriod(Body):
@@ -32,8 +33,9 @@ class InPeriod(Body):
 
     def of(self, tsa: TSA) -> TSA:
         with blaming("end"):
-            Period.of(None, self.end)
+            Period.of(None, self.end, _ENDS)
         with blaming("start"):
+            Period.of(self.start, self.end, _ENDS)
             within = tsa.variant(**self.model_dump(include={"start", "end"}, exclude_none=True))
         with blaming("bin"):
             return within.variant(bin=self.bin)
@@ -49,20 +51,26 @@ class Lines(Body):
     lines: list[list[Point]]
 
 
-class PassagesOf(InPeriod):
+class AboutText(InPeriod):
     text: Phrase
     concept: bool = False
     top: Top = 10
 
 
-class RelatedTo(PassagesOf):
+class PassagesOf(AboutText):
+    offset: Annotated[int, Field(ge=0, le=MOST_ROWS)] = 0
+
+
+class RelatedTo(AboutText):
     shift: Annotated[int | None, Field(ge=0, le=60)] = None
     passages: Passages = 0
 
 
 class BurstsIn(InPeriod):
+    text: Annotated[Phrase | None, Field(description="For its own bursts.")] = None
+    concept: bool = False
     top: Top = 10
-    passages: Passages = 0
+    passages: Annotated[Passages | None, Field(description="Default: 2 with a text.")] = None
 
 
 def time_part(tsa: Callable[[], TSA]) -> Part:
@@ -79,22 +87,24 @@ def time_part(tsa: Callable[[], TSA]) -> Part:
 
     @routes.post("/related")
     def related(body: RelatedTo) -> list[Related]:
-        """What rises and falls with a text, in the documents that do not have it."""
+        """What rises with a text, and shares its documents or its concepts."""
         own, shift = body.of(tsa()), {} if body.shift is None else {"shift": body.shift}
         with blaming("text"):
             return own.related(body.text, body.top, body.concept, body.passages, **shift)
 
     @routes.post("/bursts")
     def bursts(body: BurstsIn) -> list[Burst]:
-        """What stood out in a period."""
-        return body.of(tsa()).bursts(body.top, body.passages)
+        """What stood out in a period, or when a text did."""
+        own = body.of(tsa())
+        with blaming("text"):
+            return own.bursts(body.text, body.top, body.passages, body.concept)
 
     @routes.post("/passages")
     def passages(body: PassagesOf) -> list[Passage]:
         """From the bins of the period in which a text peaks."""
         own = body.of(tsa())
         with blaming("text"):
-            return own.passages(body.text, body.top, body.concept)
+            return own.passages(body.text, body.top, body.concept, body.offset)
 
     view = Path(__file__).with_name("time.js")
     return Part("model", routes, lambda: _describe(tsa()), [view], slow=("/related", "/bursts"))
