@@ -28,6 +28,7 @@ app = new_app(
         "collect": collecting.collect,
         "search": collecting.search,
         "cluster": collecting.cluster,
+        "duplicates": collecting.duplicates,
         "serve": serving.serve,
         "eval": evaluating.evaluate,
         "tune": tuning.tune,

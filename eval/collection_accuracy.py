@@ -1,11 +1,12 @@
-"""Measures search and clusters beside their peers.
+"""Measures search, duplicates and clusters beside their peers.
 
 It needs the `benchmark` dependency group, and downloads MiniLM.
 """
 
 import argparse
-import tempfile
+import itertools
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,29 +14,64 @@ from accuracy import markdown
 from encoders import MiniLM
 from measuring import Row, markdown_table
 from scipy.sparse import csr_matrix
+from short_texts import (
+    best_threshold,
+    collected,
+    dense_duplicates,
+    faqs,
+    first_hits,
+    minhash_duplicates,
+    our_duplicates,
+    paraphrases,
+    precision_recall_f1,
+)
 from sklearn.metrics import normalized_mutual_info_score
 
-from esa_lucene import ESA, Collection, collect
+from esa_lucene import ESA
+from esa_lucene.collection.duplicates import THRESHOLD
 from esa_lucene.collection.partition import spectral_labels
-from esa_lucene.evaluation import CollectionSearch, as_method, evaluate_all
+from esa_lucene.evaluation import CollectionSearch, as_method, evaluate_all, load_dataset
 from esa_lucene.evaluation.baselines import TfIdf
 from esa_lucene.evaluation.loading import SetOptions, load_tasks
 
 LABELLED = ("agnews", "agnews:tune", "newsgroups")
+_FIRST_SCORE = {"position": 0, "feedback": 0, "smoothing": 0}
 WITHOUT: dict[str, dict[str, float]] = {
     "no concepts": {"concept_share": 0},
     "no similar hits": {"feedback": 0, "smoothing": 0},
-    "words alone": {"concept_share": 0, "feedback": 0, "smoothing": 0},
-    "concepts alone": {"concept_share": 1, "feedback": 0, "smoothing": 0},
+    "words alone": {"concept_share": 0, **_FIRST_SCORE},
+    "concepts alone": {"concept_share": 1, **_FIRST_SCORE},
 }
+
+
+def short_questions(esa: ESA, dense: Any, gold: Path) -> Iterator[Row]:
+    rated = {"STS-B dev†": "stsb:dev", "STS-B test": "stsb"}
+    sets = [paraphrases(title, load_dataset(name, gold)) for title, name in rated.items()]
+    for questions in [*faqs(), *sets]:
+        queries, texts = [query for query, _ in questions.asked], questions.texts
+        with collected(esa, questions.entries) as collection:
+            ours = first_hits(collection, questions)
+        scores = esa.score_pairs(itertools.product(queries, texts)).reshape(len(queries), -1)
+        cosines = dense.unit_vectors(queries) @ dense.unit_vectors(texts).T
+        right = map(questions.right, (ours, scores.argmax(1), cosines.argmax(1)))
+        yield [questions.title, *map(str, (len(texts), len(queries), *right))]
+
+
+def duplicates(esa: ESA, dense: Any, gold: Path) -> Iterator[Row]:
+    tune, test = load_dataset("stsb:tune", gold), load_dataset("stsb", gold)
+    found = {"`esa duplicates`": (our_duplicates(esa, test.texts), THRESHOLD)}
+    peers = {"MiniLM": partial(dense_duplicates, dense), "MinHash": minhash_duplicates}
+    for name, find in peers.items():
+        found[name] = find(test.texts), best_threshold(find(tune.texts), tune)
+    for name, (pairs, threshold) in found.items():
+        figures = precision_recall_f1(pairs, threshold - 1e-6, test)
+        yield [name, f"{threshold:.2f}", *(f"{figure:.3f}" for figure in figures)]
 
 
 def sorting(esa: ESA, task: Any, dense: Any) -> Iterator[Row]:
     names = set(task.labels)
-    with tempfile.TemporaryDirectory() as folder:
-        collect([{"id": at, "text": text} for at, text in enumerate(task.texts)], folder, esa)
-        with Collection.open(folder, esa) as collection:
-            given, chosen = collection.cluster(len(names)), collection.cluster()
+    with collected(esa, (("", text) for text in task.texts)) as collection:
+        given, chosen = collection.cluster(len(names)), collection.cluster()
 
     def nmi(labels: Any) -> str:
         return f"{normalized_mutual_info_score(task.labels, labels):.3f}"
@@ -60,14 +96,31 @@ def main() -> None:
     methods: dict[str, Any] = {"esa search": CollectionSearch(esa)}
     methods |= {name: CollectionSearch(esa, **less) for name, less in WITHOUT.items()}
     methods |= {"BM25": "bm25", "MiniLM": dense}
-    search = evaluate_all(methods, ["cisi", "cranfield"], "esa search", gold=options.gold)
+    sets = [options.gold / "nfcorpus", "cisi", "cranfield"]
+    search = evaluate_all(methods, sets, "esa search", gold=options.gold)
+    questions = markdown_table(
+        ["Set", "Entries", "Questions", "`esa search`", "`score_pairs`", "MiniLM"],
+        short_questions(esa, dense, options.gold),
+    )
+    pairs = markdown_table(
+        ["Method", "Threshold", "Precision", "Recall", "F1"], duplicates(esa, dense, options.gold)
+    )
     tasks = (load_tasks(name, SetOptions(options.gold, "topics"))[0] for name in LABELLED)
     rows = [row for task in tasks for row in sorting(esa, task, dense)]
     header = ["Set", "Task", "`tuned`", "MiniLM", "TF-IDF"]
     text = (
-        "# Search and clusters\n\nWritten by `eval/collection_accuracy.py`, with "
+        "# Search, duplicates and clusters\n\nWritten by `eval/collection_accuracy.py`, with "
         f"`tuned` at K={esa.k} (corpus fingerprint {esa.index.fingerprint[:12]}).\n\n## Search\n\n"
-        f"{markdown(search)}\n## Clusters\n\n{markdown_table(header, rows)}\n"
+        f"{markdown(search)}\nNFCorpus is BEIR's test part. Its dev part and Cranfield chose the "
+        "settings.\n\n## Short questions to short entries\n\nThe number of questions whose first "
+        "hit is right. The last two columns compare a question with every entry. The FAQs and "
+        "their questions are model-written, and use other words on purpose. In STS-B the first "
+        "sentence of a pair rated 4 or more asks for the second, among all second sentences. "
+        f"† A tune set.\n\n{questions}\n## Duplicates\n\nThe pairs of STS-B test that are rated "
+        "4.5 or more, sought among all its sentences. A pair that nobody rated counts as wrong, "
+        "though many are duplicates, so every precision is too low. Each threshold was chosen on "
+        "STS-B train and dev. MiniLM compares all pairs, and MinHash is datasketch's, on words."
+        f"\n\n{pairs}\n## Clusters\n\n{markdown_table(header, rows)}\n"
         "The first half of AG News, and Newsgroups, chose the settings. The peers' vectors "
         "go through the same spectral clustering, without its last step.\n"
     )

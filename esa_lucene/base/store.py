@@ -209,7 +209,7 @@ class Store:
             if (folder / self._marker).exists():
                 raise StoreError(
                     f"The {self.noun} in {folder} is unfinished. Wait for its build to end or, if "
-                    f"that was interrupted, run the same `{self.command}` again."
+                    f"that was interrupted or failed, run `{self.command}` again."
                 )
             raise StoreError(
                 f"There is no {self.noun} in {folder}. Make one with `{self.command}`."

@@ -1,4 +1,4 @@
-"""The commands on a collection: collect, search and cluster."""
+"""The commands on a collection: collect, search, cluster and duplicates."""
 
 import itertools
 import re
@@ -18,6 +18,7 @@ from esa_lucene.cli.printing import deliver, print_indented, print_json
 from esa_lucene.cli.texts import OptionalText
 
 if TYPE_CHECKING:
+    from esa_lucene.collection.duplicates import Duplicate
     from esa_lucene.collection.model import Collection
     from esa_lucene.collection.searching import Hit
 
@@ -27,7 +28,14 @@ CollectionFolder = Annotated[
 MovedIndex = Annotated[
     Path | None, typer.Option("--index", help="The collection's index, if that has moved.")
 ]
-_WORDS_SHOWN, _MOST_WARNINGS = 8, 5
+Where = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="CONDITION",
+        help='Only documents that meet it, as in region=north or "date>=2020". May be repeated.',
+    ),
+]
+_WORDS_SHOWN, _FIELDS_SHOWN, _COPIES_SHOWN, _MOST_WARNINGS = 8, 6, 8, 5
 
 
 def _flag(name: str, help: str) -> Any:
@@ -104,6 +112,10 @@ def search(
         Path | None, typer.Option(help="A query on each line, or a table with id and text.")
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="How many hits a query gets.")] = 10,
+    where: Where = None,
+    min_relatedness: Annotated[
+        float, typer.Option(min=0, max=1, help="Leave out the hits that are less related.")
+    ] = 0,
     index: MovedIndex = None,
     trec: Annotated[bool, _flag("--trec", "Print a TREC run.")] = False,
     out: OutFile = None,
@@ -111,45 +123,68 @@ def search(
 ) -> None:
     """Find documents by their words and concepts, and say which found each."""
     from esa_lucene import Collection
-    from esa_lucene.collection.searching import HIT_RECORD, hit_records
+    from esa_lucene.collection.exports import hits_export
 
     if [query, like, queries].count(None) != 2:
         raise InputError("Give one of these: a query in quotes, --like ID, or --queries FILE.")
     if trec and (out or as_json):
         raise InputError("--trec prints a run, so it goes with neither --out nor --json.")
-    opened, reasons = Collection.open(collection, index), not trec
+    opened = Collection.open(collection, index)
+    options: Any = {"where": where, "min_relatedness": min_relatedness}
     if queries:
-        answers = _answers(opened, queries, file_options, top, reasons)
+        answers = _answers(opened, queries, file_options, top, not trec, options)
     else:
         find, text = (opened.search, query) if like is None else (opened.like, like)
-        if not (hits := find(text or "", top, reasons=reasons)):
-            cause = opened.why_no_hits(text or "") if like is None else "is like no other document"
-            log.warning("No hits: %r %s.", shortened(text or "", 60), cause)
+        if not (hits := find(text or "", top, reasons=not trec, **options)):
+            log.warning("No hits. %s", opened.why_no_hits(query, **options))
+        elif said := _corrections(hits):
+            log.warning("%s", said)
+        if query and not trec and opened.are_weak(query, hits):
+            log.info("These hits are weak: none has all of the words, or is well related.")
         answers = iter([("1", hits)])
     if as_json and not out:
         lists: Any = ({"id": id, "hits": [hit.to_dict() for hit in hits]} for id, hits in answers)
         deliver(lists if queries else next(lists)["hits"], {}, None, True, print)
         return
-    rows = (row for id, hits in answers for row in hit_records(id, hits))
+    example, rows = hits_export(opened, answers)
     show = _print_run_line if trec else lambda row: _print_hit(row, bool(queries))
-    deliver(rows, HIT_RECORD, out, as_json, show)
+    deliver(rows, example, out, as_json, show)
 
 
 def _answers(
-    collection: "Collection", source: Path, options: FileOptions, top: int, reasons: bool
+    collection: "Collection",
+    source: Path,
+    file_options: FileOptions,
+    top: int,
+    reasons: bool,
+    options: dict[str, Any],
 ) -> Iterator[tuple[str, list["Hit"]]]:
     from esa_lucene.files import Shape, Tally
     from esa_lucene.sources.reading import read_documents
 
     shape = Shape(("text",), ("id",), title_in_text=True)
-    reading = options.reading(collection.esa.index.language)
+    reading = file_options.reading(collection.esa.index.language)
     queries, ahead = itertools.tee(read_documents(source, shape, reading, Tally()))
-    found, unanswered = collection.search_all((q.text for q in ahead), top, reasons=reasons), 0
+    found = collection.search_all((q.text for q in ahead), top, reasons=reasons, **options)
+    unanswered = corrected = 0
     for hits, query in zip(found, queries, strict=True):
         id = query.id.rpartition(":")[2] if query.numbered and not source.is_dir() else query.id
         if not hits and (unanswered := unanswered + 1) <= _MOST_WARNINGS:
-            log.warning("No hits: query %s %s.", id, collection.why_no_hits(query.text))
+            log.warning(
+                "No hits for query %s. %s", id, collection.why_no_hits(query.text, **options)
+            )
+        elif (said := _corrections(hits)) and (corrected := corrected + 1) <= _MOST_WARNINGS:
+            log.warning("Query %s: %s", id, said)
         yield id, hits
+
+
+def _corrections(hits: list["Hit"]) -> str:
+    said = [
+        f"“{meant}” in place of “{typo}”"
+        for hit in hits[:1]
+        for typo, meant in hit.corrections.items()
+    ]
+    return f"Searched for {' and '.join(said)}." if said else ""
 
 
 def _print_hit(row: dict[str, Any], of_many: bool) -> None:
@@ -159,7 +194,11 @@ def _print_hit(row: dict[str, Any], of_many: bool) -> None:
     words = ", ".join(row["words"][:_WORDS_SHOWN]) + (" …" if row["words"][_WORDS_SHOWN:] else "")
     print_indented(row["passage"])
     concepts = f" Concepts: {'; '.join(row['concepts'])}." * bool(row["concepts"])
-    print_indented(f"Words: {words or 'none'}.{concepts}")
+    print_indented(f"Relatedness: {row['relatedness']:.2f}. Words: {words or 'none'}.{concepts}")
+    fields = [
+        f"{shortened(name, 30)}: {shortened(own, 40)}" for name, own in row["fields"].items() if own
+    ]
+    print_indented(" | ".join(fields[:_FIELDS_SHOWN] + ["…"] * bool(fields[_FIELDS_SHOWN:])))
     print()
 
 
@@ -173,6 +212,7 @@ def cluster(
     clusters: Annotated[
         int | None, typer.Option(min=1, help="How many. Default: chosen from the documents.")
     ] = None,
+    where: Where = None,
     index: MovedIndex = None,
     out: Annotated[
         Path | None,
@@ -183,14 +223,15 @@ def cluster(
     """Group the documents, and name each group by the tags and words that set it apart."""
     from esa_lucene import Collection
     from esa_lucene.base.exports import check_place
-    from esa_lucene.collection.clustering import MEMBER, member_records
+    from esa_lucene.collection.exports import clusters_export
 
     if out:
         check_place(out)
     opened = Collection.open(collection, index)
-    found = opened.cluster(clusters)
+    found = opened.cluster(clusters, where=where)
     if out:
-        deliver(member_records(found, opened.titles), MEMBER, out, False, print)
+        example, rows = clusters_export(opened, found)
+        deliver(rows, example, out, False, print)
     if as_json:
         print_json([each.to_dict() for each in found])
         return
@@ -199,6 +240,53 @@ def cluster(
         print(f"{number:>2}. {shortened(each.name, 200)} ({size})")
         for typical in each.typical:
             print_indented(shortened(f"{_named(typical.id, typical.title)} {typical.opening}", 96))
+        print()
+
+
+def duplicates(
+    collection: CollectionFolder,
+    threshold: Annotated[
+        float | None,
+        typer.Option(help="The least score of a pair. Default: 0.88."),
+    ] = None,
+    where: Where = None,
+    index: MovedIndex = None,
+    out: OutFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the documents that say the same thing, in the same or other words, and what differs."""
+    from esa_lucene import Collection
+    from esa_lucene.base.exports import check_place
+    from esa_lucene.collection.exports import duplicates_export
+
+    if out:
+        check_place(out)
+    opened = Collection.open(collection, index)
+    found = opened.duplicates(threshold, where=where)
+    if not found:
+        log.info("No two documents say the same thing. A lower --threshold finds looser pairs.")
+    if out:
+        example, rows = duplicates_export(opened, found)
+        deliver(rows, example, out, as_json, print)
+    elif as_json:
+        deliver((pair.to_dict() for pair in found), {}, None, True, print)
+    else:
+        _print_duplicates(opened, found)
+
+
+def _print_duplicates(collection: "Collection", found: list["Duplicate"]) -> None:
+    from esa_lucene.collection.duplicates import duplicate_groups
+
+    for pair, ids in duplicate_groups(found):
+        print(f"{len(ids):,} copies of one text" if pair.is_copy else f"Score {pair.score:.2f}")
+        for id in ids[: 1 if pair.is_copy else 2]:
+            print_indented(f"[{shortened(id, 70)}] {shortened(collection.document(id).whole, 180)}")
+        if pair.is_copy:
+            others = ", ".join(shortened(id, 70) for id in ids[1:_COPIES_SHOWN])
+            more = f" and {len(ids) - _COPIES_SHOWN:,} more" * (len(ids) > _COPIES_SHOWN)
+            print_indented(f"Also as {others}{more}.")
+        for line in pair.difference_lines():
+            print_indented(shortened(line, 400))
         print()
 
 

@@ -1,6 +1,7 @@
 """Which of the given documents are new, changed, empty or repeated."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -9,13 +10,12 @@ from esa_lucene.base.progress import log
 from esa_lucene.base.texts import MAX_TEXT_CHARACTERS, batches
 from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.index.catalog import storable
-from esa_lucene.lucene.reader import LuceneReader
-from esa_lucene.lucene.writers import Stored
+from esa_lucene.lucene.reader import LuceneReader, Stored
 from esa_lucene.sources.reading import Document
 
 MAX_ID_CHARACTERS = 2000
 _LOOKED_UP_AT_ONCE = 500
-_MOST_WARNINGS = 5
+_MOST_WARNINGS, _DIGEST_BYTES = 5, 12
 
 
 @dataclass
@@ -49,7 +49,7 @@ class ChangeSet:
     def to_write(self, documents: Iterable[Document], keep_unchanged: bool) -> Iterator[Stored]:
         """Those that have to be written."""
         firsts = filter(None, map(self._first_sight, documents))
-        for batch in batches(firsts, _LOOKED_UP_AT_ONCE, lambda pair: len(pair[1].searched)):
+        for batch in batches(firsts, _LOOKED_UP_AT_ONCE, lambda pair: len(pair[1].text)):
             earlier = self._earlier([stored.id for _, stored in batch])
             for document, stored in batch:
                 digest, origin = earlier.get(stored.id, ("", ""))
@@ -59,7 +59,8 @@ class ChangeSet:
                 elif digest == stored.digest:
                     self.changes.unchanged += 1
                 else:
-                    self._check_replacement(document, stored.origin == origin)
+                    if text_digest(digest) != text_digest(stored.digest):
+                        self._check_replacement(document, stored.origin == origin)
                     self.changes.replaced += 1
                 if keep_unchanged or digest != stored.digest:
                     yield stored
@@ -89,15 +90,14 @@ class ChangeSet:
                 f"The document {id!r:.60} is past the limits of {MAX_ID_CHARACTERS:,} characters "
                 f"for an id and {MAX_TEXT_CHARACTERS:,} for a text. Shorten or split it."
             )
-        # A file's name is no text.
-        if not (document.text if document.file else whole).strip():
+        if not whole.strip():
             self.changes.empty += 1
             if self.changes.empty <= _MOST_WARNINGS:
                 log.warning("Left out %r, which is empty.", id)
             return None
         digest = _digest(f"{document.title}\0{document.text}")
         if id in self.seen:
-            if self.seen[id] != digest:
+            if text_digest(self.seen[id]) != digest:
                 raise InputError(
                     f"The sources have two different documents with the id {id!r}, so nothing was "
                     "changed. Give each its own, name another column with --columns id=COLUMN, or "
@@ -106,10 +106,11 @@ class ChangeSet:
             self.changes.repeated += 1
             return None
         self.changes.copies += digest in self._digests
-        self.seen[id] = digest
         self._digests.add(digest)
+        fields = json.dumps(document.fields) if document.fields else ""
+        self.seen[id] = digest + (fields and _digest(json.dumps(document.fields, sort_keys=True)))
         origin = document.file and _digest(document.file)
-        return document, Stored(id, document.title, document.text, whole, origin, digest)
+        return document, Stored(id, document.title, document.text, origin, self.seen[id], fields)
 
     def _earlier(self, ids: list[str]) -> dict[str, tuple[str, str]]:
         """The digest and origin of those that the collection has."""
@@ -143,5 +144,10 @@ def stored_digests(reader: LuceneReader) -> dict[str, str]:
     return dict(zip(reader.strings("id", numbers), reader.strings("digest", numbers), strict=True))
 
 
+def text_digest(digest: str) -> str:
+    """The part of a document's digest that its fields do not change."""
+    return digest[: 2 * _DIGEST_BYTES]
+
+
 def _digest(text: str) -> str:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=_DIGEST_BYTES).hexdigest()

@@ -1,20 +1,20 @@
 """A collection's clusters: found in a sample, and named by what sets them apart."""
 
-import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix, hstack
+from scipy.sparse import csr_matrix
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
 from esa_lucene.base.texts import shortened
 from esa_lucene.collection.encoding import Encoding
+from esa_lucene.collection.features import Features, originals
 from esa_lucene.collection.partition import cluster_count, spectral_labels
+from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.collection.summaries import Summary, summaries
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.naming.candidates import prose
@@ -25,13 +25,11 @@ from esa_lucene.sparse.matrices import group_sums, unit_rows
 from esa_lucene.sparse.rows import Rows
 
 MAX_CLUSTERS = 1000
-MEMBER = {"id": "", "title": "", "cluster": 0, "name": "", "rank": 0}
 UNPLACED = "(nothing in common with any cluster)"
 _SAMPLE, _SAMPLED_A_CLUSTER, _CHUNK = 6000, 15, 10_000
-_WORD_SHARE = 0.7
 _TYPICAL, _TAGS_A_DOCUMENT, _SUBJECTS_TRIED, _CHARACTERS_NAMED_FROM = 3, 5, 8, 3000
 # A text that so many documents repeat is listed apart.
-_FEWEST_COPIES, _SHARE_OF_COPIES, _TERMS_OF_A_STOCK_ANSWER = 5, 0.05, 10
+_FEWEST_COPIES, _SHARE_OF_COPIES = 5, 0.05
 
 
 @dataclass(frozen=True)
@@ -48,10 +46,12 @@ class Cluster:
         return asdict(self)
 
 
-def find_clusters(reader: LuceneReader, encoding: Encoding, count: int | None) -> list[Cluster]:
+def find_clusters(
+    snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding, count: int | None
+) -> list[Cluster]:
     """The largest first; then, beyond `count`, each text that many documents repeat, and the
     documents that fit nowhere. The order in which the documents were added changes nothing."""
-    numbers = reader.numbers()
+    reader = snapshot.reader
     if not len(numbers) or not (count is None or 1 <= count <= min(MAX_CLUSTERS, len(numbers))):
         raise InputError(
             f"Cannot make {count or 'any'} clusters of {len(numbers):,} documents. There can be "
@@ -60,10 +60,10 @@ def find_clusters(reader: LuceneReader, encoding: Encoding, count: int | None) -
     ids = reader.strings("id", numbers)
     order = sorted(range(len(ids)), key=lambda at: (zlib.crc32(ids[at].encode()), ids[at]))
     numbers, ids = numbers[order], [ids[at] for at in order]
-    originals = _originals(reader, numbers)
-    copies = np.bincount(originals, minlength=len(numbers))
+    firsts = originals(snapshot, numbers)
+    copies = np.bincount(firsts, minlength=len(numbers))
     is_repeated = copies >= max(_FEWEST_COPIES, _SHARE_OF_COPIES * len(numbers))
-    rest = np.flatnonzero(~is_repeated[originals])
+    rest = np.flatnonzero(~is_repeated[firsts])
     sampled = np.flatnonzero((copies > 0) & ~is_repeated)[
         : max(_SAMPLE, _SAMPLED_A_CLUSTER * (count or 0))
     ]
@@ -78,19 +78,19 @@ def find_clusters(reader: LuceneReader, encoding: Encoding, count: int | None) -
 
     def add(is_member: np.ndarray, name: str, tags: list[str]) -> None:
         if len(members := ranked[is_member[ranked]]):
-            distinct = members[np.sort(np.unique(originals[members], return_index=True)[1])]
+            distinct = members[np.sort(np.unique(firsts[members], return_index=True)[1])]
             typical = summaries(reader, numbers[distinct[:_TYPICAL]])
             name = name or shortened(typical[0].title or typical[0].opening, 60)
             name += f" ({len(clusters) + 1})" * any(name == other.name for other in clusters)
             clusters.append(Cluster(name, len(members), tags, typical, [ids[at] for at in members]))
 
     groups = [numbers[sampled[labels[sampled] == label]] for label in largest]
-    for label, named in zip(largest, _names(reader, groups, encoding), strict=True):
+    for label, named in zip(largest, _names(snapshot, groups, encoding), strict=True):
         add(labels == label, *named)
     for original in sorted(np.flatnonzero(is_repeated), key=lambda at: -copies[at]):
-        text = _wholes(reader, numbers[[original]])[0]
-        add(originals == original, f'Copies of "{shortened(text, 60)}"', [])
-    add((labels < 0) & ~is_repeated[originals], UNPLACED, [])
+        text = next(snapshot.texts(numbers[[original]]))
+        add(firsts == original, f'Copies of "{shortened(text, 60)}"', [])
+    add((labels < 0) & ~is_repeated[firsts], UNPLACED, [])
     if count and len(largest) < count:
         log.warning("The documents fall into only %d clusters, not %d.", len(largest), count)
     elif not count and largest:
@@ -98,58 +98,6 @@ def find_clusters(reader: LuceneReader, encoding: Encoding, count: int | None) -
             "Chose %d clusters from the documents. --clusters sets another number.", len(largest)
         )
     return clusters
-
-
-def member_records(
-    clusters: list[Cluster], titles: Callable[[list[str]], list[str]]
-) -> Iterator[dict[str, Any]]:
-    """A record like `MEMBER` for each document. Rank 1 is a cluster's most typical."""
-    for number, cluster in enumerate(clusters, 1):
-        for rank, (id, title) in enumerate(zip(cluster.ids, titles(cluster.ids), strict=True), 1):
-            yield dict(zip(MEMBER, (id, title, number, cluster.name, rank), strict=True))
-
-
-class _Features:
-    """Unit rows of a document's concepts, then of the main words that a sample has."""
-
-    def __init__(self, reader: LuceneReader, sample: np.ndarray, concepts: int) -> None:
-        self._reader, self._concepts = reader, concepts
-        hashes, df = np.unique(reader.vectors("main words", sample).columns, return_counts=True)
-        # The last column takes the words that the sample lacks.
-        self._hashes = np.append(hashes, np.iinfo(np.int32).max)
-        self._idf = np.log1p(len(sample) / np.append(df, 1)).astype(np.float32)
-
-    def rows(self, numbers: np.ndarray) -> csr_matrix:
-        concepts = self._reader.vectors("vector", numbers).to_scipy(self._concepts)
-        starts, hashes, weights = self._reader.vectors("main words", numbers)
-        columns = np.searchsorted(self._hashes, hashes)
-        weights = weights * self._idf[columns] * (self._hashes[columns] == hashes)
-        words = unit_rows(Rows.of(starts, columns, weights).to_scipy(len(self._hashes)))
-        both = concepts * np.float32((1 - _WORD_SHARE) ** 0.5), words * np.float32(_WORD_SHARE**0.5)
-        return unit_rows(hstack(both, "csr"))
-
-
-def _originals(reader: LuceneReader, numbers: np.ndarray) -> np.ndarray:
-    """For each document, the place of the first with its text. In a short text, letter case and
-    punctuation do not count."""
-    keys = reader.strings("digest", numbers)
-    short = np.flatnonzero(reader.lengths()[numbers] <= _TERMS_OF_A_STOCK_ANSWER)
-    for at, text in zip(short.tolist(), _wholes(reader, numbers[short]), strict=True):
-        keys[at] = " ".join(re.findall(r"[\w+#]+", text.casefold())) or text
-    firsts: dict[str, int] = {}
-    return np.array([firsts.setdefault(key, at) for at, key in enumerate(keys)])
-
-
-def _wholes(reader: LuceneReader, numbers: np.ndarray) -> list[str]:
-    """The openings of some documents, under their titles."""
-    chunks = (numbers[at : at + 100] for at in range(0, len(numbers), 100))
-    texts = (
-        text[:_CHARACTERS_NAMED_FROM] for some in chunks for text in reader.strings("text", some)
-    )
-    return [
-        f"{title}\n\n{text}".strip()
-        for title, text in zip(reader.strings("title", numbers), texts, strict=True)
-    ]
 
 
 def _partition(
@@ -160,14 +108,17 @@ def _partition(
     count: int | None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The cluster of each numbered document, or -1, and its cosine with that one's centroid."""
-    features = _Features(reader, sampled, encoding.engine.space.first_word)
-    sample = features.rows(sampled)
+    features = Features(reader, sampled, encoding.engine.space.first_word)
+    sample = features.rows(sampled).to_scipy(features.width)
     count = min(count or cluster_count(sample), len(sampled))
     labels = spectral_labels(sample, count)
     # Centroids mend the graph's borders, and then place the documents outside the sample.
     labels, _ = _nearest(sample, unit_rows(group_sums(sample, labels, count)))
     centroids = unit_rows(group_sums(sample, labels, count))
-    chunks = (features.rows(numbers[at : at + _CHUNK]) for at in range(0, len(numbers), _CHUNK))
+    chunks = (
+        features.rows(numbers[at : at + _CHUNK]).to_scipy(features.width)
+        for at in range(0, len(numbers), _CHUNK)
+    )
     labels, closeness = map(
         np.concatenate, zip(*(_nearest(c, centroids) for c in chunks), strict=True)
     )
@@ -181,12 +132,12 @@ def _nearest(rows: csr_matrix, centroids: csr_matrix) -> tuple[np.ndarray, np.nd
     return np.where(best > 0, cosines.argmax(axis=1), -1), best
 
 
-def _names(reader: LuceneReader, groups: list[np.ndarray], encoding: Encoding) -> list[GroupName]:
+def _names(snapshot: Snapshot, groups: list[np.ndarray], encoding: Encoding) -> list[GroupName]:
     space, files = encoding.engine.space, encoding.engine.files
 
     def group(numbers: np.ndarray) -> Group:
-        texts = list(map(prose, _wholes(reader, numbers)))
-        neighbours = nearest_articles(reader.vectors("vector", numbers), space)
+        texts = list(map(prose, snapshot.texts(numbers, _CHARACTERS_NAMED_FROM)))
+        neighbours = nearest_articles(snapshot.reader.vectors("vector", numbers), space)
         chosen = choose_tags(texts, neighbours, files, _TAGS_A_DOCUMENT)
         listed = files.catalog.listings({choice.article for own in chosen for choice in own})
         pooled = Rows.of([0, len(neighbours.columns)], *neighbours[1:])

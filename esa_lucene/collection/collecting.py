@@ -7,27 +7,37 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.progress import log
 from esa_lucene.base.store import Staging, digest
 from esa_lucene.base.texts import batches
-from esa_lucene.base.threads import overlapped
+from esa_lucene.base.threads import in_parallel, overlapped, spans
 from esa_lucene.collection.changes import Changes, ChangeSet, stored_digests
-from esa_lucene.collection.encoding import KEPT_CONCEPTS, POSTED_CONCEPTS, Encoding
-from esa_lucene.collection.snapshot import COLLECTION_STORE, LUCENE, GivenIndex, Snapshot
+from esa_lucene.collection.encoding import POSTED_CONCEPTS, Encoding
+from esa_lucene.collection.entries import entry_of
+from esa_lucene.collection.fields import value_terms
+from esa_lucene.collection.snapshot import (
+    COLLECTION_STORE,
+    LUCENE,
+    GivenIndex,
+    Snapshot,
+    as_document,
+)
 from esa_lucene.files.listing import SourceFiles
 from esa_lucene.files.records import DOCUMENTS, ReadOptions
 from esa_lucene.files.streams import PathName
 from esa_lucene.files.tally import Tally
 from esa_lucene.lucene.bridge import start_java
-from esa_lucene.lucene.reader import LuceneReader
-from esa_lucene.lucene.writers import CollectionWriter, Stored
+from esa_lucene.lucene.reader import LuceneReader, Stored
+from esa_lucene.lucene.writers import CollectionWriter
 from esa_lucene.model import ESA
 from esa_lucene.sources.reading import Document, opened, read_documents
 from esa_lucene.sparse.products import strongest
-from esa_lucene.sparse.rows import Rows
 
-_BATCH_DOCUMENTS = 500
+_SHAPE = DOCUMENTS._replace(with_fields=True)
+_BATCH_DOCUMENTS, _FEWEST_A_JOB = 1000, 100
 _DOCUMENTS_A_COMMIT = 20_000
 
 
@@ -54,7 +64,7 @@ def collect(
     unwanted = [remove] if isinstance(remove, str) else list(map(str, remove))
     if isinstance(sources := opened(sources, options), SourceFiles):
         sources.check_outside(out)
-    documents = read_documents(sources, DOCUMENTS, options, tally := Tally(skip_bad), lines)
+    documents = read_documents(sources, _SHAPE, options, tally := Tally(skip_bad), lines)
     if prune:
         documents = _all_or_none(documents, tally)
     # `replace` and `skip_bad` only turn refusals off, so a run that they stopped can be resumed.
@@ -86,8 +96,8 @@ def _all_or_none(documents: Iterable[Document], tally: Tally) -> Iterator[Docume
         )
 
 
-def follow_recipe(outdated: Snapshot, esa: ESA) -> None:
-    """Encode the stored documents again for today's `tuned`, and close the earlier state."""
+def update_collection(outdated: Snapshot, esa: ESA) -> None:
+    """Encode the stored documents again as this release does, and close the earlier state."""
     command = "esa search a --collection"
     with closing(outdated), COLLECTION_STORE.updating(outdated.build, "", command) as staging:
         if staging:
@@ -97,7 +107,7 @@ def follow_recipe(outdated: Snapshot, esa: ESA) -> None:
 
 def _announce_update(folder: Path) -> None:
     log.warning(
-        "Updating the collection in %s to this release's tuned recipe, from its stored documents. "
+        "Updating the collection in %s to this release, from its stored documents. "
         "It happens once.",
         folder,
     )
@@ -123,7 +133,7 @@ def _change(
     if before is not None and not reencode:
         staging.take_over(before.build)
     change_set = ChangeSet(before, replace)
-    with closing(CollectionWriter(lucene, space.analyzer.java, space.common)) as writer:
+    with closing(CollectionWriter(lucene)) as writer:
         fresh = change_set.to_write(documents, keep_unchanged=reencode)
         if reencode:
             fresh = _then_the_others(fresh, before, change_set)
@@ -179,11 +189,9 @@ def _then_the_others(
     yield from fresh
     if before is None:
         return
-    fields: Any = "id", "title", "text", "origin", "digest"
-    for number in before.reader.numbers()[:, None]:
-        id, title, text, *marks = (before.reader.strings(field, number)[0] for field in fields)
-        if id not in change_set.seen:
-            yield Stored(id, title, text, Document(id, title, text).whole, *marks)
+    for numbers in batches(before.reader.numbers(), _FEWEST_A_JOB, lambda _: 0):
+        stored = before.reader.stored(np.array(numbers))
+        yield from (document for document in stored if document.id not in change_set.seen)
 
 
 def _write(
@@ -192,15 +200,25 @@ def _write(
     space: Encoding,
     after_commit: Callable[[], None],
 ) -> None:
-    def encode(batch: list[Stored]) -> tuple[list[Stored], Rows, Rows]:
-        kept = space.concepts([document.searched for document in batch], KEPT_CONCEPTS)
-        return batch, kept, strongest(kept, POSTED_CONCEPTS).unit()
+    def put(some: list[Stored]) -> None:
+        documents = list(map(as_document, some))
+        words, kept = space.documents([document.whole for document in documents])
+        values = [value_terms(document.fields) for document in documents]
+        posted = strongest(kept, POSTED_CONCEPTS).unit()
+        with closing(words):
+            writer.put(some, words, values, list(map(entry_of, documents)), kept, posted)
+
+    def put_batch(batch: list[Stored]) -> int:
+        space.engine.language.notice([document.text for document in batch])
+        jobs = spans(len(batch), _BATCH_DOCUMENTS, _FEWEST_A_JOB)
+        with space.engine.files.kept_open():
+            in_parallel(lambda span: put(batch[slice(*span)]), jobs)
+        return len(batch)
 
     waiting = 0
-    runs = batches(documents, _BATCH_DOCUMENTS, lambda document: len(document.searched))
-    for batch, kept, posted in overlapped(encode, runs):
-        writer.put(batch, kept, posted)
-        if (waiting := waiting + len(batch)) >= _DOCUMENTS_A_COMMIT:
+    runs = batches(documents, _BATCH_DOCUMENTS, lambda own: len(own.text) + len(own.fields))
+    for count in overlapped(put_batch, runs):
+        if (waiting := waiting + count) >= _DOCUMENTS_A_COMMIT:
             writer.commit()
             after_commit()
             waiting = 0

@@ -1,13 +1,13 @@
 """How a collection turns a document, or a query, into terms and concepts."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from esa_lucene.index.analysis import ANALYSIS_VERSION, Analyzer
+from esa_lucene.lucene.analysis import Analysis, AnalyzedTexts, SearchAnalysis
 from esa_lucene.model import ESA
 from esa_lucene.recipes.settings import Indexing
 from esa_lucene.resources.stop_words import stop_list
@@ -18,23 +18,43 @@ from esa_lucene.sparse.rows import Rows
 # A document keeps so many concepts, and is found by fewer. Stored collections rely on these.
 KEPT_CONCEPTS, POSTED_CONCEPTS = 256, 128
 _IDENTITIES_KEPT = 30_000
-_QUERY_TERMS, _COMMON_WEIGHT, _REPEAT_POWER = 128, 0.3, 0.7
+COLLECTION_ANALYSIS = ANALYSIS_VERSION + 1
+"""A collection that was analyzed by an earlier one is updated."""
+# A long document's concepts come from so many of its commonest words.
+_WORDS_PROJECTED = 60
 
 
 class Encoding:
     """Words are always stemmed, and texts of any length are taken as documents."""
 
-    def __init__(self, esa: ESA, analysis: int = ANALYSIS_VERSION) -> None:
-        self.given, self.engine, self._analysis = esa, esa.engine.for_classifying(), analysis
-        language = esa.index.language
-        self.analyzer = Analyzer(language, Indexing(stemming=True), analysis)
-        common = self.analyzer.terms(stop_list("common" if language == "en" else "none"))
-        self.common = {term for terms in common for term in terms}
+    def __init__(self, esa: ESA) -> None:
+        self.given, self.engine, self.language = (
+            esa,
+            esa.engine.for_classifying(),
+            esa.index.language,
+        )
+        self.analyzer = Analyzer(self.language, Indexing(stemming=True))
+        is_english = self.language == "en"
+        stop_words, common = (
+            stop_list(name if is_english else "none") for name in ("lucene", "common")
+        )
+        plain = Analysis("standard", stop_words=(), stemmings=0, folding=True)
+        base = plain if is_english else self.analyzer.java
+        self.search_analysis = SearchAnalysis(base, is_english, stop_words, stop_words | common)
+        self.common = {term for terms in self.analyzer.terms(common) for term in terms}
+        """The terms that tell little."""
         self._known: dict[int, Identity] = {}
 
+    def documents(self, texts: Sequence[str]) -> tuple[AnalyzedTexts, Rows]:
+        """The words and the concepts of a few documents, in this thread."""
+        words = AnalyzedTexts(self.search_analysis, texts, self.common)
+        condensed = zip(words.condensed(_WORDS_PROJECTED), texts, strict=True)
+        return words, self.concepts([short or text for short, text in condensed], KEPT_CONCEPTS)
+
     def concepts(self, texts: Sequence[str], most: int) -> Rows:
-        """Unit rows of at most so many concepts, without the texts' own words."""
-        vectors = self.engine.vectors(texts)
+        """Unit rows of at most so many concepts, without the texts' own words, in this thread."""
+        with self.engine.files.reading():
+            vectors = self.engine.space.project(texts)
         return strongest(vectors.where(vectors.columns < self.engine.space.first_word), most).unit()
 
     def identities(self, columns: list[int]) -> list[Identity]:
@@ -43,12 +63,6 @@ class Encoding:
         if new := [column for column in columns if column not in known]:
             known.update(zip(new, self.engine.identities(new), strict=True))
         return [known[column] for column in columns]
-
-    def terms(self, queries: Sequence[str]) -> list[dict[str, float]]:
-        return [
-            dict(Counter(self._weights(terms)).most_common(_QUERY_TERMS))
-            for terms in self.analyzer.terms(queries)
-        ]
 
     def details(self, collection: Path) -> dict[str, Any]:
         """What finds this space again, also when the collection and its index move together."""
@@ -62,11 +76,5 @@ class Encoding:
             "scoring": self.given.engine.chosen,
             "fingerprint": self.engine.fingerprint,
             "concepts": self.engine.concepts_key,
-            "analysis": self._analysis,
-        }
-
-    def _weights(self, terms: list[str]) -> dict[str, float]:
-        return {
-            term: count**_REPEAT_POWER * (_COMMON_WEIGHT if term in self.common else 1)
-            for term, count in Counter(terms).items()
+            "analysis": COLLECTION_ANALYSIS,
         }

@@ -1,18 +1,21 @@
 """The `Collection` class: search, clusters and changes, on a folder that `collect` made."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
 
 from esa_lucene.base.errors import ESAError, InputError
 from esa_lucene.base.texts import check_text, text_batches
 from esa_lucene.base.threads import overlapped
 from esa_lucene.collection.changes import Changes
-from esa_lucene.collection.collecting import collect, follow_recipe
+from esa_lucene.collection.collecting import collect, update_collection
 from esa_lucene.collection.encoding import Encoding
+from esa_lucene.collection.fields import Field, Where, conditions, stored_fields
 from esa_lucene.collection.ranking import Ranking
-from esa_lucene.collection.searching import LIKE, Hit, search
+from esa_lucene.collection.searching import LIKE, Hit, Request, Searcher
 from esa_lucene.collection.snapshot import GivenIndex, Snapshot
 from esa_lucene.collection.summaries import Summary, summaries
 from esa_lucene.files.streams import PathName
@@ -23,9 +26,16 @@ from esa_lucene.sources.reading import Document
 
 if TYPE_CHECKING:
     from esa_lucene.collection.clustering import Cluster
+    from esa_lucene.collection.duplicates import Duplicate
 
 _MOST_QUERIES_A_BATCH, _HITS_A_BATCH = 200, 200_000
 _SEARCH = Ranking()
+
+
+class _State(NamedTuple):
+    snapshot: Snapshot
+    encoding: Encoding
+    searcher: Searcher
 
 
 class Collection:
@@ -38,7 +48,7 @@ class Collection:
     def __init__(self, folder: Path, index: GivenIndex) -> None:
         self.folder, self._index = folder, index
         self._lock = threading.Lock()
-        self._state: tuple[Snapshot, Encoding] | None = self._load(None)
+        self._state: _State | None = self._load(None)
 
     @classmethod
     def open(cls, folder: PathName, index: GivenIndex = None) -> Self:
@@ -47,69 +57,124 @@ class Collection:
 
     @property
     def esa(self) -> ESA:
-        return self._current()[1].given
+        return self._current().encoding.given
 
     @property
     def version(self) -> str:
         """It changes with each change to the collection."""
-        return self._current()[0].build.data.name
+        return self._current().snapshot.build.data.name
 
     def search(
-        self, query: str, top: int = 10, *, reasons: bool = True, **ranking: Any
+        self,
+        query: str,
+        top: int = 10,
+        *,
+        where: Where = None,
+        min_relatedness: float = 0,
+        reasons: bool = True,
+        **ranking: Any,
     ) -> list[Hit]:
-        """The best documents. Without `reasons`, a hit has only its id, title and score."""
+        """The best documents among those that meet `where`, less any hit whose relatedness is below
+        `min_relatedness`. Without `reasons`, a hit has only its id, title and score."""
         if not check_text(query).strip():
             raise InputError("The query is empty. Give some words to search for.")
-        return next(self.search_all([query], top, reasons=reasons, **ranking))
+        ranking |= {"where": where, "min_relatedness": min_relatedness, "reasons": reasons}
+        return next(self.search_all([query], top, **ranking))
 
     def search_all(
-        self, queries: Iterable[str], top: int = 10, *, reasons: bool = True, **ranking: Any
+        self,
+        queries: Iterable[str],
+        top: int = 10,
+        *,
+        where: Where = None,
+        min_relatedness: float = 0,
+        reasons: bool = True,
+        **ranking: Any,
     ) -> Iterator[list[Hit]]:
         """As `search`, for any number of queries, in order. An empty one has no hits."""
-        check_top(top)
-        (snapshot, encoding), chosen = self._current(), _SEARCH.changed(ranking)
-        top = min(top, len(snapshot))
-
-        def answer(batch: list[str]) -> list[list[Hit]]:
-            return search(snapshot, encoding, batch, top, chosen, reasons)
-
-        size = min(_MOST_QUERIES_A_BATCH, _HITS_A_BATCH // max(top, 1) + 1)
-        for answers in overlapped(answer, text_batches(as_texts(queries), size)):
+        state = self._current()
+        request = _request(
+            state.snapshot, top, _SEARCH.changed(ranking), reasons, min_relatedness, where
+        )
+        size = min(_MOST_QUERIES_A_BATCH, _HITS_A_BATCH // max(request.top, 1) + 1)
+        batches = text_batches(as_texts(queries), size)
+        for answers in overlapped(lambda batch: state.searcher.search(batch, request), batches):
             yield from answers
 
-    def like(self, id: str, top: int = 10, *, reasons: bool = True, **ranking: Any) -> list[Hit]:
-        """The documents that are most like one of the collection's own."""
-        check_top(top)
-        snapshot, encoding = self._current()
-        query, number = _document(snapshot, id).whole, snapshot.numbers([str(id)])
-        settings = min(top, len(snapshot)), LIKE.changed(ranking), reasons
-        return search(snapshot, encoding, [query], *settings, int(number[0]))[0]
+    def like(
+        self,
+        id: str,
+        top: int = 10,
+        *,
+        where: Where = None,
+        min_relatedness: float = 0,
+        reasons: bool = True,
+        **ranking: Any,
+    ) -> list[Hit]:
+        """As `search`: the documents that are most like one of the collection's own."""
+        snapshot, _, searcher = self._current()
+        request = _request(snapshot, top, LIKE.changed(ranking), reasons, min_relatedness, where)
+        allowed = (
+            request.allowed if len(request.allowed) else np.ones(snapshot.reader.size, np.float32)
+        )
+        allowed[number := snapshot.numbers([str(id)])] = 0
+        query = snapshot.documents(number)[0].whole
+        return searcher.search([query], request._replace(allowed=allowed, is_typed=False))[0]
 
-    def cluster(self, clusters: int | None = None) -> list["Cluster"]:
-        """Every document in one cluster. By default their number is chosen from the documents."""
+    def cluster(self, clusters: int | None = None, *, where: Where = None) -> list["Cluster"]:
+        """Every document that meets `where`, in one cluster. By default their number is chosen
+        from the documents."""
         from esa_lucene.collection.clustering import find_clusters
 
-        snapshot, encoding = self._current()
-        return find_clusters(snapshot.reader, encoding, clusters)
+        snapshot, encoding, _ = self._current()
+        return find_clusters(snapshot, _chosen(snapshot, where), encoding, clusters)
+
+    def duplicates(
+        self, threshold: float | None = None, *, where: Where = None
+    ) -> list["Duplicate"]:
+        """The pairs of documents that meet `where` and say the same thing, the most alike first.
+
+        Their score is at least `threshold`. Each copy of a text is paired only with its first.
+        """
+        from esa_lucene.collection.duplicates import find_duplicates
+
+        snapshot, encoding, _ = self._current()
+        return find_duplicates(snapshot, _chosen(snapshot, where), encoding, threshold)
+
+    @property
+    def field_names(self) -> list[str]:
+        """The names of all fields that any document has."""
+        return list(self._current().snapshot.fields.names)
+
+    def describe_fields(self) -> list[Field]:
+        """Each field's name, its kind and, if it has few, its values."""
+        return self._current().snapshot.fields.described
 
     def document(self, id: str) -> Document:
-        return _document(self._current()[0], id)
+        """A stored document, with its `id`, `title`, `text` and `fields`."""
+        snapshot = self._current().snapshot
+        return snapshot.documents(snapshot.numbers([str(id)]))[0]
 
     def concepts(self, id: str, top: int = 10) -> list[Concept]:
         """The heaviest concepts of a document."""
         return self.esa.concepts(self.document(id).whole, top)
 
     def ids(self) -> list[str]:
-        reader = self._current()[0].reader
+        reader = self._current().snapshot.reader
         return sorted(reader.strings("id", reader.numbers()))
 
     def summaries(self, ids: Iterable[str]) -> list[Summary]:
-        snapshot = self._current()[0]
+        snapshot = self._current().snapshot
         return summaries(snapshot.reader, snapshot.numbers(list(map(str, ids))))
 
     def titles(self, ids: Iterable[str]) -> list[str]:
-        snapshot = self._current()[0]
+        snapshot = self._current().snapshot
         return snapshot.reader.strings("title", snapshot.numbers(list(map(str, ids))))
+
+    def fields(self, ids: Iterable[str]) -> list[dict[str, Any]]:
+        """The fields of each of some documents."""
+        snapshot = self._current().snapshot
+        return stored_fields(snapshot.reader, snapshot.numbers(list(map(str, ids))))
 
     def add(self, sources: Any, **options: Any) -> Changes:
         """As `collect`: paths, a data frame, or dicts with an id, a text and perhaps a title."""
@@ -118,24 +183,47 @@ class Collection:
     def remove(self, ids: Iterable[str]) -> Changes:
         return collect([], self.folder, self.esa, remove=ids)
 
-    def why_no_hits(self, query: str) -> str:
-        if not self.esa.engine.analyze([query])[0]:
-            return self.esa.engine.why_empty(query)
-        return "shares no word and no concept with any document"
+    def check_filter(self, where: Where, may_be_none: bool = False) -> None:
+        """Refuse a `where` that cannot be checked or, unless `may_be_none`, that nothing meets."""
+        snapshot = self._current().snapshot
+        if asked := conditions(where):
+            snapshot.fields.chosen(asked) if may_be_none else _chosen(snapshot, where)
+
+    def are_weak(self, query: str, hits: Sequence[Hit]) -> bool:
+        """Whether a query has hits, but none that has all its words or is well related to it."""
+        return self._current().searcher.are_weak(query, hits)
+
+    def why_no_hits(
+        self, query: str | None, where: Where = None, min_relatedness: float = 0
+    ) -> str:
+        """A sentence on a search that found nothing or, without a query, on such a `like`."""
+        fields, asked, engine = self._current().snapshot.fields, conditions(where), self.esa.engine
+        if asked and not len(fields.chosen(asked)):
+            return fields.why_none(asked)
+        among = " that passes the filter" * bool(asked)
+        if query is not None and (fault := engine.language.fault(query)):
+            return f"The query {fault}."
+        if query is not None and not engine.analyze([query])[0]:
+            return f"The query {engine.why_empty(query)}."
+        if min_relatedness:
+            return f"No hit{among} has a relatedness of {min_relatedness:g} or more."
+        if query is None:
+            return f"No other document{among} is like this one."
+        return f"The query shares no word and no concept with any document{among}."
 
     def close(self) -> None:
         with self._lock:
             state, self._state = self._state, None
         if state:
-            state[0].close()
-            if state[1].given is not self._index:
-                state[1].given.close()
+            state.snapshot.close()
+            if state.encoding.given is not self._index:
+                state.encoding.given.close()
 
     def __len__(self) -> int:
-        return len(self._current()[0])
+        return len(self._current().snapshot)
 
     def __contains__(self, id: object) -> bool:
-        return bool(self._current()[0].reader.find([str(id)])[0] >= 0)
+        return bool(self._current().snapshot.reader.find([str(id)])[0] >= 0)
 
     def __enter__(self) -> Self:
         return self
@@ -146,26 +234,40 @@ class Collection:
     def __repr__(self) -> str:
         return f"<Collection {self.folder}>"
 
-    def _current(self) -> tuple[Snapshot, Encoding]:
+    def _current(self) -> _State:
         """What an earlier state holds is released once no call uses it any more."""
         with self._lock:
             if self._state is None:
                 raise ESAError("This collection is closed. Open it again with Collection.open.")
-            if not self._state[0].build.is_current:
-                self._state = self._load(self._state[1])
+            if not self._state.snapshot.build.is_current:
+                self._state = self._load(self._state.encoding)
             return self._state
 
-    def _load(self, earlier: Encoding | None) -> tuple[Snapshot, Encoding]:
+    def _load(self, encoding: Encoding | None) -> _State:
         snapshot = Snapshot(self.folder)
-        if earlier and earlier.engine.fingerprint == snapshot.build.details["fingerprint"]:
-            return snapshot, earlier
-        esa = snapshot.open_index(self._index)
-        if snapshot.is_outdated(esa):
-            follow_recipe(snapshot, esa)
-            snapshot = Snapshot(self.folder)
-        return snapshot, snapshot.encoding(esa)
+        if not (encoding and snapshot.is_encoded_by(encoding)):
+            esa = snapshot.open_index(self._index)
+            if snapshot.is_outdated(esa):
+                update_collection(snapshot, esa)
+                snapshot = Snapshot(self.folder)
+            encoding = snapshot.encoding(esa)
+        return _State(snapshot, encoding, Searcher(snapshot, encoding))
 
 
-def _document(snapshot: Snapshot, id: str) -> Document:
-    number, reader = snapshot.numbers([str(id)]), snapshot.reader
-    return Document(str(id), reader.strings("title", number)[0], reader.strings("text", number)[0])
+def _request(
+    snapshot: Snapshot, top: int, ranking: Ranking, reasons: bool, least: float, where: Where
+) -> Request:
+    check_top(top)
+    if not 0 <= least <= 1:
+        raise InputError(f"A relatedness is from 0 to 1, so the least cannot be {least}.")
+    allowed = np.zeros(snapshot.reader.size if (asked := conditions(where)) else 0, np.float32)
+    if asked:
+        allowed[snapshot.fields.chosen(asked)] = 1
+    return Request(min(top, len(snapshot)), ranking, reasons, least, allowed)
+
+
+def _chosen(snapshot: Snapshot, where: Where) -> np.ndarray:
+    """The numbers of the documents that meet some conditions, which some must."""
+    if not len(numbers := snapshot.fields.chosen(asked := conditions(where))) and asked:
+        raise InputError(snapshot.fields.why_none(asked))
+    return numbers

@@ -1,6 +1,7 @@
-"""Ranks a collection for a query: by BM25 and by concepts, and then by the hits' likeness."""
+"""Ranks a collection for a query: by BM25, concepts, word positions and the hits' likeness."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, NamedTuple
@@ -9,63 +10,67 @@ import numpy as np
 from msgspec import Meta
 
 from esa_lucene.base.settings import Settings, Share, Weight
+from esa_lucene.collection.rescoring import position_gains, rescored
 from esa_lucene.lucene.reader import WEIGHT_STEPS, LuceneReader
 from esa_lucene.projection.postings import TermVectors
-from esa_lucene.sparse.cosines import all_cosines
-from esa_lucene.sparse.products import strongest
-from esa_lucene.sparse.rows import Rows
+from esa_lucene.sparse.products import Matrix, best_of_two_sums
+from esa_lucene.sparse.rows import Rows, offsets
 
 _K1, _B = 2.0, 0.75
 # Above 1, so that the many middling words of a long query do not drown its few telling ones.
-_IDF_POWER = 1.5
+_IDF_POWER = 1.25
 # A poor best match must not count as a full one. The first is a share of what the query's words
 # could score, and the second a cosine.
 _WEAKEST_WORD_MATCH, _WEAKEST_CONCEPT_MATCH = 0.15, 0.1
-_CANDIDATES, _LEADERS, _LEADER_POWER, _NEIGHBOURS = 200, 30, 6, 10
-# Neighbours whose squared cosines add up to this get half their say.
-_DOUBT = 0.05
+_POOL, _READ_FOR_POSITION = 200, 30
 
 
 @dataclass(frozen=True)
 class Ranking(Settings):
     concept_share: Share = 0.3
     """The concepts' part in the first score. The rest is BM25's."""
-    concepts: Annotated[int, Meta(ge=1, le=1000)] = 32
+    concepts: Annotated[int, Meta(ge=1, le=1000)] = 16
     """How many of the query's are looked up."""
-    feedback: Weight = 0.5
+    position: Weight = 0.8
+    """What the query's words gain by standing together, or at the start of a document."""
+    feedback: Weight = 1.1
     """What a hit gains by being like the best ones."""
-    smoothing: Share = 0.6
+    smoothing: Share = 0.7
     """How far a hit's score moves towards the mean of its nearest."""
 
 
+class Terms(NamedTuple):
+    weights: dict[str, float]
+    words: int
+    """So many of the first are the query's words. The others are further forms of those."""
+    sequence: list[tuple[int, int]]
+    """The words in their order: each one's place in `weights`, and its hash."""
+
+
 class Ranked(NamedTuple):
+    """The best first, with all those that tie with the last."""
+
     numbers: np.ndarray
-    """Of the documents, the best first."""
     scores: np.ndarray
     parts: np.ndarray
-    """Hits by the query's terms and then its concepts: the part of the score that each gives."""
+    """Hits by the query's terms, its concepts, position and relatedness: the part of the score
+    that each gives. It has no columns if they were not asked for."""
 
 
-class _Evidence:
-    """A query's words, or its concepts, and what they give each document."""
+class _Bags(NamedTuple):
+    """Queries by the rows of a matrix of terms, or concepts, by documents."""
 
-    def __init__(self, vectors: TermVectors, query: Mapping[str, float]) -> None:
-        self._matrix, self._rows = vectors.matrix(list(query))
-        self.weights = np.fromiter(query.values(), np.float32, len(query))
-        self.frequencies = self._matrix.sizes(self._rows)
+    weights: Rows
+    matrix: Matrix
 
-    def scores(self, share: float, weakest: float, left_out: int) -> np.ndarray:
-        """The best document scores `share`, unless it is below `weakest`."""
-        sums = self._matrix.full_sum(self._rows, self.weights)
-        if left_out >= 0:
-            sums[left_out] = 0
-        best = max(weakest, sums.max(initial=0))
-        self._factor = np.float32(share / best if best > 0 else 0)
-        sums *= self._factor
-        return sums
+    @classmethod
+    def of(cls, vectors: TermVectors, terms: list[str], weights: Rows) -> "_Bags":
+        matrix, rows = vectors.matrix(terms)
+        return cls(weights.with_columns(rows[weights.columns]), matrix)
 
-    def parts(self, documents: np.ndarray) -> np.ndarray:
-        return self._matrix.weights_at(self._rows, documents).T * (self.weights * self._factor)
+    def parts(self, query: int, documents: np.ndarray) -> np.ndarray:
+        rows, weights = self.weights.row(query)
+        return self.matrix.weights_at(rows, documents).T * weights
 
 
 class Ranker:
@@ -80,41 +85,91 @@ class Ranker:
 
     def rank(
         self,
-        terms: Mapping[str, float],
-        concepts: Mapping[str, float],
+        terms: Sequence[Terms],
+        concepts: Rows,
         top: int,
         ranking: Ranking,
-        left_out: int = -1,
-        with_parts: bool = True,
-    ) -> Ranked:
-        """The `top` documents for weighted terms and concepts, but for the one that is left out."""
-        by_words, by_concepts = _Evidence(self._words, terms), _Evidence(self._concepts, concepts)
-        by_words.weights *= self._idf(by_words.frequencies)
-        weakest = _WEAKEST_WORD_MATCH * by_words.weights.sum()
-        scores = by_words.scores(1 - ranking.concept_share, weakest, left_out)
-        scores += by_concepts.scores(ranking.concept_share, _WEAKEST_CONCEPT_MATCH, left_out)
-        numbers, scores = _best(scores, max(top, _CANDIDATES))
-        own_shares, first = np.ones(len(scores), np.float32), slice(_CANDIDATES)
-        if len(numbers):
-            cosines = _likeness(self._reader.vectors("main words", numbers[first]))
-            scores[first], own_shares[first] = _rescored(scores[first], cosines, ranking)
-        order = np.lexsort((numbers, -scores))[:top]
-        numbers, scale = numbers[order], np.float32(1 / (1 + ranking.feedback))
-        sides = (by_words, by_concepts) if with_parts else ()
-        parts = np.hstack([np.empty((len(order), 0)), *(side.parts(numbers) for side in sides)])
-        return Ranked(numbers, scores[order] * scale, parts * (own_shares[order, None] * scale))
+        allowed: np.ndarray,
+        with_parts: bool,
+    ) -> list[Ranked]:
+        """The `top` documents for each query's terms and row of concepts. `allowed` has a 1 for
+        each document that may be a hit and a 0 for each other, or is empty if all may."""
+        by_words, by_concepts = self._word_bags(terms), self._concept_bags(concepts)
+        possible = [by_words.weights.row(at)[1][: own.words].sum() for at, own in enumerate(terms)]
+        weakest = [(_WEAKEST_WORD_MATCH * most, _WEAKEST_CONCEPT_MATCH) for most in possible]
+        shares = 1 - ranking.concept_share, ranking.concept_share
+        found, factors = best_of_two_sums(
+            *by_words, *by_concepts, shares, np.array(weakest), allowed, max(top, _POOL)
+        )
+        gains = self._position_gains(terms, by_words.weights, found)
+        gains *= found.spread(ranking.position * factors[:, 0])
+        found = found.with_weights(found.weights + gains)
+        pools = found.where(_among_the_best(found, _POOL))
+        main_words, answers = self._reader.vectors("main words", pools.columns), []
+        for at, (first, end) in enumerate(itertools.pairwise(found.starts.tolist())):
+            numbers, scores = found.row(at)
+            scale = np.float32(1 / (1 + ranking.feedback) / max(scores.max(initial=0), 1))
+            kept = np.ones(len(scores), np.float32)
+            if len(scores):
+                pool, words = pools.row(at), main_words.between(*pools.starts[at : at + 2])
+                places = np.searchsorted(numbers, pool[0])
+                scores[places], kept[places] = rescored(
+                    pool[1], words, _POOL, ranking.feedback, ranking.smoothing
+                )
+            order = np.argsort(-scores)
+            order = order[scores[order] >= scores[order[:top]].min(initial=np.inf)]
+            parts = np.empty((len(order), 0))
+            if with_parts:
+                sides = zip((by_words, by_concepts), factors[at], strict=True)
+                shown = [side.parts(at, numbers[order]) * factor for side, factor in sides]
+                parts = np.column_stack([*shown, gains[first:end][order], 0 * order])
+                parts *= kept[order, None] * scale
+            answers.append(Ranked(numbers[order], scores[order] * scale, parts))
+        return answers
+
+    def frequencies(self, terms: Sequence[str]) -> np.ndarray:
+        """The number of documents that have each term."""
+        matrix, rows = self._words.matrix(terms)
+        return matrix.sizes(rows)
+
+    def idf(self, frequencies: np.ndarray) -> np.ndarray:
+        df = np.maximum(frequencies, 1)
+        return np.log1p((np.maximum(self._documents, df) - df + 0.5) / (df + 0.5)) ** _IDF_POWER
 
     def close(self) -> None:
         self._words.close()
         self._concepts.close()
 
+    def _word_bags(self, terms: Sequence[Terms]) -> _Bags:
+        places: dict[str, int] = {}
+        columns = [places.setdefault(term, len(places)) for own in terms for term in own.weights]
+        weights = [weight for own in terms for weight in own.weights.values()]
+        starts = offsets(np.array([len(own.weights) for own in terms]))
+        rows, matrix = _Bags.of(self._words, list(places), Rows.of(starts, columns, weights))
+        return _Bags(rows.with_weights(rows.weights * self.idf(matrix.sizes(rows.columns))), matrix)
+
+    def _concept_bags(self, concepts: Rows) -> _Bags:
+        columns, places = np.unique(concepts.columns, return_inverse=True)
+        terms = list(map(str, columns.tolist()))
+        return _Bags.of(self._concepts, terms, concepts.with_columns(places))
+
+    def _position_gains(self, terms: Sequence[Terms], weights: Rows, found: Rows) -> np.ndarray:
+        """For each entry of `found`, in the units of the words' weights."""
+        is_read = _among_the_best(found, _READ_FOR_POSITION)
+        read, gains = found.where(is_read), np.zeros(len(is_read), np.float32)
+        sequence = np.array([pair for own in terms for pair in own.sequence], int).reshape(-1, 2)
+        sizes = np.array([len(own.sequence) for own in terms])
+        places = sequence[:, 0] + np.repeat(weights.starts[:-1], sizes)
+        queries = Rows.of(offsets(sizes), sequence[:, 1] & 0xFFFF, weights.weights[places])
+        sequences = self._reader.sequences(read.columns)
+        gains[is_read] = position_gains(
+            queries, read.starts, *sequences, self._dampings[read.columns]
+        )
+        return gains
+
     def _saturated(self, tf: Rows) -> Rows:
         """BM25's weight of a term in a document, without its idf."""
         return tf.with_weights(tf.weights / (tf.weights + self._dampings[tf.columns]))
-
-    def _idf(self, frequencies: np.ndarray) -> np.ndarray:
-        df = np.maximum(frequencies, 1)
-        return np.log1p((np.maximum(self._documents, df) - df + 0.5) / (df + 0.5)) ** _IDF_POWER
 
     @cached_property
     def _dampings(self) -> np.ndarray:
@@ -123,41 +178,8 @@ class Ranker:
         return (_K1 * (1 - _B + _B * lengths / mean)).astype(np.float32)
 
 
-def _best(scores: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """The documents with the highest positive scores, in falling order, and those scores."""
-    # So many of a sample reach this bar that it can hide none of the best.
-    sample = scores[::16]
-    bar = np.partition(sample, -most)[-most] if len(sample) > most else 0
-    found = np.flatnonzero(scores >= bar if bar else scores > 0)
-    numbers, best = strongest(Rows.of([0, len(found)], found, scores[found]), most).row(0)
-    order = np.argsort(-best, kind="stable")
-    return numbers[order], best[order]
-
-
-def _likeness(main_words: Rows) -> np.ndarray:
-    """The cosines of the hits' main words, with idf among these hits alone. So no neighbours are
-    stored, and none go stale when a collection changes."""
-    hashes, columns, df = np.unique(main_words.columns, return_inverse=True, return_counts=True)
-    idf = np.log((main_words.height + 1) / df, dtype=np.float32)
-    cosines = all_cosines(
-        Rows.of(main_words.starts, columns, main_words.weights * idf[columns]), len(hashes)
-    )
-    np.fill_diagonal(cosines, 1)
-    return cosines
-
-
-def _rescored(first: np.ndarray, cosines: np.ndarray, ranking: Ranking) -> tuple[np.ndarray, ...]:
-    """Each hit gains by its likeness to the leaders, and then moves towards the mean of its
-    nearest. Gives the new scores, and the part of its first score that each keeps."""
-    count = len(first)
-    gains = ((first[:_LEADERS, None] / first[0]) ** _LEADER_POWER * cosines[:_LEADERS]).sum(axis=0)
-    fed = first + ranking.feedback * first[0] * gains / gains.max()
-    np.fill_diagonal(cosines, 0)
-    everyone = np.tile(np.arange(count, dtype=np.int32), count)
-    nearest = strongest(
-        Rows.of(count * np.arange(count + 1), everyone, cosines.ravel()), _NEIGHBOURS
-    )
-    says = nearest.weights**2
-    total, said = nearest.sums(says), nearest.sums(says * fed[nearest.columns])
-    own_shares = 1 - ranking.smoothing * total / (total + _DOUBT)
-    return own_shares * fed + ranking.smoothing * said / (total + _DOUBT), own_shares
+def _among_the_best(rows: Rows, most: int) -> np.ndarray:
+    """Whether each entry is one of its row's `most` largest, or ties with the last of those."""
+    own = (rows.row(at)[1] for at in range(rows.height))
+    bars = [np.partition(some, -most)[-most] if len(some) > most else 0 for some in own]
+    return rows.weights >= rows.spread(np.array(bars, np.float32))

@@ -1,7 +1,7 @@
-"""Search by words, concepts and similar hits, with the reasons for each hit."""
+"""The steps of a search: from queries to hits, each with its reasons and its relatedness."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,27 +9,17 @@ import numpy as np
 
 from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.collection.encoding import Encoding
-from esa_lucene.collection.ranking import Ranking
+from esa_lucene.collection.entries import LEADERS, best_relatedness, reranked
+from esa_lucene.collection.fields import stored_fields
+from esa_lucene.collection.queries import Query, QueryReader
+from esa_lucene.collection.ranking import Ranked, Ranking
+from esa_lucene.collection.reasons import Reason, explain_hits
 from esa_lucene.collection.snapshot import Snapshot
-from esa_lucene.lucene.reader import LuceneReader, Passage
-from esa_lucene.naming.concepts import ConceptNames, Name
-from esa_lucene.resources.stop_words import stop_list
+from esa_lucene.naming.gazetteer import open_gazetteer
+from esa_lucene.sources.reading import Document
 
-CONCEPTS_NAMED = 3
-_QUERIES_A_JOB = 25
-_CHARACTERS_SEARCHED_FOR_A_CAUSE = 20_000
-
-
-LIKE = Ranking(concepts=128, feedback=0.3)
-
-
-@dataclass(frozen=True)
-class Reason:
-    kind: str
-    """"word", the kind of a concept, "other concepts" or "similar hits"."""
-    title: str
-    share: float
-    url: str | None = None
+LIKE = Ranking(concepts=128, position=0, feedback=0.3)
+_QUERIES_A_JOB = 50
 
 
 @dataclass(frozen=True)
@@ -44,117 +34,127 @@ class Hit:
     words: list[str] = field(default_factory=list)
     """The query's words that the document has, heaviest first; common ones only if alone."""
     concepts: list[str] = field(default_factory=list)
-    """The heaviest that the two share and that the document supports, without near repeats."""
+    """The heaviest that the two share and that the passage supports, without near repeats."""
     reasons: list[Reason] = field(default_factory=list)
     """Their shares add up to the score."""
+    relatedness: float | None = None
+    """The query's score with the title or with the text, whichever is higher, as `score_pairs`
+    gives it. Of a long text, the passage is taken. It compares the hits of any queries."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    """The other columns of the document's row."""
+    corrections: dict[str, str] = field(default_factory=dict)
+    """Each typo in the query, with the word that was searched for in its place."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
 
-HIT_RECORD: dict[str, Any] = {
-    "query": "",
-    "rank": 0,
-    "id": "",
-    "title": "",
-    "score": 0.0,
-    "passage": "",
-    "words": [""],
-    "concepts": [""],
-}
+class Request(NamedTuple):
+    """What all the queries of a search have in common."""
+
+    top: int
+    ranking: Ranking
+    reasons: bool
+    min_relatedness: float
+    allowed: np.ndarray
+    """As for `Ranker.rank`."""
+    is_typed: bool = True
+    """Whether the queries may have typos, which a stored document is not taken to have."""
 
 
-def hit_records(query: str, hits: Iterable[Hit]) -> Iterator[dict[str, Any]]:
-    """With the fields of `HIT_RECORD`, and the others."""
-    return ({"query": query, "rank": rank} | vars(hit) for rank, hit in enumerate(hits, 1))
+class Searcher:
+    """Searches one commit of a collection."""
 
+    def __init__(self, snapshot: Snapshot, encoding: Encoding) -> None:
+        self._reader, self._ranker, self._encoding = snapshot.reader, snapshot.ranker, encoding
+        self._queries = QueryReader(snapshot.reader, snapshot.ranker, encoding)
+        self._is_aligning = encoding.given.index.recipe.kind == "tuned"
 
-class _Query(NamedTuple):
-    text: str
-    terms: dict[str, float]
-    concepts: dict[str, float]
-    """By their columns."""
+    def search(self, texts: Sequence[str], request: Request) -> list[list[Hit]]:
+        """The hits of each query."""
+        is_explained = request.reasons or request.min_relatedness > 0
+        top = max(request.top, LEADERS * self._is_aligning)
 
+        def rank(span: tuple[int, int]) -> Iterable[tuple[Query, np.ndarray, Ranked]]:
+            queries = self._queries.read(texts[slice(*span)], request.is_typed)
+            concepts = self._encoding.concepts([q.text for q in queries], request.ranking.concepts)
+            terms = [query.terms for query in queries]
+            settings = top, request.ranking, request.allowed, is_explained
+            found = self._ranker.rank(terms, concepts, *settings)
+            columns = (concepts.row(at)[0] for at in range(len(queries)))
+            return zip(queries, columns, found, strict=True)
 
-def search(
-    snapshot: Snapshot,
-    encoding: Encoding,
-    texts: Sequence[str],
-    top: int,
-    ranking: Ranking,
-    reasons: bool,
-    left_out: int = -1,
-) -> list[list[Hit]]:
-    """The hits of each query. `left_out` is the number of a document that is never one."""
-    reader, vectors = snapshot.reader, encoding.concepts(texts, ranking.concepts)
-    entries = zip(map(str, vectors.columns.tolist()), vectors.weights.tolist(), strict=True)
-    concepts = [dict(itertools.islice(entries, size)) for size in vectors.sizes]
-    queries = list(map(_Query, texts, encoding.terms(texts), concepts))
+        self._encoding.engine.language.notice(texts)
+        jobs = spans(len(texts), _QUERIES_A_JOB)
+        with self._encoding.engine.files.in_use():
+            queries, concepts, rankings = zip(
+                *itertools.chain(*in_parallel(rank, jobs)), strict=True
+            )
+            if self._is_aligning:
+                asked = [query.text for query in queries]
+                rankings = reranked(self._encoding.given, self._reader, asked, rankings)
+            rankings, hits = self._best(rankings, request.top)
+            if not is_explained:
+                return hits
+            hits = self._explained(queries, concepts, rankings, hits)
+        least = request.min_relatedness
+        return [[hit for hit in own if (hit.relatedness or 0) >= least] for own in hits]
 
-    def answer(query: _Query) -> list[Hit]:
-        numbers, scores, parts = snapshot.ranker.rank(*query[1:], top, ranking, left_out, reasons)
-        ids, titles = reader.strings("id", numbers), reader.strings("title", numbers)
-        hits = list(map(Hit, ids, titles, scores.tolist()))
-        if reasons and hits:
-            hits = _explained(hits, numbers, parts, query, reader, encoding)
-        return sorted(hits, key=lambda hit: (-hit.score, hit.id))
-
-    jobs = [queries[first:end] for first, end in spans(len(queries), _QUERIES_A_JOB)]
-    return list(itertools.chain.from_iterable(in_parallel(lambda some: [*map(answer, some)], jobs)))
-
-
-def _explained(
-    hits: list[Hit],
-    numbers: np.ndarray,
-    parts: np.ndarray,
-    query: _Query,
-    reader: LuceneReader,
-    encoding: Encoding,
-) -> list[Hit]:
-    """`parts` is hits by the query's terms and then its concepts."""
-    by_term, by_concept = np.hsplit(parts, [len(query.terms)])
-    columns = np.fromiter(map(int, query.concepts), int)
-    named = encoding.identities(columns.tolist())
-    titles, ranked = [concept.title for concept in named], np.argsort(-by_concept, kind="stable")
-    spelling = encoding.analyzer.spellings([query.text])
-    texts, engine = reader.strings("text", numbers), encoding.engine
-    wholes = [f"{hit.title}\n{text}" for hit, text in zip(hits, texts, strict=True)]
-    with engine.files.in_use():
-        names = ConceptNames(
-            wholes, query.text, columns, titles, engine.space, engine.files, encoding.analyzer
+    def are_weak(self, text: str, hits: Sequence[Hit]) -> bool:
+        """The bar is half of what makes texts of the query's length "Strongly related"."""
+        (query,), strong = (
+            self._queries.read([text]),
+            self._encoding.given.scoring.strongly_related_from,
         )
-    all_reasons, sought = [], []
-    for at, (hit, of_terms, of_concepts, places) in enumerate(
-        zip(hits, by_term.tolist(), by_concept.tolist(), ranked.tolist(), strict=True)
-    ):
-        shared = {term: part for term, part in zip(query.terms, of_terms, strict=True) if part}
-        reasons = [Reason("word", spelling.get(term, term), part) for term, part in shared.items()]
-        places = [place for place in places if of_concepts[place]]
-        shown = names.best(at, places, CONCEPTS_NAMED, shared)
-        if encoding.common.issuperset(shared) and places:
-            opening = texts[at][:_CHARACTERS_SEARCHED_FOR_A_CAUSE]
-            behind = engine.words_behind(opening, columns[places[:CONCEPTS_NAMED]])
-            shared = encoding.terms([" ".join(itertools.chain.from_iterable(behind))])[0]
-            shown = shown or [Name(places[0], ", ".join(behind[0]))] * bool(behind[0])
-        for place, title in shown:
-            url = named[place].url if title == titles[place] else None
-            reasons.append(Reason(named[place].kind, title, of_concepts[place], url))
-        rest = {
-            "other concepts": sum(of_concepts) - sum(of_concepts[name.place] for name in shown),
-            "similar hits": hit.score - sum(of_terms) - sum(of_concepts),
-        }
-        reasons += [
-            Reason(kind, kind.capitalize(), part) for kind, part in rest.items() if part > 1e-7
+        bar = np.interp(query.terms.words, (1, 3), strong) / 2
+        words = itertools.islice(query.terms.weights, query.terms.words)
+        telling = {query.spellings[term] for term in words if term not in self._encoding.common}
+        return bool(hits) and not any(
+            (hit.relatedness or 0) >= bar or (telling and telling <= {r.title for r in hit.reasons})
+            for hit in hits
+        )
+
+    def _best(self, rankings: Sequence[Ranked], top: int) -> tuple[list[Ranked], list[list[Hit]]]:
+        """The first `top` of each. Of equal scores, the smaller id goes first."""
+        sizes = [int((r.scores >= r.scores[:top].min(initial=np.inf)).sum()) for r in rankings]
+        numbers = np.concatenate([r.numbers[:n] for r, n in zip(rankings, sizes, strict=True)])
+        names = zip(*(self._reader.strings(name, numbers) for name in ("id", "title")), strict=True)
+        best, hits = [], []
+        for ranked, size in zip(rankings, sizes, strict=True):
+            own, scores = list(itertools.islice(names, size)), ranked.scores[:size].tolist()
+            order = sorted(range(size), key=lambda at: (-scores[at], own[at]))[:top]
+            best.append(Ranked(*(values[order] for values in ranked)))
+            hits.append([Hit(own[at][0], own[at][1], scores[at]) for at in order])
+        return best, hits
+
+    def _explained(
+        self,
+        queries: Sequence[Query],
+        concepts: Sequence[np.ndarray],
+        rankings: list[Ranked],
+        hits: list[list[Hit]],
+    ) -> list[list[Hit]]:
+        reader, encoding, flat = self._reader, self._encoding, list(itertools.chain(*hits))
+        numbers = np.concatenate([ranked.numbers for ranked in rankings])
+        headings = [
+            Document(hit.id, hit.title, "", file=origin).heading
+            for hit, origin in zip(flat, reader.strings("origin", numbers), strict=True)
         ]
-        all_reasons.append(sorted(reasons, key=lambda reason: -reason.share))
-        sought.append(shared)
-    passages = reader.passages(numbers, encoding.analyzer.java, sought)
-    return list(map(_with_reasons, hits, all_reasons, passages))
-
-
-def _with_reasons(hit: Hit, reasons: list[Reason], passage: Passage) -> Hit:
-    words = [reason.title for reason in reasons if reason.kind == "word"]
-    words = [word for word in words if word not in stop_list("common")] or words
-    others = "word", "other concepts", "similar hits"
-    concepts = [reason.title for reason in reasons if reason.kind not in others]
-    return Hit(hit.id, hit.title, hit.score, *passage, words, concepts, reasons)
+        edges = itertools.pairwise(itertools.accumulate(map(len, hits), initial=0))
+        jobs = zip(queries, concepts, rankings, (headings[a:b] for a, b in edges), strict=True)
+        open_gazetteer(encoding.engine.files)  # Making it would hold up the pool's threads.
+        by_query = in_parallel(lambda job: explain_hits(*job, reader, encoding), list(jobs))
+        asked = [query for query, own in zip(queries, hits, strict=True) for _ in own]
+        whys, entries = list(itertools.chain(*by_query)), reader.strings("entry", numbers)
+        pairs = [
+            (query.text, {heading, *entry.split("\0"), why.passage.strip("… ")} - {""} or {""})
+            for query, heading, entry, why in zip(asked, headings, entries, whys, strict=True)
+        ]
+        scores = best_relatedness(encoding.given, pairs).tolist()
+        found = (
+            Hit(hit.id, hit.title, hit.score, *why, score, fields, query.corrections)
+            for hit, why, score, fields, query in zip(
+                flat, whys, scores, stored_fields(reader, numbers), asked, strict=True
+            )
+        )
+        return [list(itertools.islice(found, len(own))) for own in hits]

@@ -1,6 +1,8 @@
 """A finished collection on the disk, and the index that it needs."""
 
+import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +11,15 @@ import numpy as np
 from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.settings import UnknownSetting
 from esa_lucene.base.store import Build, Store, digest
-from esa_lucene.collection.encoding import Encoding
+from esa_lucene.collection.encoding import COLLECTION_ANALYSIS, Encoding
+from esa_lucene.collection.fields import Fields
 from esa_lucene.collection.ranking import Ranker
-from esa_lucene.index.analysis import ANALYSIS_VERSION
 from esa_lucene.index.layout import INDEX_STORE
 from esa_lucene.index.manifest import Index
-from esa_lucene.lucene.reader import LuceneReader
+from esa_lucene.lucene.reader import LuceneReader, Stored
 from esa_lucene.model import ESA
 from esa_lucene.recipes.released import own_settings, released_kind
+from esa_lucene.sources.reading import Document
 from esa_lucene.starter.default import made_starter, starter_folder
 
 COLLECTION_STORE = Store(
@@ -28,6 +31,7 @@ COLLECTION_STORE = Store(
     anew="with a new --out",
 )
 LUCENE = "lucene"
+_READ_AT_ONCE = 200
 GivenIndex = ESA | str | os.PathLike[str] | None
 
 
@@ -41,6 +45,7 @@ class Snapshot:
                 self.build = _checked(COLLECTION_STORE.open(folder))
                 self.reader = LuceneReader(self.build.data / LUCENE)
                 self.ranker = Ranker(self.reader, len(self))
+                self.fields = Fields(self.reader)
                 return
             except (StoreError, OSError):
                 # A change that was finished meanwhile has removed the files.
@@ -65,6 +70,15 @@ class Snapshot:
             )
         return numbers
 
+    def documents(self, numbers: np.ndarray) -> list[Document]:
+        return list(map(as_document, self.reader.stored(numbers)))
+
+    def texts(self, numbers: np.ndarray, longest: int | None = None) -> Iterator[str]:
+        """Each document's heading and text, or so many characters of them."""
+        for first in range(0, len(numbers), _READ_AT_ONCE):
+            some = self.documents(numbers[first : first + _READ_AT_ONCE])
+            yield from (document.whole[:longest] for document in some)
+
     def open_index(self, given: GivenIndex = None) -> ESA:
         """The given index, or its own, with its settings where they apply."""
         if isinstance(given, ESA):
@@ -85,9 +99,15 @@ class Snapshot:
         except InputError:  # It is another index, as its fingerprint will say.
             return ESA.open(place)
 
+    def is_encoded_by(self, encoding: Encoding) -> bool:
+        stored = self.build.details["fingerprint"], self.build.details["analysis"]
+        return stored == (encoding.engine.fingerprint, COLLECTION_ANALYSIS)
+
     def is_outdated(self, esa: ESA) -> bool:
-        """Whether this is its own index and settings, under a later version of `tuned`."""
+        """Whether this is its own index and settings, under a later analysis or a later `tuned`."""
         details, engine = self.build.details, esa.engine
+        if details["fingerprint"] == engine.for_classifying().fingerprint:
+            return details["analysis"] < COLLECTION_ANALYSIS
         if esa.index.recipe.kind != "tuned" or digest(engine.chosen) != digest(
             self._chosen(esa.index)
         ):
@@ -95,8 +115,7 @@ class Snapshot:
         if "concepts" not in details:
             made_from = esa.k, engine.lasting_concepts, details["scoring"]
             return details["fingerprint"] == esa.index.released_vectors_key(*made_from)
-        same_index = details["concepts"] == engine.concepts_key
-        return same_index and details["fingerprint"] != engine.for_classifying().fingerprint
+        return details["concepts"] == engine.concepts_key
 
     def _chosen(self, index: Index) -> dict[str, Any]:
         """The settings that it was made with, as far as they still exist."""
@@ -107,7 +126,7 @@ class Snapshot:
     def encoding(self, esa: ESA) -> Encoding:
         """Refuses an index whose vectors do not compare with the stored ones."""
         folder, details = self.build.folder, self.build.details
-        encoding = Encoding(esa, details["analysis"])
+        encoding = Encoding(esa)
         if encoding.engine.fingerprint != details["fingerprint"]:
             raise StoreError(
                 f"The index in {esa.index.folder} is not the one that the collection in {folder} "
@@ -118,10 +137,15 @@ class Snapshot:
         return encoding
 
 
+def as_document(stored: Stored) -> Document:
+    fields = json.loads(stored.fields or "{}")
+    return Document(stored.id, stored.title, stored.text, file=stored.origin, fields=fields)
+
+
 def _checked(build: Build) -> Build:
     wanted = {"index", "k", "scoring", "fingerprint", "analysis", "documents"}
     if not isinstance(build.details, dict) or wanted - build.details.keys():
         raise COLLECTION_STORE.damaged(build.folder, "its manifest is wrong")
-    if build.details["analysis"] > ANALYSIS_VERSION:
+    if build.details["analysis"] > COLLECTION_ANALYSIS:
         raise COLLECTION_STORE.too_new(build, UnknownSetting("It analyzes words otherwise."))
     return build

@@ -41,7 +41,7 @@ class CollectionSearch(Method):
         return IndexMethod(self._esa).provenance() | {"kind": "search", "options": self._ranking}
 
     def _hits(self, collection: Collection, queries: Texts, own: bool) -> Iterator[list[Hit]]:
-        options = {"reasons": False} | self._ranking
+        options: dict[str, Any] = {"reasons": False} | self._ranking
         if not own:
             return collection.search_all(queries, _DEEPEST, **options)
         ids = map(str, range(len(queries)))

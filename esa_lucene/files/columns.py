@@ -31,6 +31,8 @@ class Shape(NamedTuple):
     longest: int = MAX_RECORD_CHARACTERS
     stored: bool = False
     """Whether the records join a store, where one replaces any other with its id."""
+    with_fields: bool = False
+    """Whether a record has its other columns too, as JSON under "fields"."""
 
 
 class Column:
@@ -173,7 +175,11 @@ class _Choice:
         prose = [column for column in self._free if column.prose]
         if self.by_heading(role, names, but=topics):
             return
-        if len(self._named(HEADINGS["text"])) > 1 or "text" in self.layout:
+        if not self._shape.title_in_text and len(self._named(["question", "answer"])) == 2:
+            # An FAQ has each question once, where a survey repeats it.
+            asked = [column for column in self._named(["question"]) if column.has_at_most(1000)]
+            self.by_heading(role, ["question"], but=asked)
+        elif len(self._named(HEADINGS["text"])) > 1 or "text" in self.layout:
             self.by_heading(role, ["summary"])  # As in Jira, and in reviews.
         elif not self._headed and len(prose) == 2 and prose[0].length < prose[1].length:
             self._take([role], prose[:1])

@@ -29,7 +29,9 @@ def find_header(rows: list[Row], shape: Shape, given: Mapping[str, str]) -> tupl
         else:
             plain = not any((is_prose(c) and c[-1] != "?") or c[:1].isdigit() for c in row.cells)
             sure = len(roles) > 2 or (plain and (len(roles) > 1 or row.filled > 2 or first))
-            wanted = bool(roles & {*shape.required, "title"})
+            wanted = bool(roles & {*shape.required, "title"}) or {"question", "answer"} <= set(
+                names
+            )
             named = (wanted and (sure or not at)) or (sure and at < 3 and bool(roles & _KEYS))
         if named or (asked and asked <= set(names)):
             found = at

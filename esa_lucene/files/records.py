@@ -12,6 +12,7 @@ from esa_lucene.base.progress import log
 from esa_lucene.files.cells import COMMENT, Row, cell_text, column_name, number, peek
 from esa_lucene.files.columns import Column, Layout, Shape, choose_layout, parse_columns, two_texts
 from esa_lucene.files.containers import RawTable, open_table
+from esa_lucene.files.fields import other_fields
 from esa_lucene.files.header import NO_VALUE, find_header
 from esa_lucene.files.headings import NO_TEXT, spelled_out
 from esa_lucene.files.streams import Entry
@@ -70,6 +71,7 @@ class Reader:
         layout = choose_layout(columns, self.shape, self._given, table.place)
         self._say(table.place, layout, columns, note)
         keys, width, tally = [column.key for column in columns], len(columns), self.tally
+        names = [(c.key, str(c.place) if c.key[0] == "#" else c.heading) for c in columns if c.key]
         plain = not keyed and self.shape == PAIRS and layout["a"] != layout["b"]
         plain = plain and len(layout["a"] + layout["b"]) == 2
         a, b = (keys.index(layout[side][0][0]) if plain else 0 for side in "ab")
@@ -83,6 +85,9 @@ class Reader:
             try:
                 fields = _by_name(cells) if keyed else self._fitted(cells, keys, header, table)
                 record = self._record(fields, layout, keyed)
+                if self.shape.with_fields:
+                    named = [(column_name(name), name) for name in cells] if keyed else names
+                    record["fields"] = other_fields(fields, named, layout)
             except _LeftOut as reason:
                 tally.left_out[str(reason)] += 1
             except InputError as fault:

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from esa_lucene.lucene import wire
-from esa_lucene.lucene.analysis import Analysis
+from esa_lucene.lucene.analysis import Analysis, SearchAnalysis
 from esa_lucene.lucene.bridge import JavaObject
 from esa_lucene.sparse.rows import Rows
 
@@ -20,6 +20,19 @@ WEIGHT_STEPS = 1000
 # A reply of this size stays in the processor's cache while it is copied and weighted.
 _POSTINGS_A_CALL, _TERMS_A_CALL = 100_000, 400
 _VECTOR_ENTRY = np.dtype([("column", ">i4"), ("steps", ">u2")])
+StoredField = Literal["id", "title", "text", "origin", "digest", "fields", "entry"]
+
+
+class Stored(NamedTuple):
+    """A collection's document."""
+
+    id: str
+    title: str
+    text: str
+    origin: str
+    digest: str
+    fields: str
+    """As JSON, or empty."""
 
 
 class Passage(NamedTuple):
@@ -50,6 +63,17 @@ class LuceneReader(JavaObject):
         lines, frequencies = self._read("vocabulary", CONTENTS, least)
         return lines.split("\n")[:-1], frequencies
 
+    def matching(
+        self,
+        field: str,
+        how: Literal["start", "end", "one edit", "two edits"],
+        word: str,
+        most: int,
+    ) -> list[str]:
+        """The first terms that start with a word, end with it, or are within so many edits of it.
+        Only removed documents may have some of them."""
+        return wire.strings(*self._read("matching", field, how, word, most))
+
     def postings(self, terms: Sequence[str], field: str = CONTENTS) -> Iterator[Rows]:
         """A row of term frequencies for each term, over the documents, a few terms at a time."""
         done = 0
@@ -76,14 +100,18 @@ class LuceneReader(JavaObject):
         """The number of terms in each of a collection's documents."""
         return self._read("numbers", "length")[0]
 
-    def strings(
-        self, field: Literal["id", "title", "text", "origin", "digest"], numbers: np.ndarray
-    ) -> list[str]:
+    def strings(self, field: StoredField, numbers: np.ndarray) -> list[str]:
+        """One field of some documents."""
         if field == "text":
             return wire.strings(*self._read("texts", numbers))
         starts, joined = self._read("values", field, numbers)
         whole = joined.tobytes()
         return [whole[start:end].decode() for start, end in itertools.pairwise(starts.tolist())]
+
+    def stored(self, numbers: np.ndarray) -> list[Stored]:
+        """Some of a collection's documents, whole."""
+        fields: Any = Stored._fields
+        return list(map(Stored, *(self.strings(field, numbers) for field in fields)))
 
     def vectors(self, field: Literal["vector", "main words"], numbers: np.ndarray) -> Rows:
         """A collection's stored rows. Main words come as their hashes, in no order."""
@@ -93,8 +121,16 @@ class LuceneReader(JavaObject):
             starts // entries.itemsize, entries["column"], entries["steps"] / WEIGHT_STEPS
         )
 
+    def sequences(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each document starts, and the low 16 bits of the hashes of its words, in order."""
+        starts, joined = self._read("values", "sequence", numbers)
+        return starts // 2, joined.view(">u2").astype(np.int32)
+
     def passages(
-        self, numbers: np.ndarray, analysis: Analysis, terms: Sequence[Mapping[str, float]]
+        self,
+        numbers: np.ndarray,
+        analysis: Analysis | SearchAnalysis,
+        terms: Sequence[Mapping[str, float]],
     ) -> list[Passage]:
         """Each document's best passage for its weighted terms."""
         starts = np.cumsum([0, *map(len, terms)])

@@ -1,14 +1,14 @@
 """Lucene's writers: of articles, of a collection's documents, and of texts with positions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.lucene.analysis import Analysis
+from esa_lucene.lucene.analysis import Analysis, AnalyzedTexts
 from esa_lucene.lucene.bridge import JavaObject
-from esa_lucene.lucene.reader import WEIGHT_STEPS
+from esa_lucene.lucene.reader import WEIGHT_STEPS, Stored
 from esa_lucene.sparse.rows import Rows
 
 
@@ -37,25 +37,25 @@ class Indexer(JavaObject):
         self._call("derive", folder, len(sources), *sources, chosen)
 
 
-class Stored(NamedTuple):
-    id: str
-    title: str
-    text: str
-    searched: str
-    """Analyzed, but not kept."""
-    origin: str
-    digest: str
-
-
 class CollectionWriter(JavaObject):
-    """Closing it drops what has not been committed. `common` terms are no main words."""
+    """Closing it drops what has not been committed. Threads may share it."""
 
-    def __init__(self, folder: Path, analysis: Analysis, common: Iterable[str]) -> None:
-        super().__init__("collection_writer", analysis, folder, common)
+    def __init__(self, folder: Path) -> None:
+        super().__init__("collection_writer", folder)
 
-    def put(self, documents: Sequence[Stored], kept: Rows, posted: Rows) -> None:
-        """Add or replace documents, with sparse rows of the concepts to keep and to search by."""
-        self._call("put", *zip(*documents, strict=True), *_pairs(kept), *_pairs(posted))
+    def put(
+        self,
+        documents: Sequence[Stored],
+        words: AnalyzedTexts,
+        values: Sequence[str],
+        entries: Sequence[str],
+        kept: Rows,
+        posted: Rows,
+    ) -> None:
+        """Add or replace documents. Each has its terms for filters, one on a line; the texts that
+        a short query is aligned with; and rows of the concepts to keep and to search by."""
+        columns = *zip(*documents, strict=True), values, entries
+        self._call("put", words, *columns, *_pairs(kept), *_pairs(posted))
 
     def remove(self, ids: Sequence[str]) -> None:
         self._call("remove", ids)
@@ -74,7 +74,7 @@ class TextWriter(JavaObject):
         self._call("add_texts", texts)
 
     def commit(self) -> None:
-        self._call("commit_texts")
+        self._call("commit")
 
 
 def _pairs(rows: Rows) -> tuple[np.ndarray, np.ndarray]:

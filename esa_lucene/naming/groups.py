@@ -51,7 +51,8 @@ def name_groups(groups: Sequence[Group], analyzer: Analyzer) -> list[GroupName]:
         titles = [title for title in tags if tagged[title] >= _LEAST_SHARE_TAGGED][:2]
         titles = _used(titles, shares, weights, analyzer)
         if not titles and len(usual) < _PARTS - 1:
-            titles = _used(group.subjects, shares, weights, analyzer)[:1]
+            # Where no word recurs, each subject stands for a text or two, and not for the group.
+            titles = _used(group.subjects, shares, weights, analyzer)[: 1 if usual else _PARTS]
         # Where no word recurs, any of them is still better than no name.
         terms = usual[:_WORDS_TRIED] if usual or titles else words[:_PARTS]
         some = group.texts[:_TEXTS_SPELLED_FROM]

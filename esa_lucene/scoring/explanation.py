@@ -122,17 +122,22 @@ class Explanation:
         """The differences in plain words: a line for each conflict, and each text's own words."""
         if self.warnings or self.score <= next(iter(self.verdicts.values()), 0):
             return []  # In unrelated texts everything differs.
-        lines = [
-            f"{_CONFLICTS[each.kind]}: “{each.a}” against “{each.b}”."
-            for each in self.differences
-            if each.kind in _CONFLICTS
-        ]
-        unmatched = [each for each in self.differences if each.kind not in _CONFLICTS]
-        sides = {"first": [d.a for d in unmatched], "second": [d.b for d in unmatched]}
-        for side, words in sides.items():
-            if any(words):
-                lines.append(f"Only in the {side}: {', '.join(filter(None, words))}.")
-        return lines
+        return difference_lines(self.differences)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def difference_lines(differences: list[TextDifference]) -> list[str]:
+    """Differences in plain words: a line for each conflict, and one for each text's own words."""
+    lines = [
+        f"{_CONFLICTS[each.kind]}: “{each.a}” against “{each.b}”."
+        for each in differences
+        if each.kind in _CONFLICTS
+    ]
+    unmatched = [each for each in differences if each.kind not in _CONFLICTS]
+    sides = {"first": [d.a for d in unmatched], "second": [d.b for d in unmatched]}
+    for side, words in sides.items():
+        if any(words):
+            lines.append(f"Only in the {side}: {', '.join(filter(None, words))}.")
+    return lines

@@ -1,18 +1,23 @@
-"""The routes of a collection: search, more like this, a document, and clusters."""
+"""The routes of a collection: search, more like this, a document, clusters and duplicates."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import lru_cache
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from esa_lucene.base.exports import records_csv
 from esa_lucene.classification import Tag, tag
-from esa_lucene.collection.clustering import MAX_CLUSTERS, MEMBER, Cluster, member_records
+from esa_lucene.collection.clustering import MAX_CLUSTERS, Cluster
+from esa_lucene.collection.duplicates import Duplicate, duplicate_groups
+from esa_lucene.collection.exports import Export, clusters_export, duplicates_export, hits_export
+from esa_lucene.collection.fields import MAX_CONDITIONS
 from esa_lucene.collection.model import Collection
-from esa_lucene.collection.searching import HIT_RECORD, Hit, hit_records
+from esa_lucene.collection.searching import Hit
 from esa_lucene.collection.summaries import Summary
+from esa_lucene.projection.space import TextDifference
 from esa_lucene.server.app import PAGE, Part
 from esa_lucene.server.schemas import Body, Refusal, Text, blaming
 from esa_lucene.server.scoring import DescribedConcept, Top, described
@@ -20,27 +25,62 @@ from esa_lucene.server.workload import Kept
 
 Count = Annotated[int | None, Query(ge=1, le=MAX_CLUSTERS, description="Default: chosen.")]
 _CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
+_WHERE = 'Conditions such as "region=north" or "date>=2020", which must all hold.'
+Where = Annotated[list[str] | None, Query(max_length=MAX_CONDITIONS, description=_WHERE)]
+Threshold = Annotated[float | None, Query(gt=0, le=1, description="The least score of a pair.")]
+Offset = Annotated[int, Query(ge=0)]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+_COPIES_SHOWN = 10
 
 
-class ToSearch(Body):
+class Wanted(Body):
+    top: Top = 10
+    where: list[str] = Field([], max_length=MAX_CONDITIONS, description=_WHERE)
+    min_relatedness: float = Field(0, ge=0, le=1)
+
+    def limits(self) -> dict[str, Any]:
+        return {"where": self.where, "min_relatedness": self.min_relatedness}
+
+
+class ToSearch(Wanted):
     query: Text
-    top: Top = 10
 
 
-class Like(Body):
+class Like(Wanted):
     id: Text
-    top: Top = 10
 
 
 class Hits(BaseModel):
     hits: list[Hit]
+    openings: dict[str, str]
+    """How each hit's text starts, by its id."""
+    are_weak: bool
+    """Whether no hit has all of the query's words, or is well related to it."""
     why_empty: str | None = None
+
+
+class Duplicates(BaseModel):
+    """A text with all its copies, or a pair of texts."""
+
+    documents: list[Summary]
+    """Of copies, the first few."""
+    size: int
+    score: float
+    is_copy: bool
+    differences: list[TextDifference]
+    difference_lines: list[str]
+
+
+class SomeDuplicates(BaseModel):
+    total: int
+    duplicates: list[Duplicates]
 
 
 class TaggedDocument(BaseModel):
     id: str
     title: str
     text: str
+    fields: dict[str, Any]
     tags: list[Tag]
     """Their mentions are places in the title, a line break and the text."""
     concepts: list[DescribedConcept]
@@ -61,33 +101,71 @@ class Members(BaseModel):
 
 
 def collection_part(collection: Callable[[], Collection]) -> Part:
-    routes, kept = APIRouter(), Kept[list[Cluster]](4)
+    routes = APIRouter()
+    kept_clusters, kept_duplicates = Kept[list[Cluster]](4), Kept[list[Duplicate]](4)
 
-    def clusters_of(count: int | None) -> list[Cluster]:
+    def checked(where: list[str] | None, may_be_none: bool = False) -> tuple[str, ...]:
+        with blaming("where"):
+            collection().check_filter(where, may_be_none)
+        return tuple(where or ())
+
+    def clusters_of(count: int | None, where: list[str] | None) -> list[Cluster]:
+        key = collection().version, count, checked(where)
         with blaming("clusters"):
-            return kept.get((collection().version, count), lambda: collection().cluster(count))
+            return kept_clusters.get(key, lambda: collection().cluster(count, where=where))
+
+    def duplicates_of(threshold: float | None, where: list[str] | None) -> list[Duplicate]:
+        key = collection().version, threshold, checked(where)
+        return kept_duplicates.get(key, lambda: collection().duplicates(threshold, where=where))
+
+    def answer(hits: list[Hit], query: str | None, body: Wanted) -> Hits:
+        own = collection()
+        openings = {each.id: each.opening for each in own.summaries(hit.id for hit in hits)}
+        why_empty = None if hits else own.why_no_hits(query, **body.limits())
+        are_weak = query is not None and own.are_weak(query, hits)
+        return Hits(hits=hits, openings=openings, are_weak=are_weak, why_empty=why_empty)
 
     @routes.post("/search")
     def search(body: ToSearch) -> Hits:
-        """The best documents, each with a passage and its reasons."""
+        """The best documents, each with a passage, its reasons and its relatedness."""
+        checked(body.where, may_be_none=True)
         with blaming("query"):
-            hits = (own := collection()).search(body.query, body.top)
-        return Hits(
-            hits=hits, why_empty=None if hits else f"The query {own.why_no_hits(body.query)}."
-        )
+            hits = collection().search(body.query, body.top, **body.limits())
+        return answer(hits, body.query, body)
 
     @routes.post("/search/csv", response_class=Response, responses=_CSV)
     def search_csv(body: ToSearch) -> Response:
-        return _csv(
-            "hits", records_csv(HIT_RECORD, hit_records(body.query[:1000], search(body).hits))
-        )
+        return _csv("hits", hits_export(collection(), [(body.query[:1000], search(body).hits)]))
 
     @routes.post("/like")
     def like(body: Like) -> Hits:
         """The documents that are most like one."""
+        checked(body.where, may_be_none=True)
         with blaming("id", 404):
-            hits = collection().like(body.id, body.top)
-        return Hits(hits=hits, why_empty=None if hits else "No other document is like this one.")
+            hits = collection().like(body.id, body.top, **body.limits())
+        return answer(hits, None, body)
+
+    @routes.get("/duplicates")
+    def duplicates(
+        threshold: Threshold = None, where: Where = None, offset: Offset = 0, limit: Limit = 20
+    ) -> SomeDuplicates:
+        """The groups of copies, and then the pairs that say the same, the most alike first."""
+        groups = duplicate_groups(duplicates_of(threshold, where))
+        shown = [
+            Duplicates(
+                documents=collection().summaries(ids[:_COPIES_SHOWN]),
+                size=len(ids),
+                difference_lines=pair.difference_lines(),
+                **vars(pair),
+            )
+            for pair, ids in groups[offset : offset + limit]
+        ]
+        return SomeDuplicates(total=len(groups), duplicates=shown)
+
+    @routes.get("/duplicates/csv", response_class=Response, responses=_CSV)
+    def duplicates_csv(threshold: Threshold = None, where: Where = None) -> Response:
+        """A row for each pair."""
+        return _csv("duplicates", duplicates_export(collection(), duplicates_of(threshold, where)))
 
     @routes.get("/document")
     def document(id: str, top: Annotated[int, Query(ge=1, le=1000)] = 10) -> TaggedDocument:
@@ -97,25 +175,32 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
         (tags,) = tag(own.esa, [f"{found.title}\n{found.text}"], top)
         concepts = described(own.esa, found.whole, top).concepts
         return TaggedDocument(
-            id=found.id, title=found.title, text=found.text, tags=tags, concepts=concepts
+            id=found.id,
+            title=found.title,
+            text=found.text,
+            fields=dict(found.fields),
+            tags=tags,
+            concepts=concepts,
         )
 
     @routes.get("/clusters")
-    def overview(clusters: Count = None) -> list[Overview]:
+    def overview(clusters: Count = None, where: Where = None) -> list[Overview]:
         """The largest first. The first call after a change works them out."""
         return [
-            Overview(number=at, **vars(each)) for at, each in enumerate(clusters_of(clusters), 1)
+            Overview(number=at, **vars(each))
+            for at, each in enumerate(clusters_of(clusters, where), 1)
         ]
 
     @routes.get("/clusters/documents")
     def members(
         number: Annotated[int, Query(ge=1)],
         clusters: Count = None,
-        offset: Annotated[int, Query(ge=0)] = 0,
-        limit: Annotated[int, Query(ge=1, le=1000)] = 20,
+        where: Where = None,
+        offset: Offset = 0,
+        limit: Limit = 20,
     ) -> Members:
         """One cluster's, the most typical first."""
-        if number > len(found := clusters_of(clusters)):
+        if number > len(found := clusters_of(clusters, where)):
             raise Refusal(
                 404, f"number: There are {len(found)} clusters. Ask for one of those.", "number"
             )
@@ -127,12 +212,9 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
         )
 
     @routes.get("/clusters/csv", response_class=Response, responses=_CSV)
-    def clusters_csv(clusters: Count = None) -> Response:
+    def clusters_csv(clusters: Count = None, where: Where = None) -> Response:
         """Each document's cluster."""
-        return _csv(
-            "clusters",
-            records_csv(MEMBER, member_records(clusters_of(clusters), collection().titles)),
-        )
+        return _csv("clusters", clusters_export(collection(), clusters_of(clusters, where)))
 
     @lru_cache(maxsize=1)
     def describe(version: str) -> dict[str, Any]:
@@ -144,6 +226,7 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
         return {
             "name": own.folder.name,
             "documents": len(own),
+            "fields": list(map(asdict, own.describe_fields())),
             "example": " ".join(next(words, [])[:5]),
         }
 
@@ -152,6 +235,6 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
     )
 
 
-def _csv(name: str, content: bytes) -> Response:
+def _csv(name: str, export: Export) -> Response:
     headers = {"content-disposition": f'attachment; filename="{name}.csv"'}
-    return Response(content, headers=headers, media_type="text/csv")
+    return Response(records_csv(*export), headers=headers, media_type="text/csv")

@@ -1,6 +1,7 @@
 """A user's documents, from any source, in order, and each with an id."""
 
 import itertools
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -28,11 +29,19 @@ class Document(NamedTuple):
     """Whether the source has no ids, so that this one is made of its place there."""
     file: str = ""
     """The whole path, where the document is a file and its id is that file's name."""
+    fields: Mapping[str, Any] = {}
+    """The other columns of its row, where a collection keeps them."""
+
+    @property
+    def heading(self) -> str:
+        """The title, unless that is only the name of its file."""
+        name = self.id.rpartition("/")[2]
+        return "" if self.file and self.title in (name, name.rpartition(".")[0]) else self.title
 
     @property
     def whole(self) -> str:
-        """The title and the text."""
-        return self.text if self.text.startswith(self.title) else f"{self.title}\n{self.text}"
+        """The heading and the text."""
+        return self.text if self.text.startswith(self.heading) else f"{self.title}\n{self.text}"
 
 
 def opened(source: Any, options: ReadOptions) -> Any:
@@ -78,9 +87,10 @@ def _documents(
 ) -> Iterator[Document]:
     for number, record in enumerate(records, 1):
         title, label, id = (record.get(role, "").strip() for role in ("title", "label", "id"))
+        fields = json.loads(record.get("fields") or "{}")
         if entry and record.get("whole file"):
             path = str(Path(entry.place).absolute())
-            yield Document(id, title or file_title(entry), record["text"], file=path)
+            yield Document(id, title or file_title(entry), record["text"], file=path, fields=fields)
         else:
             place = record.get("line") or f"{name}:{number}"
-            yield Document(id or place, title, record["text"], label, numbered=not id)
+            yield Document(id or place, title, record["text"], label, not id, fields=fields)

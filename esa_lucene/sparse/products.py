@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.kernels import Float32s, Int32s, Int64s, inner, kernel
+from esa_lucene.kernels import Float32Matrix, Float32s, Int32s, Int64s, inner, kernel
 from esa_lucene.sparse.rows import Room, Rows, offsets
 
 # The sums of a tile of columns stay in the processor's first cache.
@@ -39,10 +39,6 @@ class Matrix(NamedTuple):
     def weights_at(self, numbers: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The dense block of some rows by some columns."""
         return _weights_at(self, numbers, columns)
-
-    def full_sum(self, numbers: np.ndarray, factors: np.ndarray) -> np.ndarray:
-        """The weighted sum of some rows, as a dense array."""
-        return _full_sum(self, numbers, factors)
 
 
 def product(bags: Rows, matrix: Matrix, most: int = 0, counts: np.ndarray | None = None) -> Rows:
@@ -78,6 +74,26 @@ def product(bags: Rows, matrix: Matrix, most: int = 0, counts: np.ndarray | None
     tiling = used[is_dense], slots, by_tile.rows()
     _tiled_product(bags.with_columns(places), counts, matrix, *tiling, longest, best, results)
     return results.rows()
+
+
+def best_of_two_sums(
+    a: Rows,
+    of_a: Matrix,
+    b: Rows,
+    of_b: Matrix,
+    shares: tuple[float, float],
+    least: np.ndarray,
+    mask: np.ndarray,
+    most: int,
+) -> tuple[Rows, np.ndarray]:
+    """The `most` largest entries of each row of `x * a @ of_a + y * b @ of_b`, and their equals.
+
+    Also gives each row's x and y. They bring the largest entry of each product to its share, unless
+    it is below that row's `least` for the product. A `mask` that is not empty has a 0 for each
+    column to leave out, and else a 1.
+    """
+    *rows, factors = _best_of_two_sums(a, of_a, b, of_b, np.array(shares), least, mask, most)
+    return Rows(*rows), factors
 
 
 def strongest(rows: Rows, most: int | np.ndarray) -> Rows:
@@ -141,17 +157,6 @@ def _weights_at(matrix: Matrix, numbers: Int32s, wanted: Int32s) -> np.ndarray:
             if at < len(columns) and columns[at] == column:
                 block[row, place] = weights[at]
     return block
-
-
-@kernel
-def _full_sum(matrix: Matrix, numbers: Int32s, factors: Float32s) -> np.ndarray:
-    sums = np.zeros(matrix.width, np.float32)
-    for entry, number in enumerate(numbers):
-        columns, weights = _row(matrix, number)
-        factor = factors[entry]
-        for at in range(len(columns)):
-            sums[np.uint32(columns[at])] += factor * weights[at]
-    return sums
 
 
 class _Candidates(NamedTuple):
@@ -288,6 +293,66 @@ def _strongest(rows: Rows, limits: Int64s, largest: int, results: Room) -> None:
         first, count = rows.starts[row], rows.starts[row + 1] - rows.starts[row]
         _copy(rows.columns[first:], rows.weights[first:], count, np.float32(1), found, values)
         _append(results, row, found, values, _keep_best(found, values, count, limits[row], room))
+
+
+@inner
+def _add_row(bags: Rows, bag: int, matrix: Matrix, mask: np.ndarray, sums: np.ndarray) -> float:
+    """Add a row of `bags @ matrix` to some zeros, and give its largest entry."""
+    for entry in range(bags.starts[bag], bags.starts[bag + 1]):
+        columns, weights = _row(matrix, bags.columns[entry])
+        factor = bags.weights[entry]
+        for at in range(len(columns)):
+            sums[np.uint32(columns[at])] += factor * weights[at]
+    for column in range(len(mask)):
+        sums[column] *= mask[column]
+    # As integers, which LLVM vectorises.
+    bits, largest = sums.view(np.int32), np.zeros(1, np.int32)
+    high = largest[0]
+    for column in range(len(bits)):
+        high = max(high, bits[column])
+    largest[0] = high
+    return largest.view(np.float32)[0]
+
+
+@kernel
+def _best_of_two_sums(
+    a: Rows,
+    of_a: Matrix,
+    b: Rows,
+    of_b: Matrix,
+    shares: Float32s,
+    least: Float32Matrix,
+    mask: Float32s,
+    most: int,
+) -> tuple[np.ndarray, ...]:
+    height, width = len(least), of_a.width
+    starts, factors = np.zeros(height + 1, np.int64), np.zeros((height, 2), np.float32)
+    columns, weights = np.empty(height * most, np.int32), np.empty(height * most, np.float32)
+    first, second = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    room, tile = _candidates(width + _TILE, 0), np.empty(_TILE, np.float32)
+    found, values, places = room.columns, room.weights, room.spare
+    for bag in range(height):
+        x = shares[0] / max(_add_row(a, bag, of_a, mask, first), least[bag, 0], _TINIEST)
+        y = shares[1] / max(_add_row(b, bag, of_b, mask, second), least[bag, 1], _TINIEST)
+        factors[bag, 0], factors[bag, 1] = x, y
+        count, bar, limit = 0, _TINIEST, 4 * most
+        for left in range(0, width, _TILE):
+            one, other = first[left : left + _TILE], second[left : left + _TILE]
+            for at in range(len(one)):
+                tile[at], one[at], other[at] = x * one[at] + y * other[at], 0, 0
+            for at in range(_places_from(tile[: len(one)], bar, room.flags, places)):
+                found[count], values[count] = left + places[at], tile[np.uint32(places[at])]
+                count += 1
+            if count > limit or (count > most and left + _TILE >= width):
+                bar = _bar(values[:count], most, left + _TILE >= width, room.spare)
+                count = _keep_from(found, values, count, bar, room)
+                limit = max(limit, 2 * count)
+        starts[bag + 1] = starts[bag] + count
+        if starts[bag + 1] > len(columns):
+            columns = np.concatenate((columns, np.empty(starts[bag + 1], np.int32)))
+            weights = np.concatenate((weights, np.empty(starts[bag + 1], np.float32)))
+        _copy(found, values, count, np.float32(1), columns[starts[bag] :], weights[starts[bag] :])
+    return starts, columns[: starts[-1]], weights[: starts[-1]], factors
 
 
 @inner

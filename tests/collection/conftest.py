@@ -1,6 +1,6 @@
 import pytest
 
-from esa_lucene import Collection, collect
+from esa_lucene import ESA, Collection, build_index, collect
 
 NEWS = {
     "tiger": ("Predator seen", "A tiger hunts deer in the jungle. Villagers fear the striped cat."),
@@ -36,3 +36,23 @@ def fixed_news(tiny, tmp_path_factory):
     collect(records(NEWS), folder := tmp_path_factory.mktemp("news"), tiny)
     with Collection.open(folder, tiny) as collection:
         yield collection
+
+
+@pytest.fixture(scope="session")
+def tiny_tuned(tiny_corpus, tmp_path_factory):
+    out = tmp_path_factory.mktemp("tuned") / "index"
+    with ESA.open(build_index([tiny_corpus], out, recipe="tuned", ks=[0]).folder) as esa:
+        yield esa
+
+
+@pytest.fixture
+def collected(tiny, tmp_path_factory):
+    """Opens a collection of a source, or of {id: text}."""
+
+    def make(source, esa=tiny):
+        if isinstance(source, dict):
+            source = [{"id": id, "text": text} for id, text in source.items()]
+        collect(source, folder := tmp_path_factory.mktemp("collected"), esa)
+        return Collection.open(folder, esa)
+
+    return make

@@ -2,6 +2,7 @@ import csv
 import json
 import math
 import random
+import re
 
 import pytest
 from hypothesis import given
@@ -13,17 +14,18 @@ from esa_lucene.evaluation import CollectionSearch, Search, evaluate
 
 WORDS = "car roads tiger cats the bank money AND * title:x zzz"
 queries = st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=4), max_size=6).map(" ".join)
+WORDS_ALONE = dict.fromkeys(["concept_share", "position", "feedback", "smoothing"], 0)
 SUBJECTS = ["car road train engine fuel", "tiger cat dog pet jungle", "bank money credit coins oil"]
 
 
 def test_words_alone_score_as_bm25(tiny, tmp_path):
     texts = {"a": "zebra zebra okapi", "b": "zebras", "c": "okapi gnu gnu gnu"}
     collect([{"id": id, "text": text} for id, text in texts.items()], tmp_path, tiny)
-    hits = Collection.open(tmp_path).search("zebra gnu", concept_share=0, feedback=0, smoothing=0)
+    hits = Collection.open(tmp_path).search("zebra gnu", **WORDS_ALONE)
 
     def bm25(count, length, holders):
         idf = math.log(1 + (3 - holders + 0.5) / (holders + 0.5))
-        return idf**1.5 * count / (count + 2 * (0.25 + 0.75 * length / (8 / 3)))
+        return idf**1.25 * count / (count + 2 * (0.25 + 0.75 * length / (8 / 3)))
 
     expected = {"c": bm25(3, 4, 1), "b": bm25(1, 1, 2), "a": bm25(2, 3, 2)}
     scores = {id: score / expected["c"] for id, score in expected.items()}
@@ -123,7 +125,8 @@ def test_the_commands(run_esa, tiny_index, tmp_path):
 
     made = esa("collect", "notes", "--index", tiny_index, "--k", 0, "--out", "c")
     assert made.stdout == "c holds 3 documents: 3 added, 1 left out as empty.\n"
-    assert "[b.txt]\n    the railway\n    Words: none. Concepts: Train" in search("train").stdout
+    shown = r"\[b.txt]\n    the railway\n    Relatedness: [01]\.\d\d\. Words: none. Concepts: Train"
+    assert re.search(shown, search("train").stdout)
     first, second = json.loads(search("--queries", "q.jsonl", "--json").stdout)
     assert first["hits"][0]["id"] == "a cat.txt" and second == {"id": "q2", "hits": []}
     assert search("--queries", "q.jsonl", "--trec").stdout.startswith("q1 Q0 a%20cat.txt 1 ")

@@ -2,17 +2,16 @@ package esalucene;
 
 import java.io.IOException;
 import java.text.Normalizer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.CharArrayMap;
 import org.apache.lucene.analysis.CharArraySet;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
+import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
 
 /** Turns text into terms, in the same way for articles and for queries. */
-final class Analysis implements AutoCloseable {
+final class Analysis implements Scanner, AutoCloseable {
   static final String FIELD = "contents";
 
   final Analyzer analyzer;
@@ -23,8 +22,8 @@ final class Analysis implements AutoCloseable {
     folding = request.flag();
   }
 
-  /** What the analyzer is given. */
-  String prepared(String text) {
+  @Override
+  public String prepared(String text) {
     return folding ? Spelling.folded(cleanButApostrophes(text)) : clean(text);
   }
 
@@ -45,14 +44,16 @@ final class Analysis implements AutoCloseable {
     return text;
   }
 
-  List<String> terms(String text) throws IOException {
-    List<String> terms = new ArrayList<>();
-    try (TokenStream stream = analyzer.tokenStream(FIELD, prepared(text))) {
+  @Override
+  public void scan(String prepared, Sink sink) throws IOException {
+    try (TokenStream stream = analyzer.tokenStream(FIELD, prepared)) {
       CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
-      for (stream.reset(); stream.incrementToken(); ) terms.add(term.toString());
+      OffsetAttribute place = stream.addAttribute(OffsetAttribute.class);
+      for (stream.reset(); stream.incrementToken(); ) {
+        sink.accept(term.buffer(), term.length(), place.startOffset(), place.endOffset(), WORD);
+      }
       stream.end();
     }
-    return terms;
   }
 
   /** A line for each text. No analyzer lets a tab or a line break into a term. */

@@ -45,13 +45,16 @@ public final class Bridge {
       case "indexer" -> keep(new Indexer(held(request), request));
       case "analyze" -> Bridge.<Indexer>held(request).analyze(request);
       case "derive" -> Bridge.<Indexer>held(request).derive(request);
-      case "collection_writer" -> keep(new CollectionWriter(held(request), request));
-      case "put" -> Bridge.<CollectionWriter>held(request).put(request);
+      case "search_analysis" -> keep(new SearchAnalysis(held(request), request));
+      case "tokens" -> Bridge.<SearchAnalysis>held(request).tokens(request.strings());
+      case "analyzed_texts" -> keep(new AnalyzedTexts(held(request), request));
+      case "condensed" -> Bridge.<AnalyzedTexts>held(request).condensed(request.integer());
+      case "collection_writer" -> keep(new CollectionWriter(request.path()));
+      case "put" -> Bridge.<CollectionWriter>held(request).put(held(request), request);
       case "remove" -> Bridge.<CollectionWriter>held(request).remove(request.strings());
-      case "commit" -> Bridge.<CollectionWriter>held(request).commit();
+      case "commit" -> Bridge.<Writer>held(request).commit();
       case "text_writer" -> keep(new TextWriter(held(request), request.path()));
       case "add_texts" -> Bridge.<TextWriter>held(request).add(request.strings());
-      case "commit_texts" -> Bridge.<TextWriter>held(request).commit();
       case "reader" -> keep(new Reader(request.path()));
       case "read" -> Bridge.<Reader>held(request).answer(request);
       case "close" -> {

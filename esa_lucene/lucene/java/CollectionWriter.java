@@ -2,13 +2,12 @@ package esalucene;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 import org.apache.lucene.analysis.tokenattributes.TermFrequencyAttribute;
@@ -19,89 +18,69 @@ import org.apache.lucene.document.NumericDocValuesField;
 import org.apache.lucene.document.StoredField;
 import org.apache.lucene.document.StringField;
 import org.apache.lucene.index.IndexOptions;
-import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.SerialMergeScheduler;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.index.TieredMergePolicy;
-import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
-import org.apache.lucene.store.NoLockFactory;
 import org.apache.lucene.util.BytesRef;
-import org.apache.lucene.util.IOUtils;
-import org.apache.lucene.util.StringHelper;
 
 /**
  * Adds, replaces and removes the documents of a collection. Only a commit keeps anything. A vector
  * is pairs of a number and a weight in thousandths. Stored collections rely on these fields.
  */
-final class CollectionWriter implements AutoCloseable {
+final class CollectionWriter extends Writer {
   private static final String ID = "id";
   private static final int MOST_MAIN_WORDS = 50;
-  private static final FieldType COUNTED = new FieldType();
+  private static final FieldType COUNTED = indexed(IndexOptions.DOCS_AND_FREQS);
+  private static final FieldType LISTED = indexed(IndexOptions.DOCS);
 
-  static {
-    COUNTED.setIndexOptions(IndexOptions.DOCS_AND_FREQS);
-    COUNTED.setOmitNorms(true);
-    COUNTED.freeze();
+  CollectionWriter(Path path) throws IOException {
+    super(path, configuration());
   }
 
-  private final Analysis analysis;
-  private final Set<String> common;
-  private final Directory directory;
-  private final IndexWriter writer;
-
-  CollectionWriter(Analysis analysis, Request request) throws IOException {
-    this.analysis = analysis;
-    directory = FSDirectory.open(request.path(), NoLockFactory.INSTANCE);
-    common = Set.copyOf(Arrays.asList(request.strings()));
-    // Small segments bound the work of any one merge, and so of a removal.
-    TieredMergePolicy merges = new TieredMergePolicy();
-    merges.setMaxMergedSegmentMB(200).setForceMergeDeletesPctAllowed(0).setNoCFSRatio(0);
-    IndexWriterConfig configuration =
-        new IndexWriterConfig()
-            .setCommitOnClose(false)
-            .setRAMBufferSizeMB(128)
-            .setUseCompoundFile(false)
-            .setMergePolicy(merges)
-            .setMergeScheduler(new SerialMergeScheduler());
-    writer = new IndexWriter(directory, configuration);
-  }
-
-  byte[] put(Request request) throws IOException {
+  /** Threads may call it together. */
+  byte[] put(AnalyzedTexts analyzed, Request request) throws IOException {
     String[] ids = request.strings();
     String[] titles = request.strings();
     String[] texts = request.strings();
-    String[] searched = request.strings();
     String[] origins = request.strings();
     String[] digests = request.strings();
+    String[] fields = request.strings();
+    String[] values = request.strings();
+    String[] entries = request.strings();
     int[] keptStarts = request.integers();
     int[] kept = request.integers();
     int[] postedStarts = request.integers();
     int[] posted = request.integers();
     for (int i = 0; i < ids.length; i++) {
-      List<String> terms = analysis.terms(searched[i]);
-      Map<String, Integer> words = new LinkedHashMap<>();
-      for (String term : terms) words.merge(term, 1, Integer::sum);
+      AnalyzedTexts.Text text = analyzed.texts[i];
+      int first = postedStarts[i];
       // A term for each concept's number, with its weight as the frequency.
-      Map<String, Integer> concepts = new LinkedHashMap<>();
-      for (int at = postedStarts[i]; at < postedStarts[i + 1]; at += 2) {
-        if (posted[at + 1] > 0) concepts.put(Integer.toString(posted[at]), posted[at + 1]);
-      }
-      int[] vector = Arrays.copyOfRange(kept, keptStarts[i], keptStarts[i + 1]);
+      Counted concepts =
+          new Counted(
+              (postedStarts[i + 1] - first) / 2,
+              at -> Integer.toString(posted[first + 2 * at]),
+              at -> posted[first + 2 * at + 1]);
+      Counted words = new Counted(text.terms.size(), at -> text.terms.get(at).text, at -> text.terms.get(at).count);
       List<Field> document =
-          List.of(
-              new StringField(ID, ids[i], Field.Store.NO),
-              new BinaryDocValuesField(ID, new BytesRef(ids[i])),
-              new BinaryDocValuesField("title", new BytesRef(titles[i])),
-              new BinaryDocValuesField("origin", new BytesRef(origins[i])),
-              new BinaryDocValuesField("digest", new BytesRef(digests[i])),
-              new StoredField(Reader.TEXT, texts[i]),
-              new NumericDocValuesField("length", terms.size()),
-              new Field("words", new Counted(words), COUNTED),
-              new Field("concepts", new Counted(concepts), COUNTED),
-              new BinaryDocValuesField("vector", packed(vector)),
-              new BinaryDocValuesField("main words", packed(mainWords(words))));
+          new ArrayList<>(
+              List.of(
+                  new StringField(ID, ids[i], Field.Store.NO),
+                  new BinaryDocValuesField(ID, new BytesRef(ids[i])),
+                  new BinaryDocValuesField("title", new BytesRef(titles[i])),
+                  new BinaryDocValuesField("origin", new BytesRef(origins[i])),
+                  new BinaryDocValuesField("digest", new BytesRef(digests[i])),
+                  new BinaryDocValuesField("fields", new BytesRef(fields[i])),
+                  new BinaryDocValuesField("entry", new BytesRef(entries[i])),
+                  new StoredField(Reader.TEXT, texts[i]),
+                  new NumericDocValuesField("length", text.length),
+                  new Field("words", words, COUNTED),
+                  new Field("spellings", new Counted(text.spellings.size(), text.spellings::get, at -> 1), LISTED),
+                  new Field("concepts", concepts, COUNTED),
+                  new BinaryDocValuesField("sequence", text.sequence()),
+                  new BinaryDocValuesField("vector", packed(Arrays.copyOfRange(kept, keptStarts[i], keptStarts[i + 1]))),
+                  new BinaryDocValuesField("main words", packed(mainWords(text.ranked)))));
+      values[i].lines().forEach(value -> document.add(new StringField("values", value, Field.Store.NO)));
       writer.updateDocument(new Term(ID, ids[i]), document);
     }
     return Reply.of();
@@ -114,26 +93,32 @@ final class CollectionWriter implements AutoCloseable {
     return Reply.of();
   }
 
-  byte[] commit() throws IOException {
-    writer.commit();
-    return Reply.of();
+  private static IndexWriterConfig configuration() {
+    // Small segments bound the work of any one merge, and so of a removal.
+    TieredMergePolicy merges = new TieredMergePolicy();
+    merges.setMaxMergedSegmentMB(200).setForceMergeDeletesPctAllowed(0).setNoCFSRatio(0);
+    return new IndexWriterConfig()
+        .setCommitOnClose(false)
+        .setRAMBufferSizeMB(192)
+        .setUseCompoundFile(false)
+        .setMergePolicy(merges)
+        .setMergeScheduler(new SerialMergeScheduler());
   }
 
-  @Override
-  public void close() throws IOException {
-    IOUtils.close(writer, directory);
+  private static FieldType indexed(IndexOptions options) {
+    FieldType type = new FieldType();
+    type.setIndexOptions(options);
+    type.setOmitNorms(true);
+    type.freeze();
+    return type;
   }
 
-  /** The commonest terms, by their hashes, with log tf. Of equals, the first in the text. */
-  private int[] mainWords(Map<String, Integer> words) {
-    List<Map.Entry<String, Integer>> ranked = new ArrayList<>(words.entrySet());
-    ranked.removeIf(word -> common.contains(word.getKey()));
-    ranked.sort((a, b) -> b.getValue() - a.getValue());
+  /** The commonest terms, by their hashes, with log tf. */
+  private static int[] mainWords(List<AnalyzedTexts.Term> ranked) {
     int[] pairs = new int[2 * Math.min(ranked.size(), MOST_MAIN_WORDS)];
     for (int i = 0; i < pairs.length / 2; i++) {
-      BytesRef term = new BytesRef(ranked.get(i).getKey());
-      pairs[2 * i] = StringHelper.murmurhash3_x86_32(term, 0) & Integer.MAX_VALUE;
-      pairs[2 * i + 1] = Math.round((1 + (float) Math.log(ranked.get(i).getValue())) * 1000);
+      pairs[2 * i] = ranked.get(i).hash;
+      pairs[2 * i + 1] = Math.round((1 + (float) Math.log(ranked.get(i).count)) * 1000);
     }
     return pairs;
   }
@@ -148,19 +133,23 @@ final class CollectionWriter implements AutoCloseable {
   private static final class Counted extends TokenStream {
     private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
     private final TermFrequencyAttribute count = addAttribute(TermFrequencyAttribute.class);
-    private final Iterator<Map.Entry<String, Integer>> entries;
+    private final int size;
+    private final IntFunction<String> terms;
+    private final IntUnaryOperator counts;
+    private int next;
 
-    Counted(Map<String, Integer> counts) {
-      entries = counts.entrySet().iterator();
+    Counted(int size, IntFunction<String> terms, IntUnaryOperator counts) {
+      this.size = size;
+      this.terms = terms;
+      this.counts = counts;
     }
 
     @Override
     public boolean incrementToken() {
-      if (!entries.hasNext()) return false;
-      clearAttributes();
-      Map.Entry<String, Integer> entry = entries.next();
-      term.append(entry.getKey());
-      count.setTermFrequency(entry.getValue());
+      while (next < size && counts.applyAsInt(next) == 0) next++;
+      if (next == size) return false;
+      term.setEmpty().append(terms.apply(next));
+      count.setTermFrequency(counts.applyAsInt(next++));
       return true;
     }
   }

@@ -2,14 +2,13 @@ package esalucene;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import org.apache.lucene.analysis.TokenStream;
-import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
-import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
 
 /** The few sentences of a text that hold most of some weighted terms, on one line. */
 final class Passages {
@@ -19,15 +18,15 @@ final class Passages {
   private static final int LONGEST = 280;
   private static final int SHORTEST = 80;
 
-  private final Analysis analysis;
+  private final Scanner analysis;
   private final Map<String, Float> wanted = new HashMap<>();
 
-  private Passages(Analysis analysis) {
+  private Passages(Scanner analysis) {
     this.analysis = analysis;
   }
 
   /** The request has where each text's terms start, all those terms, and their weights. */
-  static byte[] of(String[] texts, Analysis analysis, Request request) throws IOException {
+  static byte[] of(String[] texts, Scanner analysis, Request request) throws IOException {
     int[] starts = request.integers();
     String[] terms = request.strings();
     float[] weights = request.floats();
@@ -70,7 +69,7 @@ final class Passages {
       if (!text.substring(start, end).isBlank()) windows.add(new Window(start, end));
     }
     for (var term : wanted.entrySet()) {
-      String stem = term.getKey();
+      String stem = term.getKey().toLowerCase(Locale.ROOT);
       String opening = stem.substring(0, stem.length() < 4 ? stem.length() : Math.max(3, stem.length() - 2));
       int next = lower.indexOf(opening);
       // Where the analyzer has changed even those letters, the term may be anywhere.
@@ -129,15 +128,11 @@ final class Passages {
       return analysis.terms(part).stream().anyMatch(wanted::containsKey) ? MARK + part + MARK : part;
     }
     boolean[] inside = new boolean[part.length() + 1];
-    try (TokenStream stream = analysis.analyzer.tokenStream(Analysis.FIELD, prepared)) {
-      CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
-      OffsetAttribute place = stream.addAttribute(OffsetAttribute.class);
-      for (stream.reset(); stream.incrementToken(); ) {
-        if (!wanted.containsKey(term.toString())) continue;
-        for (int i = place.startOffset(); i < place.endOffset(); i++) inside[i] = true;
-      }
-      stream.end();
-    }
+    analysis.scan(
+        prepared,
+        (term, length, start, end, kind) -> {
+          if (wanted.containsKey(new String(term, 0, length))) Arrays.fill(inside, start, end, true);
+        });
     StringBuilder marked = new StringBuilder();
     for (int i = 0; i <= part.length(); i++) {
       if (inside[i] != (i > 0 && inside[i - 1])) marked.append(MARK);

@@ -29,6 +29,11 @@ import org.apache.lucene.search.Weight;
 import org.apache.lucene.store.MMapDirectory;
 import org.apache.lucene.util.Bits;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.automaton.Automata;
+import org.apache.lucene.util.automaton.Automaton;
+import org.apache.lucene.util.automaton.CompiledAutomaton;
+import org.apache.lucene.util.automaton.LevenshteinAutomata;
+import org.apache.lucene.util.automaton.Operations;
 
 /** One commit of a Lucene index, read in bulk. Removed documents are left out. */
 final class Reader implements AutoCloseable {
@@ -53,6 +58,7 @@ final class Reader implements AutoCloseable {
         case "total" -> Reply.of(new double[] {reader.getSumDocFreq(request.string())});
         case "frequencies" -> frequencies(terms(request.string()), request.strings());
         case "vocabulary" -> vocabulary(terms(request.string()), request.integer());
+        case "matching" -> matching(MultiTerms.getTerms(reader, request.string()), request);
         case "postings" -> postings(terms(request.string()), request.strings(), request.integer());
         case "phrase" -> withPhrase(request.strings());
         case "numbers" -> numbers(request.string());
@@ -99,6 +105,27 @@ final class Reader implements AutoCloseable {
       frequencies.add(terms.docFreq());
     }
     return Reply.of(lines.toString(), frequencies.build().toArray());
+  }
+
+  /** The first few terms that start with a word, end with it, or are some edits away from it. */
+  private static byte[] matching(Terms all, Request request) throws IOException {
+    String how = request.string();
+    String word = request.string();
+    int most = request.integer();
+    Automaton wanted =
+        switch (how) {
+          case "start" -> Operations.concatenate(Automata.makeString(word), Automata.makeAnyString());
+          case "end" -> Operations.concatenate(Automata.makeAnyString(), Automata.makeString(word));
+          case "one edit" -> new LevenshteinAutomata(word, true).toAutomaton(1);
+          // With any first letter, most of the terms would have to be read.
+          case "two edits" -> new LevenshteinAutomata(word.substring(1), true).toAutomaton(2, word.substring(0, 1));
+          default -> throw new IllegalArgumentException(how);
+        };
+    wanted = Operations.determinize(wanted, Operations.DEFAULT_DETERMINIZE_WORK_LIMIT);
+    TermsEnum terms = all == null ? TermsEnum.EMPTY : new CompiledAutomaton(wanted).getTermsEnum(all);
+    List<String> found = new ArrayList<>();
+    while (found.size() < most && terms.next() != null) found.add(terms.term().utf8ToString());
+    return Reply.of((Object) found.toArray(new String[0]));
   }
 
   /** The documents and counts of the first few terms, until there are `enough` postings. */
@@ -162,9 +189,11 @@ final class Reader implements AutoCloseable {
       if (values == null || values.docID() > documents[i] - leaf.docBase) {
         values = ofLeaves[leaf.ord] = leaf.reader().getBinaryDocValues(field);
       }
-      values.advanceExact(documents[i] - leaf.docBase);
-      BytesRef value = values.binaryValue();
-      joined.write(value.bytes, value.offset, value.length);
+      // An earlier format lacks some fields.
+      if (values != null && values.advanceExact(documents[i] - leaf.docBase)) {
+        BytesRef value = values.binaryValue();
+        joined.write(value.bytes, value.offset, value.length);
+      }
       starts[i + 1] = joined.size();
     }
     return Reply.of(starts, joined.toByteArray());

@@ -6,22 +6,14 @@ import java.util.List;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.StoredField;
 import org.apache.lucene.document.TextField;
-import org.apache.lucene.index.IndexWriter;
-import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
-import org.apache.lucene.store.NoLockFactory;
-import org.apache.lucene.util.IOUtils;
 
 /** Writes texts with the places of their words. They are numbered in the order in which they come. */
-final class TextWriter implements AutoCloseable {
+final class TextWriter extends Writer {
   private final Analysis analysis;
-  private final Directory directory;
-  private final IndexWriter writer;
 
   TextWriter(Analysis analysis, Path path) throws IOException {
+    super(path, Indexer.inOrder(analysis).setRAMBufferSizeMB(64));
     this.analysis = analysis;
-    directory = FSDirectory.open(path, NoLockFactory.INSTANCE);
-    writer = new IndexWriter(directory, Indexer.inOrder(analysis).setRAMBufferSizeMB(64));
   }
 
   byte[] add(String[] texts) throws IOException {
@@ -30,15 +22,5 @@ final class TextWriter implements AutoCloseable {
       writer.addDocument(List.of(words, new StoredField(Reader.TEXT, text)));
     }
     return Reply.of();
-  }
-
-  byte[] commit() throws IOException {
-    writer.commit();
-    return Reply.of();
-  }
-
-  @Override
-  public void close() throws IOException {
-    IOUtils.close(writer, directory);
   }
 }

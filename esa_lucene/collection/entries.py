@@ -1,0 +1,90 @@
+"""Short entries, such as those of an FAQ, which the scorer ranks better than words can."""
+
+import itertools
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from esa_lucene.base.texts import distinct_words
+from esa_lucene.collection.ranking import Ranked
+from esa_lucene.lucene.reader import LuceneReader
+from esa_lucene.model import ESA
+from esa_lucene.sources.reading import Document
+from esa_lucene.sparse.rows import offsets
+
+LEADERS = 30
+"""So many hits are ranked again."""
+_LONGEST_ENTRY, _LONGEST_QUERY, _MOST_TIES = 450, 300, 300
+_QUESTION = re.compile(r"[^\n?？]{1,200}[?？]")
+# The scorer's part in the new score, by the query's words. Few words are a name or a code, which
+# the scorer may not know.
+_WORDS, _SHARES = (1, 2, 4), (0.0, 0.8, 0.92)
+
+
+def entry_of(document: Document) -> str:
+    """The texts that stand for a document, between NULs: its title or its opening question, and
+    the whole. A long document has only a question, if it starts with one."""
+    whole = document.whole.replace("\0", " ").strip()
+    question = found[0] if (found := _QUESTION.match(whole)) else ""
+    if len(whole) > _LONGEST_ENTRY:
+        return question
+    head = document.heading.replace("\0", " ") or question
+    return "\0".join(dict.fromkeys(filter(None, [head, whole])))
+
+
+def scorer_share(query: str) -> float:
+    """How far a query's hits are ranked by their relatedness to it."""
+    if len(query) > _LONGEST_QUERY:
+        return 0.0
+    return float(np.interp(distinct_words(query, _WORDS[-1]), _WORDS, _SHARES))
+
+
+def best_relatedness(esa: ESA, pairs: Sequence[tuple[str, Collection[str]]]) -> np.ndarray:
+    """For each query and some texts, the highest of its scores with them."""
+    if not pairs:
+        return np.empty(0)
+    scores = esa.score_pairs((query, text) for query, texts in pairs for text in texts)
+    return np.maximum.reduceat(scores, offsets(np.array([len(own) for _, own in pairs]))[:-1])
+
+
+def reranked(
+    esa: ESA, reader: LuceneReader, queries: Sequence[str], rankings: Sequence[Ranked]
+) -> list[Ranked]:
+    """The entries among each query's hits in a new order, in which the best has the score that the
+    best had. Longer documents keep theirs."""
+    shares, chosen, pairs = list(map(scorer_share, queries)), [], []
+    numbers = [
+        own.numbers[: None if share else 0] for own, share in zip(rankings, shares, strict=True)
+    ]
+    stored = iter(reader.strings("entry", np.concatenate(numbers)))
+    for query, ranked, own in zip(queries, rankings, numbers, strict=True):
+        entries, leaders = list(itertools.islice(stored, len(own))), []
+        if any(entries):
+            bar = ranked.scores[:LEADERS].min()
+            leaders = list(dict.fromkeys(itertools.compress(entries, ranked.scores >= bar)))
+            if len(leaders) > _MOST_TIES:
+                leaders = list(dict.fromkeys(itertools.compress(entries, ranked.scores > bar)))
+        chosen.append((entries, leaders := list(filter(None, leaders))))
+        pairs += [(query, entry.split("\0")) for entry in leaders]
+    scores = iter(best_relatedness(esa, pairs).tolist())
+    return [
+        _blended(ranked, entries, {entry: next(scores) for entry in scored}, share)
+        for ranked, (entries, scored), share in zip(rankings, chosen, shares, strict=True)
+    ]
+
+
+def _blended(ranked: Ranked, entries: list[str], scores: dict[str, float], share: float) -> Ranked:
+    if not scores:
+        return ranked
+    is_entry = np.array(list(map(bool, entries)))
+    best = ranked.scores[is_entry].max()
+    by_scorer = share * np.array([scores.get(entry, 0) for entry in entries])
+    factor = best / ((1 - share) * ranked.scores / best + by_scorer)[is_entry].max()
+    kept = np.where(is_entry, factor * (1 - share) / best, 1)
+    new = (kept * ranked.scores + factor * by_scorer).astype(np.float32)
+    order = np.argsort(-new)
+    parts = ranked.parts * kept[:, None]
+    if parts.size:
+        parts[:, -1] = factor * by_scorer
+    return Ranked(ranked.numbers[order], new[order], parts[order])

@@ -1,0 +1,71 @@
+"""Hits, clusters and duplicates as the rows of a table, with their documents' fields."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from esa_lucene.base.texts import shortened
+from esa_lucene.collection.fields import as_columns
+from esa_lucene.collection.model import Collection
+from esa_lucene.collection.searching import Hit
+
+if TYPE_CHECKING:
+    from esa_lucene.collection.clustering import Cluster
+    from esa_lucene.collection.duplicates import Duplicate
+
+Record = Mapping[str, Any]
+_CHARACTERS_OF_A_DUPLICATE = 1000
+
+
+class Export(NamedTuple):
+    example: Record
+    """A row with every column, in a value of its type."""
+    records: Iterator[Record]
+
+
+def hits_export(collection: Collection, answers: Iterable[tuple[str, Sequence[Hit]]]) -> Export:
+    """A row for each hit, from each query's id and hits."""
+    names = collection.field_names
+    example = {"query": "", "rank": 0, "id": "", "title": "", "score": 0.0, "passage": ""}
+    example |= {"words": [""], "concepts": [""], "relatedness": 0.0}
+    records = (
+        {"query": query, "rank": rank} | vars(hit) | {"fields": as_columns(hit.fields, names)}
+        for query, hits in answers
+        for rank, hit in enumerate(hits, 1)
+    )
+    return Export(example | _field_columns(names, "fields"), records)
+
+
+def clusters_export(collection: Collection, clusters: Sequence["Cluster"]) -> Export:
+    """A row for each document. Rank 1 is a cluster's most typical."""
+    names = collection.field_names
+    example = {"id": "", "title": "", "cluster": 0, "name": "", "rank": 0}
+
+    def records() -> Iterator[Record]:
+        for number, cluster in enumerate(clusters, 1):
+            ids = cluster.ids
+            members = zip(ids, collection.titles(ids), collection.fields(ids), strict=True)
+            for rank, (id, title, fields) in enumerate(members, 1):
+                record = dict(zip(example, (id, title, number, cluster.name, rank), strict=True))
+                yield record | {"fields": as_columns(fields, names)}
+
+    return Export(example | _field_columns(names, "fields"), records())
+
+
+def duplicates_export(collection: Collection, pairs: Sequence["Duplicate"]) -> Export:
+    """A row for each pair, with the opening of both texts."""
+    names = collection.field_names
+    example = {"a": "", "b": "", "score": 0.0, "is_copy": False, "differences": ""}
+    example |= {"a_text": "", "b_text": ""} | _field_columns(names, "a_fields", "b_fields")
+
+    def record(pair: "Duplicate") -> Record:
+        found = vars(pair) | {"differences": " ".join(pair.difference_lines())}
+        for side, document in zip("ab", map(collection.document, (pair.a, pair.b)), strict=True):
+            found[f"{side}_text"] = shortened(document.whole, _CHARACTERS_OF_A_DUPLICATE)
+            found[f"{side}_fields"] = as_columns(document.fields, names)
+        return found
+
+    return Export(example, map(record, pairs))
+
+
+def _field_columns(names: Sequence[str], *columns: str) -> dict[str, Any]:
+    return {column: dict.fromkeys(names, "") for column in columns if names}

@@ -1,0 +1,141 @@
+"""A query as weighted terms, with its typos corrected and its compounds found."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from esa_lucene.collection.encoding import Encoding
+from esa_lucene.collection.ranking import Ranker, Terms
+from esa_lucene.lucene.analysis import NAME, WORD, Token
+from esa_lucene.lucene.reader import LuceneReader
+
+_MOST_TERMS, _COMMON_WEIGHT, _REPEAT_POWER, _VARIANT_WEIGHT = 128, 0.3, 0.7, 1.5
+_WORDS_OF_A_NAME, _WORDS_OF_A_HEADLINE = 2, 5
+_SHORTEST_TYPO, _SHORTEST_WITH_TWO_EDITS, _LONGEST_TYPO, _TYPOS_A_QUERY = 4, 8, 40, 10
+# Wikipedia has the usual misspellings too, but the right one this many times as often.
+_TIMES_AS_COMMON, _SHORTEST_USUAL_TYPO = 200, 6
+_COMPOUNDING = {"da", "de", "et", "fi", "hu", "nb", "nl", "no", "sv"}
+_COMPOUND_WEIGHT, _SHORTEST_PART, _MOST_COMPOUNDS, _WORDS_COMPOUNDED = 0.6, 4, 200, 12
+
+
+@dataclass
+class Query:
+    text: str
+    """With its typos corrected."""
+    terms: Terms
+    spellings: dict[str, str]
+    """The query's words for each term."""
+    corrections: dict[str, str] = field(default_factory=dict)
+
+
+class QueryReader:
+    """Reads queries for one commit of a collection."""
+
+    def __init__(self, reader: LuceneReader, ranker: Ranker, encoding: Encoding) -> None:
+        self._reader, self._ranker, self._encoding = reader, ranker, encoding
+        self._meant = lru_cache(10_000)(self._nearest_word)
+        self._compounds = lru_cache(10_000)(self._compounds_and_parts)
+
+    def read(self, texts: Sequence[str], correcting: bool = True) -> list[Query]:
+        """A query for each text."""
+        tokens = self._tokens(texts)
+        terms = list({token.term for own in tokens for token in own if token.kind == WORD})
+        absent = set(itertools.compress(terms, self._ranker.frequencies(terms) == 0))
+        queries = list(map(self._query, texts, tokens))
+        for at, own in enumerate(tokens if correcting and absent else ()):
+            unknown = (t.spelling for t in own if t.term in absent and t.kind == WORD)
+            words = itertools.islice(dict.fromkeys(filter(str.isalpha, unknown)), _TYPOS_A_QUERY)
+            if corrections := {word: meant for word in words if (meant := self._meant(word))}:
+                text = re.sub(r"[^\W_]+", lambda w: corrections.get(w[0], w[0]), texts[at])
+                queries[at] = self._query(text, *self._tokens([text]))
+                queries[at].corrections = corrections
+        return queries
+
+    def _tokens(self, texts: Sequence[str]) -> list[list[Token]]:
+        return self._encoding.search_analysis.tokens(list(map(_with_telling_capitals, texts)))
+
+    def _query(self, text: str, tokens: list[Token]) -> Query:
+        words, common = [token for token in tokens if token.kind == WORD], self._encoding.common
+        counts = Counter(token.term for token in words)
+        weights = {
+            term: count**_REPEAT_POWER * (_COMMON_WEIGHT if term in common else 1)
+            for term, count in counts.items()
+        }
+        if len(weights) > _MOST_TERMS:
+            weights = dict(Counter(weights).most_common(_MOST_TERMS))
+        own, typed = len(weights), text.lower()
+        spellings = {token.term: token.spelling.lower() for token in tokens[::-1]}
+        is_headline = len(words) >= _WORDS_OF_A_HEADLINE and all(
+            not token.spelling.islower() for token in words
+        )
+        for token in tokens[: 2 * _MOST_TERMS]:
+            if token.kind != WORD and not (token.kind == NAME and is_headline):
+                weights.setdefault(token.term, _VARIANT_WEIGHT)
+                is_typed = token.spelling in text or token.spelling.lower() not in typed
+                spellings[token.term] = token.spelling if is_typed else token.spelling.lower()
+        if self._encoding.language in _COMPOUNDING and own <= _WORDS_COMPOUNDED:
+            for token in words:
+                for term, weight in self._compounds(token.term).items():
+                    weights.setdefault(term, weight)
+                    spellings.setdefault(term, spellings[token.term])
+        places = dict(zip(weights, range(own), strict=False))
+        sequence = [(places[t.term], t.hash) for t in words[:_MOST_TERMS] if t.term in places]
+        return Query(text, Terms(weights, own, sequence), spellings)
+
+    def _nearest_word(self, word: str) -> str | None:
+        """The word of the collection that a word which it lacks is a typo of, if it is one."""
+        if not _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO:
+            return None
+        engine, plain = self._encoding.engine, word.lower()
+        (known,) = engine.document_frequencies([word])
+        is_like_a_typo = len(word) >= _SHORTEST_USUAL_TYPO and word == plain
+        if known and (not is_like_a_typo or known * _TIMES_AS_COMMON > engine.space.width):
+            return None
+        near = self._live_spellings("one edit", plain)
+        if not near and len(word) >= _SHORTEST_WITH_TWO_EDITS and not known:
+            near = self._live_spellings("two edits", plain)
+        if not near:
+            return None
+        best = min(near, key=lambda other: (other[0] != plain[0], -near[other], other))
+        if known and engine.document_frequencies([best])[0] < known * _TIMES_AS_COMMON:
+            return None
+        return best.capitalize() if word[0].isupper() else best
+
+    def _live_spellings(self, edits: str, word: str) -> dict[str, int]:
+        """Each near spelling, with the number of documents that have it."""
+        near = self._reader.matching("spellings", edits, word, 1000)  # type: ignore[arg-type]
+        sizes = (size for rows in self._reader.postings(near, "spellings") for size in rows.sizes)
+        return {other: size for other, size in zip(near, sizes, strict=True) if size}
+
+    def _compounds_and_parts(self, term: str) -> dict[str, float]:
+        """The collection's compounds with a term or, if there are none, its parts. Their weights
+        make up for their idf, so that each counts less than the term itself would."""
+        if not _SHORTEST_PART <= len(term) <= _LONGEST_TYPO or not term.isalpha():
+            return {}
+        found = {
+            other
+            for how in ("start", "end")
+            for other in self._reader.matching("words", how, term, _MOST_COMPOUNDS)
+            if len(other) >= len(term) + _SHORTEST_PART - 1
+        }
+        if not found and not self._ranker.frequencies([term])[0]:
+            cuts = range(_SHORTEST_PART, len(term) - _SHORTEST_PART + 1)
+            parts = self._tokens([part for at in cuts for part in (term[:at], term[at:])])
+            found = {token.term for own in parts for token in own if len(token.term) > 3}
+        others = sorted(found)
+        frequencies = self._ranker.frequencies([*others, term])
+        idf = self._ranker.idf(np.append(frequencies[:-1], frequencies.sum()))
+        weights = zip(others, (_COMPOUND_WEIGHT * idf[-1] / idf[:-1]).tolist(), strict=True)
+        return dict(itertools.compress(weights, frequencies))
+
+
+def _with_telling_capitals(text: str) -> str:
+    """Two words may be a name, however they are typed. A sentence in capitals has no acronyms."""
+    if len(words := text.split(None, _WORDS_OF_A_NAME)) == _WORDS_OF_A_NAME:
+        return " ".join(word[0].upper() + word[1:] for word in words)
+    return text.lower() if words[_WORDS_OF_A_NAME:] and text.isupper() else text

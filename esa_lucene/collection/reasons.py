@@ -1,0 +1,120 @@
+"""Why each hit was found: its words, its concepts and its best passage."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from esa_lucene.collection.encoding import Encoding
+from esa_lucene.collection.queries import Query
+from esa_lucene.collection.ranking import Ranked
+from esa_lucene.lucene.reader import LuceneReader, Passage
+from esa_lucene.naming.concepts import ConceptNames, Name
+
+CONCEPTS_NAMED = 3
+_CHARACTERS_SEARCHED_FOR_A_CAUSE = 20_000
+
+
+@dataclass(frozen=True)
+class Reason:
+    kind: str
+    """"word", the kind of a concept, "other concepts", "word positions", "similar hits" or
+    "relatedness"."""
+    title: str
+    share: float
+    url: str | None = None
+
+
+class Why(NamedTuple):
+    """The fields of a `Hit` that explain it."""
+
+    passage: str
+    marks: list[tuple[int, int]]
+    words: list[str]
+    concepts: list[str]
+    reasons: list[Reason]
+
+
+def explain_hits(
+    query: Query,
+    columns: np.ndarray,
+    ranked: Ranked,
+    headings: Sequence[str],
+    reader: LuceneReader,
+    encoding: Encoding,
+) -> list[Why]:
+    """For the hits of one query, which has the concepts with these `columns`."""
+    if not headings:
+        return []
+    terms, engine = list(query.terms.weights), encoding.engine
+    by_term, by_concept, others = np.hsplit(ranked.parts, [len(terms), -2])
+    shared = [
+        {t: part for t, part in zip(terms, row, strict=True) if part} for row in by_term.tolist()
+    ]
+    heaviest = [
+        [place for place in order if row[place]]
+        for order, row in zip(
+            np.argsort(-by_concept, kind="stable").tolist(), by_concept.tolist(), strict=True
+        )
+    ]
+    sought = [{t: part for t, part in own.items() if t not in encoding.common} for own in shared]
+    causes: dict[int, list[str]] = {}
+    for at in (at for at, own in enumerate(sought) if not own and heaviest[at]):
+        opening = reader.strings("text", ranked.numbers[[at]])[0][:_CHARACTERS_SEARCHED_FOR_A_CAUSE]
+        behind = engine.words_behind(opening, columns[heaviest[at][:CONCEPTS_NAMED]])
+        (tokens,) = encoding.search_analysis.tokens([" ".join(itertools.chain(*behind))])
+        sought[at] = {token.term: 1.0 for token in tokens if token.term not in encoding.common}
+        causes[at] = behind[0]
+    if encoding.common.issuperset(terms):
+        sought = [own or of_concepts for own, of_concepts in zip(shared, sought, strict=True)]
+    passages = reader.passages(ranked.numbers, encoding.search_analysis, sought)
+    concepts = encoding.identities(columns.tolist())
+    shown = [
+        f"{heading}\n{passage.text}" for heading, passage in zip(headings, passages, strict=True)
+    ]
+    titles = [concept.title for concept in concepts]
+    support = ConceptNames(
+        shown, query.text, columns, titles, engine.space, engine.files, encoding.analyzer
+    )
+
+    def why(at: int, score: float, parts: list[float], passage: Passage) -> Why:
+        words: dict[str, float] = {}
+        for term, part in sorted(shared[at].items(), key=lambda item: -item[1]):
+            words[query.spellings[term]] = words.get(query.spellings[term], 0) + part
+        names = support.best(at, heaviest[at], CONCEPTS_NAMED, shared[at])
+        if not names and causes.get(at):
+            names = [Name(heaviest[at][0], ", ".join(causes[at]))]
+        reasons = [Reason("word", word, part) for word, part in words.items()]
+        for place, title in names:
+            url = concepts[place].url if title == titles[place] else None
+            reasons.append(Reason(concepts[place].kind, title, parts[place], url))
+        placed, related = others[at].tolist()
+        rest = {
+            "other concepts": sum(parts) - sum(parts[name.place] for name in names),
+            "word positions": placed,
+            "relatedness": related,
+            "similar hits": score - sum(words.values()) - sum(parts) - placed - related,
+        }
+        reasons += [
+            Reason(kind, kind.capitalize(), part) for kind, part in rest.items() if part > 1e-7
+        ]
+        telling = {query.spellings[term] for term in shared[at].keys() - encoding.common}
+        listed = _outermost([word for word in words if word in telling] or list(words))
+        reasons.sort(key=lambda reason: -reason.share)
+        return Why(*passage, listed, [name.title for name in names], reasons)
+
+    return list(map(why, itertools.count(), ranked.scores.tolist(), by_concept.tolist(), passages))
+
+
+def _outermost(words: list[str]) -> list[str]:
+    """Without "young" beside "Will Young"."""
+    inner = {
+        part
+        for word in words
+        if not word.isalnum()
+        for part in word.lower().replace("-", " ").split()
+        if part != word.lower()
+    }
+    return [word for word in words if word.lower() not in inner]
