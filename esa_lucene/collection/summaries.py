@@ -6,6 +6,9 @@ import numpy as np
 
 from esa_lucene.base.texts import shortened
 from esa_lucene.lucene.reader import LuceneReader
+from esa_lucene.sources.reading import Document
+
+_LONGEST_HEADING, _LONGEST_OPENING = 120, 200
 
 
 @dataclass(frozen=True)
@@ -13,9 +16,20 @@ class Summary:
     id: str
     title: str
     opening: str
+    heading: str
+    """The title or, if there is none but a file's name, the first line."""
 
 
 def summaries(reader: LuceneReader, numbers: np.ndarray) -> list[Summary]:
-    ids, titles = reader.strings("id", numbers), reader.strings("title", numbers)
-    openings = (shortened(text, 200) for text in reader.strings("text", numbers))
-    return list(map(Summary, ids, titles, openings))
+    """A summary of each numbered document."""
+    columns = (reader.strings(name, numbers) for name in ("id", "title", "text", "origin"))
+    return [
+        _summary(Document(id, title, text, file=origin))
+        for id, title, text, origin in zip(*columns, strict=True)
+    ]
+
+
+def _summary(document: Document) -> Summary:
+    heading = document.heading or document.text.lstrip().partition("\n")[0]
+    opening = shortened(document.text, _LONGEST_OPENING)
+    return Summary(document.id, document.title, opening, shortened(heading, _LONGEST_HEADING))

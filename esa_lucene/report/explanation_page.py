@@ -32,7 +32,7 @@ def explanation_view(esa: ESA, why: Explanation) -> str:
         empty=[
             (side, esa.engine.why_empty(text))
             for side, text in (("first", why.a), ("second", why.b))
-            if not why.concepts and not esa.engine.is_known([text])[0]
+            if not esa.engine.is_known([text])[0]
         ],
     )
     return view.decode()

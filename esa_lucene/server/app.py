@@ -36,8 +36,8 @@ class Part(NamedTuple):
     describe: Callable[[], dict[str, Any]]
     """Its entry in /api/info. The views start from the `example` in it."""
     views: Sequence[Path]
-    slow: Collection[str] = ()
-    """The routes that take long, however short the request."""
+    assets: Sequence[Path] = ()
+    """Other files that its views load."""
 
 
 def create_app(
@@ -60,15 +60,15 @@ def create_app(
         described = {part.name: part.describe() for part in parts}
         return {"version": __version__, "views": [view.stem for view in views], **described}
 
-    files = {f"/{path.name}": path.read_bytes() for path in (*PAGE.glob("*.*"), *views)}
+    paths = [*PAGE.glob("*.*"), *views, *(asset for part in parts for asset in part.assets)]
+    files = {f"/{path.name}": path.read_bytes() for path in paths}
     files |= {"/style.css": stylesheet().encode(), "/": files.pop("/index.html")}
     for address, content in files.items():
         kind = _TYPES[Path(address).suffix or ".html"]
         app.get(address, include_in_schema=False)(_constant(content, kind))
     for kind_of_error in (Refusal, RequestValidationError, ESAError):
         app.add_exception_handler(kind_of_error, _explained)
-    slow = {f"/api{route}" for part in parts for route in part.slow}
-    app.add_middleware(Workload, free={HEALTH, *files}, slow=slow)
+    app.add_middleware(Workload, free={HEALTH, *files})
     app.add_middleware(Guard, token=token, sites=sites, public={HEALTH, *files})
     return app
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from esa_lucene.base.exports import records_csv
 from esa_lucene.classification import Tag, tag
 from esa_lucene.collection.clustering import MAX_CLUSTERS, Cluster
-from esa_lucene.collection.duplicates import Duplicate, duplicate_groups
+from esa_lucene.collection.duplicates import THRESHOLD, Duplicate, duplicate_groups
 from esa_lucene.collection.exports import Export, clusters_export, duplicates_export, hits_export
 from esa_lucene.collection.fields import MAX_CONDITIONS
 from esa_lucene.collection.model import Collection
@@ -52,8 +52,8 @@ class Like(Wanted):
 
 class Hits(BaseModel):
     hits: list[Hit]
-    openings: dict[str, str]
-    """How each hit's text starts, by its id."""
+    headings: list[str]
+    """Each hit's title, or else its first line."""
     are_weak: bool
     """Whether no hit has all of the query's words, or is well related to it."""
     why_empty: str | None = None
@@ -79,6 +79,7 @@ class SomeDuplicates(BaseModel):
 class TaggedDocument(BaseModel):
     id: str
     title: str
+    heading: str
     text: str
     fields: dict[str, Any]
     tags: list[Tag]
@@ -120,10 +121,10 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
 
     def answer(hits: list[Hit], query: str | None, body: Wanted) -> Hits:
         own = collection()
-        openings = {each.id: each.opening for each in own.summaries(hit.id for hit in hits)}
+        headings = [each.heading for each in own.summaries(hit.id for hit in hits)]
         why_empty = None if hits else own.why_no_hits(query, **body.limits())
         are_weak = query is not None and own.are_weak(query, hits)
-        return Hits(hits=hits, openings=openings, are_weak=are_weak, why_empty=why_empty)
+        return Hits(hits=hits, headings=headings, are_weak=are_weak, why_empty=why_empty)
 
     @routes.post("/search")
     def search(body: ToSearch) -> Hits:
@@ -177,6 +178,7 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
         return TaggedDocument(
             id=found.id,
             title=found.title,
+            heading=own.summaries([id])[0].heading,
             text=found.text,
             fields=dict(found.fields),
             tags=tags,
@@ -227,6 +229,7 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
             "name": own.folder.name,
             "documents": len(own),
             "fields": list(map(asdict, own.describe_fields())),
+            "threshold": THRESHOLD,
             "example": " ".join(next(words, [])[:5]),
         }
 

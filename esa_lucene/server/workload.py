@@ -69,10 +69,10 @@ class Kept(Generic[Result]):
 
 
 class Workload:
-    """The `free` paths do no work, and never wait. The `slow` ones are always long."""
+    """The `free` paths do no work, and never wait."""
 
-    def __init__(self, app: ASGIApp, free: Collection[str], slow: Collection[str]) -> None:
-        self._app, self._free, self._slow = app, free, slow
+    def __init__(self, app: ASGIApp, free: Collection[str]) -> None:
+        self._app, self._free = app, free
         self._long_turns = anyio.CapacityLimiter(LONG_AT_ONCE)
         self._threads = min(thread_count(), 16) + LONG_AT_ONCE
         self._short_requests = self._bytes = 0
@@ -127,7 +127,7 @@ class Workload:
 
     async def _in_turn(self, scope: Scope, body: bytes) -> list[Message]:
         anyio.to_thread.current_default_thread_limiter().total_tokens = self._threads
-        if len(body) <= _SHORT_BYTES and scope["path"] not in self._slow:
+        if len(body) <= _SHORT_BYTES:
             if self._short_requests >= MOST_WAITING:
                 raise _too_busy()
             self._short_requests += 1

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from datetime import date, timedelta
 
 import pytest
 import requests
+from playwright.sync_api import expect, sync_playwright
 
 from esa_lucene import collect
 from tsa import ESAConcepts, build_model
@@ -70,9 +72,9 @@ def documents(tiny, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def model(tiny_index, tmp_path_factory):
-    """A war in June 2001 and in some later weeks, each followed by peace talks."""
+    """A war in June 2001 and on some other days, each followed by peace talks."""
     folder, lines = tmp_path_factory.mktemp("dated"), []
-    wars = {*range(151, 181), 300, 420, 500, 610}
+    wars = {*range(151, 181), *range(20, 130, 35), *range(220, 730, 40)}
     for day in range(730):
         texts = [
             "A car passes.",
@@ -93,3 +95,26 @@ def server(model, documents):
     proxied = "--allow-host", "esa.example", "--allow-host", "ported.example:8443"
     with started("tsa", "--model", model, "--collection", documents, *proxied) as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser, server):
+    """It fails the test at a script's error, a dialog, or a request to elsewhere."""
+    page, faults = browser.new_page(base_url=server.address), []
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
+    own = ("http://127.0.0.1:", "blob:", "file:")
+    page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    expect.set_options(timeout=30_000)
+    yield page
+    page.close()
+    assert faults == []

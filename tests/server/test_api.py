@@ -188,3 +188,16 @@ def test_rebuilds_and_a_clean_end(serving, corpus_of, tmp_path):
         for each in (client, plain):
             each.process.send_signal(signal.SIGTERM)
             assert (each.process.wait(30), each.process.stderr.read()) == (0, "")
+
+
+def test_filters_and_duplicates_through_the_api(serving, tiny, tmp_path):
+    rows = [{"id": n, "text": "The car is late", "team": "ab"[n % 2]} for n in range(5)]
+    collect(rows, tmp_path, tiny)
+    with serving("esa_lucene", "--collection", tmp_path) as client:
+        found = client.ask("search", query="car", where=["team=b"]).json()
+        assert [(hit["id"], hit["fields"]) for hit in found["hits"]] == [
+            (id, {"team": "b"}) for id in "13"
+        ]
+        (group,) = client.get("/api/duplicates?where=team=a").json()["duplicates"]
+        assert [each["id"] for each in group["documents"]] == ["0", "2", "4"]
+        assert client.get("/api/clusters?where=town=a").json()["field"] == "where"

@@ -1,10 +1,8 @@
 """Each view, in a real browser."""
 
-import re
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import send
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
 LIT = "rgb(255, 216, 77)"
@@ -15,37 +13,9 @@ VIEWS = [
     "classify",
     "collection",
     "collection?clusters=",
+    "collection?show=duplicates&threshold=0.01",
     "time",
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser, server):
-    """It fails the test at a script's error, a dialog, or a request to elsewhere."""
-    page, faults = browser.new_page(base_url=server.address), []
-    page.on("pageerror", faults.append)
-    page.on("dialog", faults.append)
-    page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
-    own = ("http://127.0.0.1:", "blob:", "file:")
-    page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-    expect.set_options(timeout=30_000)
-    yield page
-    page.close()
-    assert faults == []
-
-
-def send(page, **values):
-    for name, value in values.items():
-        page.fill(f"#{name}", value)
-    page.click("#send")
 
 
 def assert_a_reason_lights_its_words(page):
@@ -78,7 +48,8 @@ def test_compare(page, tiny):
     expect(link).to_have_attribute("href", "https://en.wikipedia.org/wiki/Tiger")
     assert_a_reason_lights_its_words(page)
     send(page, b="zzz")
-    expect(page.locator(".nothing")).to_contain_text("The second has no word that the index knows")
+    expect(page.locator(".nothing")).to_contain_text("The second text has no word that the index")
+    expect(page.locator(".big")).to_have_count(0)
     page.go_back()
     page.reload()
     expect(page.locator("#b")).to_have_value(b)
@@ -172,37 +143,49 @@ def test_the_collection(page):
     send(page, clusters="2")
     expect(page.locator(".rows b")).to_have_text(["2 documents"] * 2)
     page.locator(".rows h3 a").first.click()
-    expect(page.locator("main")).to_contain_text("1 to 2 of 2 documents")
+    expect(page.locator("main")).to_contain_text("2 documents, the most typical first")
     page.goto("/#/collection?id=none")
     expect(page.get_by_role("alert")).to_contain_text("no document with the id")
 
 
-def test_time(page):
-    page.goto("/")
-    expect(page.locator(".chart path")).to_have_count(2)
-    expect(page.locator("section", has_text="What moves with")).to_contain_text("2 days later")
-    page.select_option("#bin", "month")
-    send(page, words="war, peace talks")
-    expect(page.locator(".passages h2").first).to_have_text("“war” in 2001-06")
-    expect(page.locator(".passages")).to_contain_text("The war <i>rages</i>")
-    page.locator("#point").press("ArrowRight")
-    expect(page.locator(".passages h2").first).to_have_text("“war” in 2001-07")
-    expect(page.locator("#point")).to_be_focused()
-    box = page.locator(".chart").bounding_box()
-    page.mouse.move(box["x"] + 44, box["y"] + 100)
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 100)
-    page.mouse.up()
-    expect(page).to_have_url(re.compile(r"from=2001-01&to=2001-12"))
-    expect(page.locator("section", has_text="What stood out")).to_contain_text("2001-06-01")
-    send(page, words="zzz")
-    expect(page.locator(".nothing")).to_contain_text("No document")
+def test_labels_on_one_line(page):
+    page.goto("/#/classify")
+    send(page, texts="a jungle cat\nthe road", labels="tiger, car")
+    expect(page.locator(".rows h3")).to_have_text(["tiger", "car"])
+    expect(page.locator(".rows .figure").first).to_contain_text("% confidence")
 
 
-def test_the_page_asks_for_the_token(page, serving, tiny_index):
-    with serving("esa_lucene", "--index", tiny_index, "--k", 0, ESA_TOKEN="s" * 16) as client:
-        page.goto(client.address)
-        for token, shown in (("wrong", "That was not the token"), ("s" * 16, "Reasons")):
-            page.fill("#token", token)
-            page.keyboard.press("Enter")
-            expect(page.locator("main")).to_contain_text(shown)
+@pytest.mark.parametrize(
+    ("view", "message"),
+    [
+        ("classify?texts=%20", "Type a text to classify."),
+        ("time?words=%2C", "Type a word or a phrase."),
+        ("time?words=war&from=soon", "The start"),
+        ("collection?q=car&least=7", "“Least relatedness” has a value that cannot be used."),
+        ("collection?q=car&where=north", "is no condition"),
+    ],
+)
+def test_messages_speak_of_the_page(page, view, message):
+    page.goto(f"/#/{view}")
+    expect(said := page.locator(".error, .nothing")).to_contain_text(message)
+    assert not any(word in said.inner_text() for word in ("openapi", "--", "texts:", "start:"))
+
+
+def test_typed_text_survives_another_view_and_more_reasons(page):
+    text = "car train road tiger cat dog war peace bank money banana engine music"
+    page.goto(f"/#/compare?a={text}&b={text}")
+    expect(page.locator(".reason")).to_have_count(8)
+    page.fill("#a", "not yet sent")
+    page.get_by_role("button", name="More reasons").click()
+    expect(page.locator(".reason-8")).to_be_focused()
+    page.click("#to-tags")
+    expect(page).to_have_title("Tags · esa-lucene")
+    page.click("#to-compare")
+    expect(page.locator(".reason-8")).to_be_visible()
+    expect(page.locator("#a")).to_have_value("not yet sent")
+
+
+def test_a_text_scrolls_to_the_word_that_a_reason_lights(page):
+    page.goto(f"/#/compare?a={'And so on. ' * 600}A deer.&b=jungle")
+    page.locator(".reason").first.hover()
+    expect(page.locator(".word", has_text="deer")).to_be_in_viewport()

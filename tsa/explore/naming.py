@@ -78,7 +78,11 @@ class Namer:
         if not (uses := self._in_full(uses, said, is_general)) or _is_part_of(said, uses):
             return None
         name = Name(usual_spelling(uses), self._article(uses) or self._namesake(row, uses))
-        return None if any(map(name.repeats, said)) else name
+        if any(map(name.repeats, said)):
+            return None
+        if said and (longer := _after(said[0], uses)):
+            return Name(usual_spelling(longer), self._article(longer))
+        return name
 
     def of_text(self, text: str, documents: np.ndarray) -> Name:
         """A user's own word or phrase, which stays as long as it is."""
@@ -151,12 +155,25 @@ class Namer:
 
 
 def _is_part_of(said: Sequence[Name], uses: list[Use]) -> bool:
-    """As "George" is of a "Floyd" that it stands before. What follows the first name, which is
-    the one asked about, is news: "Francis" for "Pope"."""
+    """As "George" is of a "Floyd" that it stands before. The first name is the one asked
+    about, and what follows that makes a new name."""
     names = [name.phrase.split() for name in said if not name.phrase.islower()]
     firsts, lasts = {words[0] for words in names}, {words[-1] for words in names[1:]}
     joined = (use.after in firsts or use.before in lasts for use in uses)
     return not usual_spelling(uses).islower() and sum(joined) > _MOST * len(uses)
+
+
+def _after(name: Name, uses: list[Use]) -> list[Use]:
+    """Capitalised uses, with a name that they mostly follow: "Gaza Strip", "Pope Francis"."""
+    size = len(name.phrase) + 1
+    longer = [
+        use._replace(start=use.start - size)
+        for use in uses
+        if use.text[: use.start].casefold().endswith(f"{name.phrase.casefold()} ")
+        and use.written[0].isupper()
+        and use.text[use.start - size].isupper()
+    ]
+    return commonest(longer, _MOST * len(uses))
 
 
 def _words(phrase: str) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from fastapi import APIRouter
 from pydantic import Field
 
-from esa_lucene.server import Body, Part, blaming
+from esa_lucene.server import Body, Kept, Part, blaming
 from tsa.explore.bursts import Burst
 from tsa.explore.naming import telling
 from tsa.explore.related import Related
@@ -23,6 +23,7 @@ Phrase = Annotated[str, Field(max_length=1000)]
 Date = Annotated[str | None, Field(max_length=80, examples=["2020-03-15", "2020", "1990s"])]
 Top = Annotated[int, Field(ge=1, le=200)]
 Passages = Annotated[int, Field(ge=0, le=20)]
+_ANSWERS_KEPT, _PAGE = 64, Path(__file__).with_name("page")
 _ENDS = "The start", "The end"
 
 
@@ -48,6 +49,9 @@ class SeriesOf(InPeriod):
 
 class Lines(Body):
     bin: str
+    first: str
+    last: str
+    """The days that `start` and `end` name, which may lie inside a bin."""
     lines: list[list[Point]]
 
 
@@ -74,30 +78,34 @@ class BurstsIn(InPeriod):
 
 
 def time_part(tsa: Callable[[], TSA]) -> Part:
-    routes = APIRouter()
+    routes, answers = APIRouter(), Kept[Any](_ANSWERS_KEPT)
+
+    def kept(body: InPeriod, answer: Callable[[TSA], Any]) -> Any:
+        own = body.of(model := tsa())
+        with blaming("text"):
+            key = model.stored.key, type(body), body.model_dump_json()
+            return answers.get(key, lambda: answer(own))
 
     @routes.post("/series")
     def series(body: SeriesOf) -> Lines:
         """Each text's counts and shares. The default bin is the finest that a plot can show."""
         timeline = drawn(body.of(tsa()))
         with blaming("texts"):
-            return Lines(
-                bin=timeline.unit, lines=[timeline.points(t, body.concept) for t in body.texts]
-            )
+            lines = [timeline.points(text, body.concept) for text in body.texts]
+        first, last = map(str, timeline.period)
+        return Lines(bin=timeline.unit, first=first, last=last, lines=lines)
 
     @routes.post("/related")
     def related(body: RelatedTo) -> list[Related]:
         """What rises with a text, and shares its documents or its concepts."""
-        own, shift = body.of(tsa()), {} if body.shift is None else {"shift": body.shift}
-        with blaming("text"):
-            return own.related(body.text, body.top, body.concept, body.passages, **shift)
+        shift = {} if body.shift is None else {"shift": body.shift}
+        asked = body.text, body.top, body.concept, body.passages
+        return kept(body, lambda own: own.related(*asked, **shift))
 
     @routes.post("/bursts")
     def bursts(body: BurstsIn) -> list[Burst]:
         """What stood out in a period, or when a text did."""
-        own = body.of(tsa())
-        with blaming("text"):
-            return own.bursts(body.text, body.top, body.passages, body.concept)
+        return kept(body, lambda own: own.bursts(body.text, body.top, body.passages, body.concept))
 
     @routes.post("/passages")
     def passages(body: PassagesOf) -> list[Passage]:
@@ -106,8 +114,8 @@ def time_part(tsa: Callable[[], TSA]) -> Part:
         with blaming("text"):
             return own.passages(body.text, body.top, body.concept, body.offset)
 
-    view = Path(__file__).with_name("time.js")
-    return Part("model", routes, lambda: _describe(tsa()), [view], slow=("/related", "/bursts"))
+    assets = [*_PAGE.glob("chart.*"), *_PAGE.glob("uplot/uPlot.*")]
+    return Part("model", routes, lambda: _describe(tsa()), [_PAGE / "time.js"], assets)
 
 
 @lru_cache(maxsize=1)

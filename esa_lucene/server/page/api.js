@@ -1,57 +1,76 @@
-import { el, go } from "./dom.js";
+import { el } from "./dom.js";
+import { Problem, failure, tryAgain } from "./problems.js";
 
-const REMEMBERED_MILLISECONDS = 30_000;
-const remembered = new Map();
+const PATIENCE_MILLISECONDS = 4000;
 
-class Refused extends Error {
-  constructor(message, status) {
-    super(message);
-    this.status = status;
-  }
-}
-
-async function request(route, body, signal) {
+/** `read` is "json" or "blob". */
+async function request(route, body, read, signal) {
   const token = sessionStorage.getItem("token");
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
   if (body) headers["Content-Type"] = "application/json";
   const options = { method: body ? "POST" : "GET", body: body && JSON.stringify(body) };
   const response = await fetch(`api/${route}`, { ...options, headers, signal }).catch(() => {
-    throw new Refused("The server does not answer. Is it still running?");
+    throw new Problem("The server does not answer. Is it still running?");
   });
-  if (response.ok) return response;
-  const problem = await response.json().catch(() => ({}));
-  throw new Refused(problem.detail ?? `The server answered ${response.status}.`, response.status);
+  const { ok, status } = response;
+  if (!ok) {
+    const { detail, field } = await response.json().catch(() => ({}));
+    throw new Problem(detail ?? `The server, or a proxy before it, failed with the status ${status}.`, { status, field });
+  }
+  return response[read]().catch(() => {
+    throw new Problem("The connection was cut before the whole answer had arrived.");
+  });
+}
+
+let probe;
+
+/** A busy server still says at once that it is up. */
+function isUp() {
+  probe ??= fetch("api/health", { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) })
+    .then(({ ok }) => ok, () => false)
+    .finally(() => (probe = null));
+  return probe;
 }
 
 /** What one showing of a view may ask. Once another takes its place, it changes nothing more. */
 export class Visit {
   #controller = new AbortController();
 
+  get signal() {
+    return this.#controller.signal;
+  }
+
   end() {
     this.#controller.abort();
   }
 
-  /** Answers are remembered for a moment, so that one choice does not reload a whole view. */
-  async ask(route, body) {
-    const key = JSON.stringify([route, body]);
-    if (remembered.has(key)) return remembered.get(key);
-    const answer = await (await request(route, body, this.#controller.signal)).json();
-    remembered.set(key, answer);
-    setTimeout(() => remembered.delete(key), REMEMBERED_MILLISECONDS);
-    return answer;
+  ask(route, body) {
+    return request(route, body, "json", this.signal);
   }
 
   /** A place that says it is loading, and then shows what `make` gives, or what went wrong. */
-  region(make, waiting = "Loading…") {
-    const node = el("div.region", { "aria-live": "polite", "aria-busy": "true" }, el("p.loading", waiting));
-    make()
-      .catch(failure)
-      .then((content) => {
-        if (this.#controller.signal.aborted) return;
-        node.replaceChildren(...[content].flat(Infinity).filter(Boolean));
-        node.setAttribute("aria-busy", "false");
-        node.dispatchEvent(new Event("filled", { bubbles: true }));
-      });
+  region(make, waiting) {
+    const node = el("div.region", { "aria-live": "polite", "aria-busy": "true" }, el("p.loading", waiting ?? "Loading…"));
+    const isWaiting = () => node.ariaBusy === "true" && node.isConnected;
+    let saidUp;
+    async function watch() {
+      if (!isWaiting()) return;
+      const up = await isUp();
+      if (!isWaiting()) return;
+      const slow = () => el("p.loading", { role: "status" }, waiting ?? "This takes longer than usual. The server is still at work…");
+      const hung = () => el("div.error", el("p", { role: "alert" }, "The server has stopped answering. If it comes back, the result will appear here."), tryAgain());
+      if (up !== saidUp) node.replaceChildren(up ? slow() : hung());
+      saidUp = up;
+      setTimeout(watch, PATIENCE_MILLISECONDS);
+    }
+    setTimeout(watch, PATIENCE_MILLISECONDS);
+    const fill = (content) => {
+      if (this.signal.aborted) return;
+      node.replaceChildren(...[content()].flat(Infinity).filter(Boolean));
+      node.ariaBusy = "false";
+      node.dispatchEvent(new Event("filled", { bubbles: true }));
+    };
+    make().then((content) => fill(() => content), (error) => fill(() => failure(error)));
     return node;
   }
 
@@ -61,32 +80,41 @@ export class Visit {
     return warnings.slice(0, 3).map((warning) => el("p.nothing", { role: "alert", dir: "auto" }, warning));
   }
 
+  /** `body` gives that of the request, if it has one. */
   download(name, route, body) {
-    const note = el("span");
+    const note = el("div");
     async function save() {
-      note.replaceChildren("Preparing…");
-      try {
-        const href = URL.createObjectURL(await (await request(route, body)).blob());
-        el("a", { href, download: name }).click();
-        setTimeout(() => URL.revokeObjectURL(href), 60_000);
-        note.replaceChildren();
-      } catch (error) {
-        note.replaceChildren(failure(error));
-      }
+      const href = URL.createObjectURL(await request(route, body?.(), "blob"));
+      el("a", { href, download: name }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
     }
-    return [el("button", { type: "button", onclick: save }, "Download CSV"), note];
+    const onclick = () => note.replaceChildren(this.region(save, "Preparing the file…"));
+    return [el("button", { type: "button", onclick }, "Download CSV"), note];
+  }
+
+  /** A list that grows in place, and gives the focus to its first new row.
+   *
+   * `load(shown)` gives `{rows, isLast}`: the rows after so many. `grown(shown)` may note their
+   * number in the address. */
+  more(label, list, load, grown = () => {}) {
+    const note = el("div");
+    const button = el("button", { type: "button" }, label);
+    const grow = async () => {
+      const { rows, isLast } = await load(list.children.length);
+      list.append(...rows);
+      grown(list.children.length);
+      if (rows.length) focusRow(rows[0]);
+      else if (list.lastElementChild) focusRow(list.lastElementChild);
+      if (isLast) button.remove();
+      return !rows.length && el("p.aside", "There are no more.");
+    };
+    button.onclick = () => note.querySelector("[aria-busy=true]") || note.replaceChildren(this.region(grow));
+    return [button, note];
   }
 }
 
-export function failure(error) {
-  if (error.status !== 401) return el("p.error", { role: "alert" }, error.message);
-  const input = el("input", { type: "password", id: "token", required: "", pattern: "[ -~]+" });
-  const wrong = sessionStorage.getItem("token") ? "That was not the token. " : "";
-  return el("form", el("label", `${wrong}This server asks for its token`, input), el("button", { type: "submit" }, "Open"), {
-    onsubmit(event) {
-      event.preventDefault();
-      sessionStorage.setItem("token", input.value.trim());
-      go(location.hash);
-    },
-  });
+export function focusRow(row) {
+  if (!row.hasAttribute("tabindex")) row.tabIndex = -1;
+  row.focus({ preventScroll: true });
+  row.scrollIntoView({ block: "nearest" });
 }

@@ -1,96 +1,202 @@
-import { address, bar, count, el, field, form, line, marked, nothing, rows } from "./dom.js";
+import { bar, count, el, entitle, line, marked, nothing, number, rows, shortened } from "./dom.js";
+import { field, form, within } from "./forms.js";
+import { address, amend } from "./navigation.js";
 import { tagRows } from "./tags.js";
 
 export const title = "Collection";
 export const heading = "Your documents";
 
-const HITS = 10;
-const MEMBERS = 20;
+const [HITS, ROWS, MOST_ROWS, FIELDS_SHOWN] = [10, 20, 1000, 8];
 const link = (values, text, attributes = {}) => el("a", { href: address("collection", values), ...attributes }, text);
+const conditions = (where = "") => where.split(";").map((part) => part.trim()).filter(Boolean);
 
-/** A file's title is only its name, which says less than its path. */
-function name({ id, title }) {
-  return !title || id.split("/").pop().startsWith(`${title}.`) ? id : title;
+function query(values, where) {
+  const given = Object.entries(values).filter(([, value]) => value);
+  return new URLSearchParams([...given, ...conditions(where).map((condition) => ["where", condition])]);
 }
 
-const documentLink = (found) => link({ id: found.id }, name(found), { dir: "auto" });
-const summary = (found) => [el("h3", documentLink(found)), el("p.aside", { dir: "auto" }, found.opening)];
+/** One showing of a part of the view. `kept` are the values that every link carries along. */
+class Part {
+  constructor(values, visit, collection) {
+    const { q, where, least, clusters, threshold } = values;
+    Object.assign(this, { values, visit, collection, kept: { q, where, least, clusters, threshold } });
+  }
 
-function hits({ hits, why_empty }) {
-  if (!hits.length) return nothing(why_empty);
-  return rows(hits, (hit) => [
-    line(documentLink(hit), hit.score.toFixed(3)),
-    marked(hit.passage, hit.marks),
-    el("p.aside", hit.words.length ? `Words: ${hit.words.slice(0, 8).join(", ")}.` : "Shares no word.",
-      hit.concepts.length > 0 && ` Concepts: ${hit.concepts.join("; ")}.`),
-  ]);
-}
+  link(changes, text, attributes) {
+    return link({ ...this.kept, ...changes }, text, attributes);
+  }
 
-function search({ q: query, top = HITS }, visit) {
-  return [
-    form("collection", "Search", [field("Query", "q", query, { type: "search", required: "" })]),
-    visit.region(async () => {
-      const found = await visit.ask("search", { query, top });
-      const more = found.hits.length === +top && top <= 500 && link({ q: query, top: 2 * top }, "More hits", { id: "more" });
-      return [await visit.languageWarnings([query]), hits(found), found.hits.length > 0 && el("div.actions", more, visit.download("hits.csv", "search/csv", { query, top }))];
-    }),
-  ];
-}
+  documentLink({ id }, text) {
+    return this.link({ id }, text, { dir: "auto" });
+  }
 
-function one({ id }, visit) {
-  return visit.region(async () => {
-    const found = await visit.ask(`document?${new URLSearchParams({ id, top: 8 })}`);
+  /** A form with the filter, if there is any field to filter by. */
+  form(show, action, fields) {
+    const all = this.collection.fields;
+    const some = all.find(({ values }) => values.length);
+    const dated = all.find(({ kind }) => kind === "date");
+    const placeholder = [some && `${some.name}=${some.values[0]}`, dated && `${dated.name}>=2020`].filter(Boolean).join("; ");
+    const filter = (all.length > 0 || this.values.where) && field("Filter, with ; between conditions", "where", this.values.where, { placeholder });
+    const described = ({ name, kind, values }) => el("li", { dir: "auto" }, el("b", name), `: ${values.length ? values.map((value) => shortened(value, 40)).join(", ") : kind}`);
     return [
-      el("article.card.document", { tabindex: 0 }, el("h2", { dir: "auto" }, name(found)),
-        name(found) !== id && el("p.aside", id), el("p.text", { dir: "auto" }, found.text)),
-      el("div.columns",
-        el("section", el("h2", "Tags"), tagRows(found.tags, `${found.title}\n${found.text}`)),
-        el("section", el("h2", "More like this"), visit.region(async () => hits(await visit.ask("like", { id, top: 5 }))))),
+      form("collection", action, [fields, filter], (sent) => ({ ...this.kept, show, ...sent })),
+      all.length > 0 && el("details.aside", el("summary", "Fields to filter by"), el("ul", all.map(described))),
     ];
-  });
-}
+  }
 
-function clusters({ clusters }, visit) {
-  const query = new URLSearchParams(clusters ? { clusters } : {});
-  const choice = field("How many", "clusters", clusters, { type: "number", min: 1, max: 1000, placeholder: "Chosen", small: true });
-  return [
-    form("collection", "Cluster", [choice]),
-    visit.region(async () => {
-      const found = await visit.ask(`clusters?${query}`);
+  /** A list that "More" lengthens, and that has the same length after Back. `load(offset, limit)`
+   * gives `{items, total}`, and `row` shows an item. */
+  async growing(label, step, load, row) {
+    const first = await load(0, within(this.values.shown, step, MOST_ROWS));
+    const list = rows(first.items, row);
+    const isLast = (shown, { total }) => shown >= Math.min(total, MOST_ROWS);
+    const next = async (shown) => {
+      const found = await load(shown, Math.min(step, MOST_ROWS - shown));
+      return { rows: found.items.map((item) => el("li", row(item))), isLast: isLast(shown + found.items.length, found) };
+    };
+    const more = !isLast(first.items.length, first) && this.visit.more(label, list, next, (shown) => amend("collection", { shown }));
+    return { ...first, list, more };
+  }
+
+  hit(hit) {
+    const isWhole = hit.passage === hit.heading;
+    const passage = marked(hit.passage, hit.marks);
+    return [
+      line(this.documentLink(hit, isWhole ? [...passage.childNodes] : hit.heading), hit.score.toFixed(3)),
+      !isWhole && passage,
+      el("p.aside", `Relatedness: ${hit.relatedness.toFixed(2)}. `, hit.words.length ? `Words: ${hit.words.slice(0, 8).join(", ")}.` : "Shares no word.",
+        hit.concepts.length > 0 && ` Concepts: ${hit.concepts.join("; ")}.`),
+      fieldLine(hit.fields),
+    ];
+  }
+
+  summary(found) {
+    const rest = found.opening.startsWith(found.heading) ? found.opening.slice(found.heading.length) : found.opening;
+    return [el("h3", this.documentLink(found, found.heading)), !found.heading.endsWith("…") && el("p.aside", { dir: "auto" }, rest)];
+  }
+
+  search() {
+    const { q = this.collection.example, where, least } = this.values;
+    const asked = { query: q, where: conditions(where), min_relatedness: +least || 0 };
+    const load = async (offset, limit) => {
+      const found = await this.visit.ask("search", { ...asked, top: Math.min(offset + limit + 1, MOST_ROWS) });
+      return { ...found, items: headed(found).slice(offset, offset + limit), total: found.hits.length };
+    };
+    entitle("Search", this.values.q);
+    return [
+      this.form("search", "Search", [
+        field("Query", "q", q, { type: "search", required: "", asked: "query" }),
+        field("Least relatedness", "least", least, { type: "number", min: 0, max: 1, step: "any", small: true, asked: "min_relatedness" }),
+      ]),
+      this.visit.region(async () => {
+        const { items, list, more, are_weak, why_empty } = await this.growing("More hits", HITS, load, (hit) => this.hit(hit));
+        const warnings = await this.visit.languageWarnings([q]);
+        if (!items.length) return warnings.length ? warnings : nothing(why_empty);
+        const corrected = Object.entries(items[0].corrections).map(([typo, meant]) => `“${meant}” in place of “${typo}”`);
+        return [
+          warnings,
+          corrected.length > 0 && el("p.corrected", { dir: "auto" }, `Searched for ${corrected.join(" and ")}.`),
+          are_weak && nothing("These hits are weak: none has all of your words, or is well related to them."),
+          list,
+          el("div.actions", more, this.visit.download("hits.csv", "search/csv", () => ({ ...asked, top: list.children.length }))),
+        ];
+      }),
+    ];
+  }
+
+  document() {
+    const { id, where } = this.values;
+    const neighbours = async () => {
+      const found = await this.visit.ask("like", { id, top: 5, where: conditions(where) });
+      return found.hits.length ? rows(headed(found), (hit) => this.hit(hit)) : nothing(found.why_empty);
+    };
+    return this.visit.region(async () => {
+      const found = await this.visit.ask(`document?${new URLSearchParams({ id, top: 8 })}`);
+      entitle("Document", found.heading);
       return [
-        !clusters && el("p.aside", `The documents fall into ${count(found.length, "group")}. Type a number for more or fewer.`),
-        rows(found, (cluster) => [
-          el("h3", link({ clusters, cluster: cluster.number }, cluster.name)),
-          bar(cluster.size / found[0].size),
-          el("p.aside", el("b", count(cluster.size, "document")), ", such as ", cluster.typical.map((each, at) => [at > 0 && " · ", documentLink(each)])),
-        ]),
-        el("div.actions", visit.download("clusters.csv", `clusters/csv?${query}`)),
+        el("article.card.document", { tabindex: 0 }, found.heading === found.title && el("h2", { dir: "auto" }, found.heading),
+          el("p.aside", id), fieldLine(found.fields, Infinity), el("p.text", { dir: "auto" }, found.text)),
+        el("div.columns",
+          el("section", el("h2", "Tags"), tagRows(found.tags, `${found.title}\n${found.text}`)),
+          el("section", el("h2", "More like this"), this.visit.region(neighbours))),
       ];
-    }, "Finding the clusters. For a large collection this takes half a minute, once…"),
-  ];
+    });
+  }
+
+  clusters() {
+    const { clusters, where } = this.values;
+    const asked = query({ clusters }, where);
+    entitle("Clusters");
+    return [
+      this.form("clusters", "Cluster", [field("How many", "clusters", clusters, { type: "number", min: 1, max: 1000, placeholder: "Chosen", small: true })]),
+      this.visit.region(async () => {
+        const found = await this.visit.ask(`clusters?${asked}`);
+        const largest = Math.max(...found.map(({ size }) => size));
+        return [
+          !clusters && el("p.aside", `The documents fall into ${count(found.length, "group")}. Type a number for more or fewer.`),
+          rows(found, (cluster) => [
+            el("h3", this.link({ cluster: cluster.number }, cluster.name, { dir: "auto" })),
+            bar(cluster.size / largest),
+            el("p.aside", el("b", count(cluster.size, "document")), ", such as ",
+              cluster.typical.map((each, at) => [at > 0 && " · ", this.documentLink(each, shortened(each.heading, 70))])),
+          ]),
+          el("div.actions", this.visit.download("clusters.csv", `clusters/csv?${asked}`)),
+        ];
+      }, "Finding the clusters. For a large collection this takes half a minute, once…"),
+    ];
+  }
+
+  members() {
+    const { clusters, cluster, where } = this.values;
+    const load = async (offset, limit) => {
+      const found = await this.visit.ask(`clusters/documents?${query({ number: cluster, clusters, offset, limit }, where)}`);
+      return { name: found.name, items: found.documents, total: found.size };
+    };
+    return this.visit.region(async () => {
+      const { name, total, list, more } = await this.growing("More documents", ROWS, load, (each) => this.summary(each));
+      entitle("Cluster", name);
+      return [el("h2", { dir: "auto" }, name), el("p.aside", `${count(total, "document")}, the most typical first.`), list, el("div.actions", more)];
+    });
+  }
+
+  duplicates() {
+    const { threshold, where } = this.values;
+    const load = async (offset, limit) => {
+      const found = await this.visit.ask(`duplicates?${query({ threshold, offset, limit }, where)}`);
+      return { items: found.duplicates, total: found.total };
+    };
+    const row = ({ documents, size, score, is_copy, difference_lines }) => [
+      line(is_copy ? `${number(size)} copies of one text` : "Two that say much the same", is_copy ? "" : score.toFixed(2)),
+      documents.slice(0, is_copy ? 1 : 2).map((each) => el("blockquote", this.summary(each))),
+      is_copy && el("p.aside", "Also as ", documents.slice(1).map((each, at) => [at > 0 && ", ", this.documentLink(each, each.id)]),
+        size > documents.length && ` and ${number(size - documents.length)} more`, "."),
+      difference_lines.length > 0 && el("ul.differences", difference_lines.map((text) => el("li", { dir: "auto" }, text))),
+    ];
+    const least = { type: "number", min: 0.01, max: 1, step: "any", placeholder: this.collection.threshold, small: true };
+    entitle("Duplicates");
+    return [
+      this.form("duplicates", "Find duplicates", [field("Least score", "threshold", threshold, least)]),
+      this.visit.region(async () => {
+        const { total, list, more } = await this.growing("More duplicates", ROWS, load, row);
+        if (!total) return nothing("No two documents say the same thing. A lower least score finds looser pairs.");
+        return [list, el("div.actions", more, this.visit.download("duplicates.csv", `duplicates/csv?${query({ threshold }, where)}`))];
+      }, "Finding the duplicates. For a large collection this takes a minute, once…"),
+    ];
+  }
 }
 
-function members({ clusters, cluster, from = 0 }, visit) {
-  const query = new URLSearchParams({ number: cluster, offset: from, limit: MEMBERS, ...(clusters && { clusters }) });
-  const page = (start, text) => link({ clusters, cluster, from: start }, text);
-  return visit.region(async () => {
-    const { name, size, documents } = await visit.ask(`clusters/documents?${query}`);
-    const end = +from + documents.length;
-    return [
-      el("h2", name),
-      el("p.aside", `${+from + 1} to ${end} of ${count(size, "document")}, the most typical first.`),
-      documents.length ? rows(documents, summary) : nothing("The cluster has no more documents."),
-      el("div.actions", from > 0 && page(Math.max(0, from - MEMBERS), "Previous"), end < size && page(end, "Next")),
-    ];
-  });
+const headed = ({ hits, headings }) => hits.map((hit, at) => ({ ...hit, heading: headings[at] }));
+
+function fieldLine(fields, most = FIELDS_SHOWN) {
+  const shown = Object.entries(fields).slice(0, most).map(([name, value]) => `${name}: ${shortened([value].flat().join(", "), 80)}`);
+  return shown.length > 0 && el("p.aside.fields", { dir: "auto" }, shown.join(" · "));
 }
 
 export function render(values, visit, { collection }) {
-  const part = "id" in values ? one : "cluster" in values ? members : "clusters" in values ? clusters : search;
-  const tab = (text, target, isCurrent) => link(target, text, { id: `tab-${text}`, "aria-current": isCurrent && "page" });
-  return [
-    el("nav", { "aria-label": "Collection" }, tab("Search", {}, part === search),
-      tab("Clusters", { clusters: values.clusters ?? "" }, part === clusters || part === members)),
-    part({ q: collection.example, ...values }, visit),
-  ];
+  const tabs = { search: "Search", clusters: "Clusters", duplicates: "Duplicates" };
+  const asked = Object.hasOwn(tabs, values.show) ? values.show : "clusters" in values ? "clusters" : "search";
+  const shown = "id" in values ? "document" : "cluster" in values ? "members" : asked;
+  const part = new Part(values, visit, collection);
+  const tab = ([show, text]) => part.link({ show }, text, { id: `tab-${show}`, "aria-current": show === (shown === "members" ? "clusters" : shown) && "page" });
+  return [el("nav", { "aria-label": "Collection" }, Object.entries(tabs).map(tab)), part[shown]()];
 }

@@ -1,6 +1,6 @@
 // Elements are made from values, never from markup, so a user's text stays text.
 
-const SVG = new Set(["svg", "rect", "line", "path", "text", "g"]);
+const SVG = new Set(["svg", "rect"]);
 
 /** `el("p.aside", {title}, ...children)`. Attributes that start with "on" are listeners. */
 export function el(selector, ...children) {
@@ -20,34 +20,14 @@ export function el(selector, ...children) {
   return node;
 }
 
-export function address(view, values = {}) {
-  const given = Object.entries(values).filter(([, value]) => value != null);
-  return `#/${view}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
+export function shortened(text, most) {
+  const letters = [...text.slice(0, 4 * most).trim().replace(/\s+/g, " ")];
+  return letters.length <= most ? letters.join("") : `${letters.slice(0, most).join("").replace(/(?<=.{20}) \S*$/, "")}…`;
 }
 
-export function go(target) {
-  if (location.hash === target) dispatchEvent(new HashChangeEvent("hashchange"));
-  else location.hash = target;
-}
-
-/** A form whose values become the address. Ctrl+Enter sends it from a text area. */
-export function form(view, action, fields, fixed = {}) {
-  const node = el("form", fields, el("button", { type: "submit", id: "send" }, action), {
-    onsubmit(event) {
-      event.preventDefault();
-      go(address(view, { ...fixed, ...Object.fromEntries(new FormData(node)) }));
-    },
-    onkeydown(event) {
-      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) node.requestSubmit();
-    },
-  });
-  return node;
-}
-
-export function field(label, name, value, { rows, small, ...attributes } = {}) {
-  const input = el(rows ? "textarea" : "input", { name, id: name, rows, dir: "auto", ...attributes });
-  input.value = value ?? "";
-  return el(small ? "label.small" : "label", label, input);
+/** The page's title: what is shown, if anything, and then the view. */
+export function entitle(view, shown) {
+  document.title = [shown && shortened(shown, 70), view, "esa-lucene"].filter(Boolean).join(" · ");
 }
 
 export const nothing = (message) => el("p.nothing", message);
@@ -69,14 +49,13 @@ export function marked(text, marks) {
   return el("p", { dir: "auto" }, pieces.map((piece, at) => (at % 2 ? el("mark", piece) : piece)));
 }
 
-export function conceptRows(concepts) {
-  const most = Math.max(...concepts.map((concept) => concept.weight));
-  return rows(concepts, ({ title, url, weight, abstract }) => [
-    line(
-      /^https?:/.test(url) ? el("a", { href: url, target: "_blank", rel: "noreferrer" }, title) : title,
-      weight.toFixed(3),
-    ),
-    bar(weight / most),
-    el("p.aside", abstract),
-  ]);
+export function article({ title, url }) {
+  return /^https?:/.test(url) ? el("a", { href: url, target: "_blank", rel: "noreferrer" }, title) : title;
+}
+
+/** An index cuts a long abstract at any word, so it is shown up to its last whole sentence. */
+export function wholeSentences(abstract) {
+  if (!abstract || /[.!?。！？।]["'”’)]*$/.test(abstract)) return abstract;
+  const [whole] = abstract.match(/^.*(?:(?:\p{Ll}{3}|[\d)"”])[.!?](?= \p{Lu})|[。！？।])/su) ?? [];
+  return whole ?? (abstract.length > 400 ? `${abstract.replace(/[,;:]$/, "")}…` : abstract);
 }

@@ -1,4 +1,5 @@
-import { el, field, form, line, marked, nothing, rows } from "./dom.js";
+import { article, el, entitle, line, marked, nothing, rows, wholeSentences } from "./dom.js";
+import { field, form } from "./forms.js";
 
 export const title = "Tags";
 export const heading = "What does a text name, and what is it about?";
@@ -12,8 +13,8 @@ export function tagRows(tags, text) {
   return rows(tags, ({ title, url, score, mentions, abstract }) => {
     const written = new Set(mentions.map(([start, end]) => `“${letters.slice(start, end).join("")}”`));
     return [
-      line(/^https?:/.test(url) ? el("a", { href: url, target: "_blank", rel: "noreferrer" }, title) : title, score.toFixed(2)),
-      el("p.aside", { dir: "auto" }, el("b", written.size ? `Named as ${[...written].slice(0, 3).join(", ")}. ` : "A subject that the text does not name. "), abstract),
+      line(article({ title, url }), `${Math.round(100 * score)}% confidence`),
+      el("p.aside", { dir: "auto" }, el("b", written.size ? `Named as ${[...written].slice(0, 3).join(", ")}. ` : "A subject that the text does not name. "), wholeSentences(abstract)),
     ];
   });
 }
@@ -26,8 +27,9 @@ function places(tags) {
 
 export function render(values, visit, { index }) {
   const { text = index.example.a } = values;
+  entitle(title, values.text);
   return [
-    form("tags", "Find tags", [field("Text", "text", text, { rows: 3, required: "" })]),
+    form("tags", "Find tags", [field("Text", "text", text, { rows: 3, required: "", asked: "texts" })]),
     visit.region(async () => {
       const [tags] = await visit.ask("tag", { texts: [text], top: 10 });
       const marks = places(tags);
