@@ -26,7 +26,7 @@ from esa_lucene.index.analysis import (
     stated_language,
 )
 from esa_lucene.index.derive import derive_indices
-from esa_lucene.index.layout import ALL_ARTICLES, ARTICLE_TABLE, INDEX_STORE, articles_at
+from esa_lucene.index.layout import ALL_ARTICLES, ARTICLE_COLUMNS, ARTICLE_TABLE, INDEX_STORE
 from esa_lucene.index.manifest import Index
 from esa_lucene.index.segments import READING, analyze_corpus, segments_folder
 from esa_lucene.kernels import compile_kernels
@@ -100,7 +100,7 @@ def build_index(
             f"The index in {out} is damaged or has another corpus or recipe, so it was left alone. "
             "Choose another folder, or replace it with `esa build --out`."
         )
-    prepare_tables(recipe, language)
+    prepare_tables(recipe)
     # The same bytes are read otherwise as a lone file than as a folder's only one.
     resume_key = digest([key(fingerprint), corpus.describe(), ANALYSIS_VERSION])
     with INDEX_STORE.staging(out, resume_key) as staging:
@@ -130,8 +130,9 @@ def _fetched(
     if not (edition := edition_named(source)):
         return source
     language = language_code(language) if language else stated_language(edition)
-    wanted = _choose_ks(ks, True, _for_language(recipe, language, stemming))
-    prepare_tables(recipe, language)
+    recipe = _for_language(recipe, language, stemming)
+    wanted = _choose_ks(ks, True, recipe)
+    prepare_tables(recipe)
     INDEX_STORE.check_place(out)
     return fetch_edition(edition, out, len(wanted))
 
@@ -168,7 +169,7 @@ def _run_stages(
         else:
             analysis = staging.stages["analysis"]
         results = analysis["results"]
-        words = articles_at(np.load(data / ARTICLE_TABLE), ALL_ARTICLES)["words"]
+        words = np.load(data / ARTICLE_TABLE)[ARTICLE_COLUMNS.index("words")]
         if len(words) == 1 and not corpus.is_wikipedia:
             raise InputError(
                 "The sources hold one document. With a single concept, every known pair of texts "
@@ -188,7 +189,7 @@ def _run_stages(
 
 
 def _count_articles(words: np.ndarray, ks: list[int], pages: dict[str, Any]) -> dict[int, int]:
-    if not len(words):
+    if not pages["kept"]:
         reasons = ", ".join(f"{reason}: {count:,}" for reason, count in pages["dropped"].items())
         reasons = reasons or "the source is empty"
         raise InputError(
@@ -206,6 +207,7 @@ def _count_articles(words: np.ndarray, ks: list[int], pages: dict[str, Any]) -> 
 
 def _for_language(recipe: Recipe, language: str, stemming: bool | None) -> Recipe:
     changes: dict[str, Any] = {}
+    recipe = recipe if language == "en" else recipe.without_wordnet()
     if stemming is not None:
         if language != "en":
             raise InputError(

@@ -8,13 +8,13 @@ import numpy as np
 
 from esa_lucene.base.progress import log
 from esa_lucene.base.store import Build, Staging, digest
-from esa_lucene.index.layout import ARTICLE_TABLE, CATALOG, INDEX_STORE, TABLES
+from esa_lucene.index.layout import ARTICLE_TABLE, CATALOG, INDEX_STORE, SAMPLE, TABLES
 from esa_lucene.index.manifest import Index
 from esa_lucene.recipes.released import released_kind
 from esa_lucene.tuned.tables.steps import make_tables, prepare_tables, table_keys
 
-_FROM_THE_CORPUS = re.compile(rf"{ARTICLE_TABLE}|{CATALOG}|k[0-9]+[/-].+")
-_LISTED_IN_THE_CATALOG = {"synsets", "topics"}
+_FROM_THE_CORPUS = re.compile(rf"{ARTICLE_TABLE}|{CATALOG}|{SAMPLE}/.+|k[0-9]+[/-].+")
+_LISTED_IN_THE_CATALOG = {"synsets", "usage", "topics"}
 
 
 def up_to_date(index: Index) -> Index:
@@ -24,7 +24,7 @@ def up_to_date(index: Index) -> Index:
     """
     if index.table_keys == (wanted := table_keys(index.recipe)):
         return index
-    prepare_tables(index.recipe, index.language)
+    prepare_tables(index.recipe)
     with INDEX_STORE.updating(index.build, digest(wanted), "esa score a b --index") as staging:
         if staging:
             log.warning(
@@ -48,7 +48,8 @@ def _take_over(staging: Staging, index: Index, wanted: dict[str, str]) -> None:
     tables = tuple(f"{TABLES}/{name}/" for name in right)
     kept = [n for n in index.build.files if _FROM_THE_CORPUS.fullmatch(n) or n.startswith(tables)]
     staging.start_over()
-    if _LISTED_IN_THE_CATALOG - right.keys():  # It will be written to, so a link will not do.
+    # If it will be written to, a link will not do.
+    if _LISTED_IN_THE_CATALOG & wanted.keys() - right.keys():
         kept.remove(CATALOG)
         shutil.copyfile(index.data / CATALOG, staging.data / CATALOG)
     staging.link(index.build, kept)

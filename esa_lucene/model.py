@@ -268,6 +268,7 @@ def _kept_open(folder: Path, stamp: object, k: int, chosen: str) -> ESA:
 
 
 def _scoring_of(given: Recipe, index: Index) -> dict[str, Any]:
+    given = given if index.recipe.has_wordnet else given.without_wordnet()
     if not given.indexes_like(index.recipe):
         raise InputError(
             f"The recipe {given.name} indexes differently from the index in {index.folder}. "

@@ -60,7 +60,8 @@ def short_questions(esa: ESA, dense: Any, gold: Path) -> Iterator[Row]:
 def duplicates(esa: ESA, dense: Any, gold: Path) -> Iterator[Row]:
     tune, test = load_dataset("stsb:tune", gold), load_dataset("stsb", gold)
     found = {"`esa duplicates`": (our_duplicates(esa, test.texts), THRESHOLD)}
-    peers = {"MiniLM": partial(dense_duplicates, dense), "MinHash": minhash_duplicates}
+    peers: dict[str, Any] = {"MiniLM": partial(dense_duplicates, dense)}
+    peers["MinHash"] = minhash_duplicates
     for name, find in peers.items():
         found[name] = find(test.texts), best_threshold(find(tune.texts), tune)
     for name, (pairs, threshold) in found.items():

@@ -1,29 +1,33 @@
 """Fits the weights of `tuned`'s alignment on the tune sets, and writes them into a recipe file.
 
 The fit is seeded, starts from random weights, and takes about a minute. No pair that a report set
-rates is used.
+rates is used. An index with WordNet gives the weights of tuned.json. Those of tuned_corpus.json,
+which serve every other language, come from an English index without WordNet and a Spanish one.
 """
 
 import argparse
-from dataclasses import replace
+import json
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import spearmanr
 
 from esa_lucene import ESA
-from esa_lucene.evaluation import load_tune_set
-from esa_lucene.recipes.recipe import load_recipe
+from esa_lucene.evaluation import load_dataset, load_tune_set
+from esa_lucene.recipes.recipe import recipe_json
 from esa_lucene.resources.everyday import everyday_sentences
-from esa_lucene.tuned.alignment.english import ENGLISH
+from esa_lucene.tuned.alignment.aligner import Aligner
 from esa_lucene.tuned.alignment.fitting import (
     RatedSet,
     fit,
     random_settings,
     unrelated_pairs,
 )
+from esa_lucene.tuned.alignment.relations import PROFILE, RELATIONS
 from esa_lucene.tuned.space import aligner_of
 
+_RECIPES = Path(__file__).parents[1] / "esa_lucene/recipes"
 _STEPS, _ABSTRACTS, _HELD_OUT = 1000, 1500, 1400
 
 
@@ -46,15 +50,36 @@ def encyclopedic_sentences(esa: ESA) -> list[str]:
     return [sentence for sentence in seconds if 4 <= len(sentence.split()) <= 60]
 
 
+def spanish_pairs(gold: Path) -> RatedSet:
+    """STS-B dev in Spanish, without the pairs that its test part has too."""
+    dev, test = (load_dataset(gold / f"stsb-es/stsb-es-{part}.csv") for part in ("dev", "test"))
+    reported = set(map(frozenset, test.pairs))
+    kept = [at for at, pair in enumerate(dev.pairs) if frozenset(pair) not in reported]
+    return RatedSet([dev.pairs[at] for at in kept], (dev.ratings[kept] / 5).tolist(), 0.5, True)
+
+
+def from_random(esa: ESA) -> Aligner:
+    """The index's aligner, with random weights for the features that its words have."""
+    own = aligner_of(esa.engine.space)
+    lacking = {"burstiness", "function"} if own.wordnet else {*RELATIONS, *PROFILE, "same category"}
+    match, weight = (
+        [name for name in names if name not in lacking]
+        for names in (own.match_features, own.weight_features)
+    )
+    start = random_settings(own.settings, match, weight)
+    return aligner_of(esa.variant(alignment=start).engine.space)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--index", type=Path, required=True, help="of tuned, on a Wikipedia")
+    parser.add_argument("--index", type=Path, required=True, help="of tuned, in English")
+    parser.add_argument("--spanish", type=Path, help="of tuned, if --index has no WordNet")
     parser.add_argument("--gold", type=Path, required=True)
-    parser.add_argument("--out", type=Path, default=Path("esa_lucene/recipes/tuned.json"))
     parser.add_argument(
         "--hold-out", action="store_true", help="fit on a part, score the rest, and write nothing"
     )
     options = parser.parse_args()
+    esa = ESA.open(options.index)
     train, dev = (rated(name, options.gold, top=5) for name in ("stsb:train", "stsb:dev"))
     semrel, glosses = rated("semrel", options.gold), rated("sts2013", options.gold, 5, 0.1)
     held = {"STS-B dev": dev, "SemRel": part(semrel, slice(_HELD_OUT)), "OnWN 2013": glosses}
@@ -64,24 +89,30 @@ def main() -> None:
         if options.hold_out
         else [both, semrel, glosses]
     )
-    with ESA.open(options.index) as esa:
-        sets += [
-            unrelated_pairs([a for own in sets[:2] for a, _ in own.pairs], 1500, 0.1),
-            unrelated_pairs(everyday_sentences(), 1000, 0.1),
-            unrelated_pairs(encyclopedic_sentences(esa), 1500, 0.3),
-        ]
-        start = random_settings(aligner_of(esa.engine.space).settings, ENGLISH)
-        fitted = fit(aligner_of(esa.variant(alignment=start).engine.space), sets, steps=_STEPS)
-        for name, (pairs, ratings, *_) in held.items():
-            scores = esa.variant(alignment=fitted).score_pairs(pairs)
-            print(
-                f"{name}: {spearmanr(scores, ratings)[0]:.3f}",
-                "" if options.hold_out else "(fitted on)",
-            )
+    sets += [
+        unrelated_pairs([a for own in sets[:2] for a, _ in own.pairs], 1500, 0.1),
+        unrelated_pairs(everyday_sentences(), 1000, 0.1),
+        unrelated_pairs(encyclopedic_sentences(esa), 1500, 0.3),
+    ]
+    scored = {name: (esa, own) for name, own in held.items()}
+    if options.spanish:
+        spanish, pairs = ESA.open(options.spanish), spanish_pairs(options.gold)
+        scored["STS-B dev in Spanish"] = spanish, pairs
+        more = [unrelated_pairs(encyclopedic_sentences(spanish), 1500, 0.2)]
+        if not options.hold_out:
+            more += [pairs, unrelated_pairs([a for a, _ in pairs.pairs], 1000, 0.1)]
+        sets += [own._replace(aligner=aligner_of(spanish.engine.space)) for own in more]
+    fitted = fit(from_random(esa), sets, steps=_STEPS)
+    for name, (index, own) in scored.items():
+        scores = index.variant(alignment=fitted).score_pairs(own.pairs)
+        note = "" if options.hold_out else "(fitted on)"
+        print(f"{name}: {spearmanr(scores, own.ratings)[0]:.3f}", note)
     if not options.hold_out:
-        recipe = load_recipe("tuned")
-        recipe = replace(recipe, scoring=recipe.scoring.changed({"alignment": fitted}))
-        options.out.write_text(recipe.to_json(whole=True), encoding="utf-8")
+        path = _RECIPES / ("tuned.json" if esa.index.recipe.has_wordnet else "tuned_corpus.json")
+        recipe, new = json.loads(path.read_bytes()), asdict(fitted)
+        weights = {name: new[name] for name in ("match", "weight", "penalties")}
+        recipe["scoring"]["alignment"] = recipe["scoring"].get("alignment", {}) | weights
+        path.write_text(recipe_json(recipe), encoding="utf-8")
 
 
 if __name__ == "__main__":

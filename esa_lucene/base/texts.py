@@ -13,7 +13,15 @@ BATCH_CHARACTERS = 4_000_000
 # A tag's attributes have values, so that "x <a or b> y" stays text.
 _ATTRIBUTE = r"""\s++[\w:-]++=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s<>]++)"""
 _MARKUP = re.compile(rf"</?[a-z][\w:-]*+(?:{_ATTRIBUTE})*+\s*+/?>|&#?\w++;", re.IGNORECASE)
-_WORD = re.compile(r"\w+")
+MARKS = (
+    r"\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e"
+    r"\u200c\u200d"
+)
+"""For a character class: the accents, vowel signs and joiners that are no letters to `re`."""
+WORD = re.compile(rf"\w[\w{MARKS}]*")
+GAP = "\x1f"
+"""Is put between words that are written with no space, and taken out of all that is shown."""
+_LETTERS = re.compile(rf"(?:[^\W\d_]|[{MARKS}])+")
 _APOSTROPHES = re.compile("[‘’ʼ＇]")
 # Control characters but the tab and the line end, and those that reverse the order of a line.
 _DRIVES_A_TERMINAL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -60,9 +68,14 @@ def distinct_words(text: str, enough: int) -> int:
         return 1
     text = without_markup(text)
     # A long text nearly always has enough in its opening.
-    if len(words := set(_WORD.findall(text[: 20 * enough].lower()))) <= enough < len(text) / 20:
-        words = set(_WORD.findall(text.lower()))
+    if len(words := set(WORD.findall(text[: 20 * enough].lower()))) <= enough < len(text) / 20:
+        words = set(WORD.findall(text.lower()))
     return min(len(words), enough)
+
+
+def is_word(text: str) -> bool:
+    """Whether it has only letters, with their accents or vowel signs."""
+    return text.isalpha() or bool(_LETTERS.fullmatch(text))
 
 
 def without_markup(text: str) -> str:

@@ -8,7 +8,6 @@ from scipy.sparse import csr_matrix
 
 from esa_lucene.base.texts import batches
 from esa_lucene.classification.encoding import LabelSpace
-from esa_lucene.resources.stop_words import stop_list
 
 _WORD = re.compile(r"\w+(?:['’.]\w+)*")
 _LEAST_OF_THE_LEADER = 0.15
@@ -60,6 +59,6 @@ class WordReasons:
         engine = self._space.engine
         articles = engine.space.count("article")
         idf = np.log1p(articles / np.maximum(engine.document_frequencies(words), articles / 1000))
-        common = stop_list("common" if engine.index.language == "en" else "none")
+        common = engine.common_words
         is_dull = [word in common or not any(map(str.isalpha, word)) for word in words]
         return idf * np.where(is_dull, _COMMON_WORD_WEIGHT, 1)

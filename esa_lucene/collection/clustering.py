@@ -149,4 +149,6 @@ def _names(snapshot: Snapshot, groups: list[np.ndarray], encoding: Encoding) -> 
         return Group(texts, tags, files.catalog.titles(subjects[np.argsort(-weights)]))
 
     with files.in_use():
-        return name_groups(list(map(group, groups)), encoding.analyzer)
+        return name_groups(
+            list(map(group, groups)), encoding.analyzer, encoding.engine.common_words
+        )

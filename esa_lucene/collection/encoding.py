@@ -35,9 +35,7 @@ class Encoding:
         )
         self.analyzer = Analyzer(self.language, Indexing(stemming=True))
         is_english = self.language == "en"
-        stop_words, common = (
-            stop_list(name if is_english else "none") for name in ("lucene", "common")
-        )
+        stop_words, common = stop_list("lucene" if is_english else "none"), self.engine.common_words
         plain = Analysis("standard", stop_words=(), stemmings=0, folding=True)
         base = plain if is_english else self.analyzer.java
         self.search_analysis = SearchAnalysis(base, is_english, stop_words, stop_words | common)

@@ -30,6 +30,10 @@ _ANALYZERS = {
     "sr": "sr.Serbian", "sv": "sv.Swedish", "ta": "ta.Tamil", "te": "te.Telugu",
     "tr": "tr.Turkish", "uk": "uk.UkrainianMorfologik", "zh": "cjk.CJK",
 }
+# Snowball's stemmers for the languages whose analyzer has a lighter one.
+_FULL_STEMMERS = {
+    "de": "German2", "es": "Spanish", "fr": "French", "it": "Italian", "pt": "Portuguese",
+}
 # fmt: on
 WRITTEN_WITHOUT_SPACES = {"ja", "zh"}
 OTHER_LANGUAGE = "other"
@@ -92,11 +96,25 @@ class Analyzer:
         """As `counts`, for `words` with the stop words."""
         return _word_splitter(self.language, False, self._version).counts(texts)
 
+    def word_tokens(self, texts: Sequence[str]) -> tuple[list[str], Rows]:
+        """The words of `word_counts`, and a row for each text that lists them in its order."""
+        words, starts, tokens = _word_splitter(self.language, False, self._version).java.tokens(
+            texts
+        )
+        return words, Rows.of(starts, tokens, np.ones(len(tokens), np.float32))
+
     def stems(self, words: Sequence[str]) -> list[str]:
         """Each word's first term, or the word itself if it gives none."""
-        terms, starts, tokens = self.java.tokens(words)
-        firsts = np.where(starts[1:] > starts[:-1], np.append(tokens, -1)[starts[:-1]], -1).tolist()
-        return [terms[at] if at >= 0 else word for word, at in zip(words, firsts, strict=True)]
+        return _first_terms(self.java, words)
+
+    def full_stems(self, words: Sequence[str]) -> list[str]:
+        """As `stems`, by a stemmer that also takes the endings off verbs."""
+        name = _FULL_STEMMERS.get(self.language)
+        return _first_terms(_plain_analysis(f"snowball {name}") if name else self.java, words)
+
+    def drops(self, words: Sequence[str]) -> np.ndarray:
+        """Whether each word gives no term, as a stop word does."""
+        return np.diff(self.java.tokens(words)[1]) == 0
 
     def words(self, texts: Iterable[str]) -> list[list[str]]:
         """As `tokenize`, splitting where this analyzer's version does."""
@@ -118,6 +136,22 @@ def tokenize(
 ) -> list[list[str]]:
     """Each text's words, in lower case and unstemmed; `stop_words` drops English stop words."""
     return _word_splitter(language_code(language), stop_words, ANALYSIS_VERSION).terms(texts)
+
+
+def japanese_words(texts: Sequence[str]) -> list[list[str]]:
+    """Each text's words as they are written, particles and endings too."""
+    return _plain_analysis("japanese words").terms(texts)
+
+
+def _first_terms(analysis: Analysis, words: Sequence[str]) -> list[str]:
+    terms, starts, tokens = analysis.tokens(words)
+    firsts = np.where(starts[1:] > starts[:-1], np.append(tokens, -1)[starts[:-1]], -1).tolist()
+    return [terms[at] if at >= 0 else word for word, at in zip(words, firsts, strict=True)]
+
+
+@cache
+def _plain_analysis(name: str) -> Analysis:
+    return Analysis(name, stop_words=(), stemmings=0, folding=False)
 
 
 @cache

@@ -16,6 +16,8 @@ ARTICLE_COLUMNS = ("ordinal", "words", "length", "inlinks")
 ALL_ARTICLES = 0
 """The K of the index of all articles, which is always built."""
 DEFAULT_K = 200
+SAMPLE = "sample"
+"""The folder of the corpus's first texts, where the recipe keeps them."""
 TABLES = "tables"
 """The folder of what a recipe works out from the Lucene indices and the catalog."""
 

@@ -15,10 +15,11 @@ from esa_lucene.base.progress import log
 from esa_lucene.base.store import Staging
 from esa_lucene.base.writing import sync
 from esa_lucene.files.tally import UNREADABLE
-from esa_lucene.index.catalog import CatalogWriter, Listing, changing
+from esa_lucene.index.catalog import Catalog, CatalogWriter, Listing, changing
 from esa_lucene.index.layout import ARTICLE_TABLE, CATALOG
 from esa_lucene.index.links import Inlinks, LinkGraph, outlink_count
-from esa_lucene.index.page_filter import reason_to_drop
+from esa_lucene.index.page_filter import NUMBERED, numbered_series, reason_to_drop
+from esa_lucene.index.sample import write_sample
 from esa_lucene.lucene.writers import Article, Indexer
 from esa_lucene.recipes.settings import Indexing
 from esa_lucene.sources.corpus import Corpus, Position
@@ -67,6 +68,8 @@ def analyze_corpus(
         running: deque[tuple[Future[None], _Progress]] = deque()
         for run in _runs(articles):
             job = pool.submit(_write_segment, indexer, segments_folder(data) / str(count), run)
+            if count < indexing.sampled_segments:
+                write_sample(data, count, [entry.document.body for entry in run])
             count += 1
             running.append(
                 (job, _Progress(count, corpus.position(), catalog.commit(), {**dropped}))
@@ -80,6 +83,11 @@ def analyze_corpus(
             job.result()
     tables = (np.load(segments_folder(data) / f"{number}.npy") for number in range(count))
     table = np.hstack([np.empty((4, 0), np.int32), *tables])
+    if corpus.is_wikipedia and indexing.title_filter == "series and lists":
+        with closing(Catalog(data / CATALOG)) as listed:
+            in_series = numbered_series(listed.titles(table[0]))
+        table[1, in_series] = -1  # No K admits an article with so few words.
+        dropped += Counter({NUMBERED: len(in_series)})
     np.save(data / ARTICLE_TABLE, table)
     sync(data / ARTICLE_TABLE)
     fingerprint = corpus.files.fingerprint_read
@@ -88,7 +96,7 @@ def analyze_corpus(
     corpus.tally.report()
     if unreadable := corpus.tally.left_out[UNREADABLE]:
         dropped[UNREADABLE] = unreadable
-    kept = table.shape[1]
+    kept = int(np.count_nonzero(table[1] >= 0))
     counts = {
         "read": kept + dropped.total(),
         "kept": kept,

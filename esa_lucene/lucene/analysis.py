@@ -14,7 +14,8 @@ WORD, VARIANT, NAME = range(3)
 
 
 class Analysis(JavaObject):
-    """`analyzer` is the class of a Lucene analyzer, or "standard", "cjk", "hyphens" or "plain"."""
+    """`analyzer` is the class of a Lucene analyzer; or "standard", "cjk", "hyphens", "plain",
+    "japanese words", or "snowball" and the name of a stemmer."""
 
     def __init__(
         self, analyzer: str, *, stop_words: Iterable[str], stemmings: int, folding: bool

@@ -133,7 +133,10 @@ def _names(title: str, abstract: str) -> Iterator[tuple[str, int]]:
     name = bare(title)
     is_person = " " in name and bool(_BIRTH.search(abstract, 0, _ABSTRACT_OPENING))
     bits = QUALIFIED * (name != title) | PERSON * is_person
-    yield name, bits
+    # Many languages write "el océano Pacífico" inside a sentence, as its abstract shows.
+    lowered = name[:1].lower() + name[1:]
+    is_lowered = " " in name and not lowered.islower() and f" {lowered}" in abstract
+    yield lowered if is_lowered else name, bits
     if name != title and title[-1] != ")":
         yield title, ALIAS
     if not name.isascii() and (" " in name or name in abstract[1:]):

@@ -12,7 +12,6 @@ from esa_lucene.naming.profiles import cosines, term_rows, tf_idf
 from esa_lucene.projection.space import Space
 from esa_lucene.sparse.rows import Rows
 
-_TOPIC = "Topic: "
 _CHARACTERS_READ = 20_000
 _LEAST_COSINE, _FEWEST_SHARED_TERMS = 0.15, 4
 
@@ -98,4 +97,6 @@ def _parts(title: str, kind: str) -> list[str]:
     """The pieces of a title, each of which may be shown alone."""
     if kind == "article":
         return [title]
-    return title.removeprefix(_TOPIC).split(", ") if kind == "topic" else [title.partition(" (")[0]]
+    if kind in ("topic", "usage"):
+        return title.partition(": ")[2].split(", ")
+    return [title.partition(" (")[0]]

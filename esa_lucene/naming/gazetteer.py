@@ -17,7 +17,7 @@ from esa_lucene.base.writing import replacing
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.sparse.rows import Rows, mapped
 
-_REVISION = 2
+_REVISION = 3
 _FEWEST_ARTICLES_CACHED = 2000
 # The bits of a sense, which is one name of one article.
 QUALIFIED, ALIAS, INITIALS, ACRONYM = 1, 2, 4, 8

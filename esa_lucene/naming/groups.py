@@ -31,10 +31,13 @@ class GroupName(NamedTuple):
     """Those that it has more often than the other groups do."""
 
 
-def name_groups(groups: Sequence[Group], analyzer: Analyzer) -> list[GroupName]:
+def name_groups(
+    groups: Sequence[Group], analyzer: Analyzer, common: Iterable[str] = ()
+) -> list[GroupName]:
     """A name of up to four parts for each group, of which over a tenth of its texts have every
-    word. Tags come before plain words. `analyzer` says which words are the same."""
-    plain = [*plain_words(analyzer.language), *COMPANY_FORMS]
+    word. Tags come before plain words. `analyzer` says which words are the same, and
+    `common` words name nothing."""
+    plain = [*common, *plain_words(analyzer.language), *COMPANY_FORMS]
     left_out = set(itertools.chain.from_iterable(analyzer.terms(plain)))
     sizes = [len(group.texts) for group in groups]
     term_shares = [_shares(analyzer.terms(group.texts)) for group in groups]

@@ -11,6 +11,7 @@ import numpy as np
 from esa_lucene.base.machine import row_blocks
 from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.recipes.settings import Scoring
+from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.sparse.cosines import all_cosines, pair_cosines
 from esa_lucene.sparse.products import Matrix, product
 from esa_lucene.sparse.rows import Rows
@@ -73,6 +74,8 @@ class Split(NamedTuple):
     differences: list[TextDifference]
     kept: float = 1.0
     """The part of the score that the differences, and another order of the words, have left."""
+    unseen: Sequence[str] = ()
+    """The kinds of difference that the texts may have, but that their language has no list for."""
 
 
 class Space(ABC):
@@ -100,6 +103,15 @@ class Space(ABC):
     def word_shares(self, text: str, columns: np.ndarray) -> tuple[list[str], np.ndarray]:
         """The words of a text and of its context, and a matrix of some concepts by those: each
         word's part in the concept's weight, up to a factor for each concept."""
+
+    @property
+    def common_words(self) -> frozenset[str]:
+        """Those that tell of no subject."""
+        return stop_list("common")
+
+    def spaced(self, texts: Sequence[str]) -> Sequence[str]:
+        """The texts with a `GAP` between the words that no space parts, where those are known."""
+        return texts
 
     def kinds(self, columns: np.ndarray) -> np.ndarray:
         return self._kinds[np.searchsorted(self._ends, columns, "right")]

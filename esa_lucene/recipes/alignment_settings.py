@@ -36,6 +36,15 @@ class AlignmentSettings(Settings):
     """From a word's features to its weights when matched and when left over, as logits."""
     penalties: dict[str, Weight]
     """Each kind of conflict multiplies a score by exp(-penalty)."""
+    idf_unit: Annotated[float, Meta(ge=1, le=100)]
+    most_idf: Weight
+    """The networks see a word's idf in this unit, and no higher than this."""
+    usual_letters: Count
+    most_letters: Count
+    """They see the logarithm of its length over the usual one, up to the longest."""
+    usual_length: Count
+    length_range: tuple[Count, Count]
+    """The same for a text's content words. Few rated texts lie outside this range."""
     synsets: Count
     """How many of its heaviest synsets a word's vector keeps."""
     senses: Count

@@ -17,7 +17,7 @@ from esa_lucene.recipes.tuned_settings import Tables, TunedScoring
 
 _FOLDER = Path(__file__).parent
 _SHIPPED = ("gabrilovich", "paper", "tuned")
-_PARTS = ("name", "kind", "indexing", "tables", "scoring")
+_PARTS = ("name", "kind", "wordnet", "indexing", "tables", "scoring")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,21 @@ class Recipe:
             raise InputError(f"The recipe {self.name} is not of the kind tuned.")
         return self.tables
 
+    @property
+    def has_wordnet(self) -> bool:
+        return bool(self.tables and self.tables.synsets)
+
+    def without_wordnet(self) -> "Recipe":
+        """For any language: it follows tuned_corpus.json, but for the values that are its own."""
+        if not self.has_wordnet:
+            return self
+        own = self.to_dict()
+        tables = {n: v for n, v in own["tables"].items() if n not in ("synsets", "relations")}
+        indexing = own["indexing"] | _shipped_file(False)["indexing"]
+        if self.indexing.title_filter != "calendar and lists":
+            indexing["title_filter"] = self.indexing.title_filter
+        return self.from_dict(own | {"wordnet": False, "indexing": indexing, "tables": tables})
+
     def indexes_like(self, other: "Recipe") -> bool:
         """Whether an index that was built with one can score with the other."""
         indexing = replace(other.indexing, default_k=self.indexing.default_k)
@@ -51,16 +66,17 @@ class Recipe:
         parts: dict[str, Any] = {"name": self.name, "kind": self.kind} | asdict(self)
         if not self.tables:
             return {name: part for name, part in parts.items() if name != "tables"}
+        if not self.has_wordnet:
+            parts = {"name": self.name, "kind": self.kind, "wordnet": False} | parts
         if whole:
             return parts
-        tables, scoring = _shipped_tuned()
+        tables, scoring = _shipped_tuned(self.has_wordnet)
         own = {"tables": _departures(self.tables, tables)}
         return parts | own | {"scoring": _departures(self.scoring, scoring)}
 
     def to_json(self, whole: bool = False) -> str:
-        """The text of a recipe file, with each list of numbers on one line."""
-        text = json.dumps(self.to_dict(whole), indent=2)
-        return re.sub(r"\[\n[-+.,\de\s]*]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"
+        """The text of a recipe file."""
+        return recipe_json(self.to_dict(whole))
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
@@ -73,7 +89,13 @@ class Recipe:
         if kind == "query":
             check_names("table", data.get("tables", {}), ())
             return cls(name, indexing, QueryScoring().changed(data.get("scoring", {})))
-        tables, scoring = _shipped_tuned()
+        has_wordnet = bool(data.get("wordnet", True))
+        if not has_wordnet:
+            indexing = Indexing(
+                **_shipped_file(True)["indexing"] | _shipped_file(False)["indexing"]
+            )
+            indexing = indexing.changed(data.get("indexing", {}))
+        tables, scoring = _shipped_tuned(has_wordnet)
         scoring = scoring.changed(data.get("scoring", {}))
         return cls(name, indexing, scoring, tables.changed(data.get("tables", {})))
 
@@ -99,10 +121,25 @@ def load_recipe(recipe: str | os.PathLike[str] | Recipe) -> Recipe:
         ) from error
 
 
+def recipe_json(parts: Mapping[str, Any]) -> str:
+    """As JSON, with each list of numbers on one line."""
+    text = json.dumps(parts, indent=2)
+    return re.sub(r"\[\n[-+.,\de\s]*]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"
+
+
 @cache
-def _shipped_tuned() -> tuple[Tables, TunedScoring]:
-    shipped = json.loads((_FOLDER / "tuned.json").read_bytes())
-    return Tables(**shipped["tables"]), TunedScoring(**shipped["scoring"])
+def _shipped_file(has_wordnet: bool) -> Any:
+    return json.loads((_FOLDER / f"tuned{'' if has_wordnet else '_corpus'}.json").read_bytes())
+
+
+@cache
+def _shipped_tuned(has_wordnet: bool) -> tuple[Tables, TunedScoring]:
+    """tuned_corpus.json has only the values in which it departs from tuned.json."""
+    shipped = _shipped_file(has_wordnet)
+    if has_wordnet:
+        return Tables(**shipped["tables"]), TunedScoring(**shipped["scoring"])
+    tables, scoring = _shipped_tuned(True)
+    return tables.changed(shipped["tables"]), scoring.changed(shipped["scoring"])
 
 
 def _departures(own: Settings, usual: Settings) -> dict[str, Any]:

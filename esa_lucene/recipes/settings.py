@@ -15,7 +15,10 @@ class Indexing(Settings):
     tokens: Literal["lucene", "wikiprep-esa"] = "lucene"
     """The latter keeps hyphens, drops words with a digit or under 3 letters, and stems thrice."""
     title_repeats: Repeats = 3
-    title_filter: Literal["paper", "years", "calendar and lists", "none"] = "paper"
+    title_filter: Literal["paper", "years", "calendar and lists", "series and lists", "none"] = (
+        "paper"
+    )
+    """"calendar and lists" knows English titles, and "series and lists" serves any language."""
     k_counts: Literal["words", "terms"] = "words"
     """Strings between spaces, or analyzed terms."""
     default_k: Count | None = None
@@ -25,6 +28,8 @@ class Indexing(Settings):
     """The inlinks, and the outlinks, that an article needs where the source has links."""
     cosine_lengths: bool = False
     """Store what `norm="cosine"` needs, which is otherwise worked out at each opening."""
+    sampled_segments: Repeats = 0
+    """Keep the text of the corpus's first so many segments, of 24 million characters each."""
 
 
 @dataclass(frozen=True)

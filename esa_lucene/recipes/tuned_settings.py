@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
+from esa_lucene.base.errors import InputError
 from esa_lucene.base.settings import Count, Power, Repeats, Settings, Share, Weight
 from esa_lucene.recipes.alignment_settings import AlignmentSettings
 from esa_lucene.recipes.settings import Scoring
@@ -29,6 +30,49 @@ class SynsetTable(TableSettings):
 
     lemma_repeats: Repeats
     gloss_repeats: Repeats
+
+
+@dataclass(frozen=True)
+class UsageTable(TableSettings):
+    """What the corpus's sample tells of its words. A family is the words that share a full stem,
+    a count is of occurrences in the sample, and a rate is a count over the sample's size."""
+
+    seed: Count
+    most_tokens: Positive
+    most_words: Positive
+    least_pair_odds: Annotated[float, Meta(ge=1, le=1000)]
+    """In Chinese and Korean, two syllables are a word from so many times their count by chance."""
+    function_word_rate: Share
+    function_word_letters: Positive
+    """Where a language has no stop list, its function words are that frequent and that short."""
+    common_word_rate: Share
+    least_common_count: Positive
+    common_word_burstiness: Share
+    """A common word's family is that frequent, and less bursty than this."""
+    accent_odds: Annotated[float, Meta(ge=1, le=1_000_000)]
+    """A word is read with accents if it stands so many times as often with them."""
+    least_whole_count: Count
+    least_part_letters: Positive
+    """A compound whose family is rarer is split, into parts of at least so many letters."""
+    least_tokens: Count
+    """With fewer content words, the sample gives no vectors."""
+    least_family_count: Positive
+    least_own_count: Positive
+    """From these counts a family has a vector, and a word has one of its own."""
+    half_own_count: Positive
+    """At this count, half of a word's vector is its family's."""
+    window: Annotated[int, Meta(ge=1, le=20)]
+    thinning_rate: Share
+    contexts: Positive
+    """The number of families that count as a word's neighbours."""
+    context_power: Power
+    fitted_families: Positive
+    """The SVD is of so many of the commonest."""
+    rank: Annotated[int, Meta(ge=1, le=1000)]
+    singular_value_power: Power
+    most_groups: Count
+    words_a_group: Positive
+    rounds: Positive
 
 
 @dataclass(frozen=True)
@@ -97,15 +141,23 @@ class PlaceTable(TableSettings):
 @dataclass(frozen=True)
 class Tables(Settings):
     """What is worked out from an index's Lucene files and stored beside them, in this order. When a
-    value changes, that table and the later ones are made again as the index is opened."""
+    value changes, that table and the later ones are made again as the index is opened.
 
-    synsets: SynsetTable
+    An index has either WordNet's `synsets` and `relations`, or the corpus's `usage`."""
+
+    synsets: SynsetTable | None
+    usage: UsageTable | None
     topics: TopicTable
     contexts: ContextTable
     terms: TermTable
-    relations: TableSettings
+    relations: TableSettings | None
     """WordNet's relations between senses, for the alignment."""
     places: PlaceTable
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not bool(self.synsets) == bool(self.relations) != bool(self.usage):
+            raise InputError("The tables need either synsets and relations, or usage.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,7 +185,10 @@ class TunedScoring(Scoring):
     word_by_word_idf_power: Power
     word_by_word_soft_cut: SoftCut
     synset_share: Share
-    """Of what topics and words leave in a word. A sentence has no synsets."""
+    """Of what topics and words leave in a word. A sentence has no synsets. Without WordNet, the
+    groups of words that are used alike have this share."""
+    groups_a_word: Positive
+    """How many of those groups a word keeps."""
     whole_text_idf_power: Power
     whole_text_soft_cut: SoftCut
     short_topic_share: Annotated[float, Meta(ge=0, le=0.5)]

@@ -87,6 +87,12 @@ class Engine:
         """Equal keys mean that the lasting concepts are the same."""
         return self.index.concepts_key(self.k, self.lasting_concepts)
 
+    @property
+    def common_words(self) -> frozenset[str]:
+        """Those that tell of no subject. Outside English, only `tuned` knows any."""
+        is_known = self.index.language == "en" or self.index.recipe.tables
+        return self.space.common_words if is_known else frozenset()
+
     def enrichment(self, enrichment: str | None, context: str | None) -> Enrichment:
         return choose_enrichment(enrichment, context, self.index.language)
 
@@ -135,7 +141,8 @@ class Engine:
             faults = zip(("first", "second"), map(self.language.fault, (a, b)), strict=True)
             warnings = [f"The {side} text {fault}." for side, fault in faults if fault]
             is_judged = not warnings and (score > 0 or known[[*sides]].all())
-            placing = self._scale(enrichment).place(score, a, b, split.kept) if is_judged else None
+            placing = self._scale(enrichment).place(score, a, b, split) if is_judged else None
+        why = replace(why, unseen=list(split.unseen))
         why = replace(why, score=score, warnings=warnings, **placing._asdict() if placing else {})
         why = replace(why, context_a=meanings.context(sides[0]), sense_a=meanings.sense(sides[0]))
         return replace(why, context_b=meanings.context(sides[1]), sense_b=meanings.sense(sides[1]))

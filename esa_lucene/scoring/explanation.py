@@ -83,7 +83,8 @@ class SharedConcept:
         """A line that says what stands behind it."""
         if self.note:
             return ": ".join(filter(None, [self.note, self.abstract]))
-        if self.is_group and self.kind != "synset":  # A sense is known by its gloss.
+        # A sense is known by its gloss, and a group of words by those.
+        if self.is_group and self.kind not in ("synset", "usage"):
             return "with " + "; ".join(member.title for member in self.members[1:5])
         return self.abstract
 
@@ -110,6 +111,8 @@ class Explanation:
     """For texts of these lengths, the score above which each verdict but the first is given."""
     differences: list[TextDifference] = field(default_factory=list)
     """Under `tuned`, for texts up to the length of a long sentence. They have lowered the score."""
+    unseen: list[str] = field(default_factory=list)
+    """The kinds that `differences` cannot hold, as the index's language has no list for them."""
     warnings: list[str] = field(default_factory=list)
     """A sentence for each text that is not in the index's language. There is then no verdict."""
 
@@ -122,7 +125,9 @@ class Explanation:
         """The differences in plain words: a line for each conflict, and each text's own words."""
         if self.warnings or self.score <= next(iter(self.verdicts.values()), 0):
             return []  # In unrelated texts everything differs.
-        return difference_lines(self.differences)
+        kinds = " or ".join(f"{kind}s" for kind in self.unseen)
+        unseen = f"There is no list of {kinds} for this language, so those go unseen."
+        return difference_lines(self.differences) + [unseen] * bool(kinds)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

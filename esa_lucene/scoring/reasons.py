@@ -21,7 +21,7 @@ def explanation(
     top: int | None,
     texts: tuple[str, str] = ("", ""),
 ) -> Explanation:
-    reasons, differences, _ = split
+    reasons, differences = split.parts, split.differences
     is_named = space.count("topic") > 0 and any(texts)
     # Naming joins some reasons, so the first few depend on them all.
     shown = [reason for reason in reasons if reason.share >= space.least_reason]

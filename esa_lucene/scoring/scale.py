@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.base.texts import distinct_words
+from esa_lucene.base.texts import distinct_words, is_word
 from esa_lucene.index.files import IndexFiles
-from esa_lucene.projection.space import Queries, Space, heaviest
+from esa_lucene.projection.space import Queries, Space, Split, heaviest
 from esa_lucene.recipes.settings import Scoring
 from esa_lucene.resources.everyday import everyday_sentences
-from esa_lucene.resources.stop_words import stop_list
 
 NOT_RELATED, RELATED, STRONG, SAME = "Not related", "Related", "Strongly related", "Nearly the same"
 _RELATED_FROM, _LEAST_KEPT = 95, 0.95
@@ -55,12 +54,14 @@ class Scale:
         self._unrelated: dict[tuple[int, int, bool], np.ndarray] = {}
         self._passages: dict[int, list[str]] = {}
 
-    def place(self, score: float, a: str, b: str, kept: float) -> Placing | None:
-        """None where the index has too few articles. `kept` is the part of the score that the
-        texts' differences have left: texts that differ are not the same."""
+    def place(self, score: float, a: str, b: str, split: Split) -> Placing | None:
+        """None where the index has too few articles. Texts that differ are not the same, nor are
+        those in which a negation could not be seen."""
         if len(self._abstracts) < _FEWEST_SUBJECTS:
             return None
-        lengths = [max(distinct_words(text, _LENGTHS[-1]), 1) for text in (a, b)]
+        lengths = [
+            max(distinct_words(text, _LENGTHS[-1]), 1) for text in self._space.spaced([a, b])
+        ]
         near_a, near_b = map(_nearest_lengths, lengths)
         kinds = {
             False,
@@ -84,9 +85,8 @@ class Scale:
         strong = np.interp(min(lengths), (1, 3), self._scoring.strongly_related_from)
         bars = np.maximum.accumulate([related, strong, self._scoring.same_from]).tolist()
         verdicts = dict(zip((RELATED, STRONG, SAME), bars, strict=True))
-        reached = [name for name, bar in verdicts.items() if score > bar][
-            : 3 if kept > _LEAST_KEPT else 2
-        ]
+        may_be_same = split.kept > _LEAST_KEPT and "negation" not in split.unseen
+        reached = [name for name, bar in verdicts.items() if score > bar][: 2 + may_be_same]
         return Placing(percentile, reached[-1] if reached else NOT_RELATED, verdicts)
 
     def _scores(self, shorter: int, longer: int, everyday: bool) -> np.ndarray:
@@ -94,8 +94,9 @@ class Scale:
         if (key := (shorter, longer, everyday)) not in self._unrelated:
             a, b, choose = self._texts(shorter), self._texts(longer), random.Random(0)
             if everyday:
-                sentences = everyday_sentences()
-                a, b = _mixtures(sentences[::2], shorter), _mixtures(sentences[1::2], longer)
+                sentences, common = everyday_sentences(), self._space.common_words
+                a = _mixtures(sentences[::2], shorter, common)
+                b = _mixtures(sentences[1::2], longer, common)
             drawn = (choose.sample(range(min(len(a), len(b))), 2) for _ in range(_PAIRS))
             scores = self._score([(a[i], b[j]) for i, j in drawn])
             self._unrelated[key] = np.percentile(scores, _PERCENTILES)
@@ -106,7 +107,10 @@ class Scale:
         if length not in self._passages:
             choose = random.Random(length)
             subjects = self._long_subjects if length > _LENGTHS[-3] else self._abstracts
-            self._passages[length] = [_passage(text, length, choose) for text in subjects]
+            self._passages[length] = [
+                _passage(text, length, choose, self._space.common_words)
+                for text in self._space.spaced(subjects)
+            ]
         return self._passages[length]
 
     @cached_property
@@ -139,17 +143,17 @@ def _nearest_lengths(length: int) -> list[tuple[int, float]]:
     return [(drawn, weight) for drawn, weight in weights if weight > 1e-9]
 
 
-def _mixtures(sentences: list[str], length: int) -> list[str]:
+def _mixtures(sentences: list[str], length: int, common: frozenset[str]) -> list[str]:
     """A text that starts with each sentence, and goes on with others."""
     choose, count = random.Random(length), min(length, _LONGEST_MIXTURE) // 7
     texts = (" ".join([first, *choose.sample(sentences, max(count - 1, 0))]) for first in sentences)
-    return [text if count else _passage(text, length, choose) for text in texts]
+    return [text if count else _passage(text, length, choose, common) for text in texts]
 
 
-def _passage(text: str, length: int, choose: random.Random) -> str:
-    words, common = text.split(), stop_list("common")
+def _passage(text: str, length: int, choose: random.Random, common: frozenset[str]) -> str:
+    words = text.split()
     if length == 1:
-        return choose.choice([w for w in words if w.isalpha() and w.lower() not in common] or words)
+        return choose.choice([w for w in words if is_word(w) and w.lower() not in common] or words)
     start, seen = choose.randrange(max(1, len(words) - 2 * length)), set[str]()
     for end in range(start, len(words)):
         seen.add(words[end].lower())

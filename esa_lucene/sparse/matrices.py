@@ -77,6 +77,22 @@ def nearest(left: csr_matrix, right: csr_matrix, most: int) -> csr_matrix:
     return vstack(blocks, "csr")
 
 
+def spherical_k_means(
+    points: np.ndarray, count: int, rounds: int, seed: int
+) -> tuple[csr_matrix, np.ndarray]:
+    """At most `count` clusters of dense unit rows: clusters by points, and the unit centres."""
+    from sklearn.preprocessing import normalize
+
+    centres = points[np.random.default_rng(seed).choice(len(points), count, replace=False)]
+    for _ in range(rounds):
+        blocks = row_blocks(len(points), len(centres))
+        closest = np.concatenate([(points[a:b] @ centres.T).argmax(axis=1) for a, b in blocks])
+        _, closest = np.unique(closest, return_inverse=True)
+        members = csr_matrix((np.ones(len(points), np.float32), (closest, np.arange(len(points)))))
+        centres = normalize(members @ points)
+    return members, centres
+
+
 def group_sums(rows: csr_matrix, groups: np.ndarray, count: int) -> csr_matrix:
     """The sum of each numbered group's rows. Those of group -1 are in none."""
     members = np.flatnonzero(groups >= 0)

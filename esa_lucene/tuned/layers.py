@@ -1,4 +1,7 @@
-"""A text as articles, synsets, topics and words, in shares that follow its length."""
+"""A text as articles, synsets, topics and words, in shares that follow its length.
+
+Without WordNet, groups of words that are used alike stand in the place of the synsets.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,8 +14,9 @@ from esa_lucene.kernels import Float32s, kernel
 from esa_lucene.projection.space import Dimensions, added
 from esa_lucene.recipes.settings import Scoring
 from esa_lucene.recipes.tuned_settings import Tables, TunedScoring
-from esa_lucene.sparse.products import Matrix, merged, product
-from esa_lucene.sparse.rows import Room, Rows, mapped
+from esa_lucene.sparse.products import Matrix, merged, product, strongest
+from esa_lucene.sparse.rows import Room, Rows, mapped, offsets
+from esa_lucene.tuned.lexicon import CorpusLexicon, open_lexicon
 from esa_lucene.tuned.stored import Contexts, Vocabulary
 from esa_lucene.tuned.terms import StoredTerms, article_prunings, synset_pruning
 from esa_lucene.tuned.texts import Texts
@@ -36,9 +40,10 @@ class Layers:
         self._files, self.scoring = files, scoring
         self.vocabulary = vocabulary = files.shared(Vocabulary, lambda: Vocabulary(files.data))
         self._contexts = files.shared(Contexts, lambda: Contexts(files.data))
+        self.lexicon = open_lexicon(files, tables)
         self.parts = (
             Dimensions("article", articles_at(mapped(files.data / ARTICLE_TABLE), k)["ordinal"]),
-            Dimensions("synset", vocabulary.synset_ordinals),
+            Dimensions("synset" if tables.synsets else "usage", vocabulary.synset_ordinals),
             Dimensions("topic", vocabulary.topic_ordinals),
             Dimensions("word", vocabulary.word_ordinals),
         )
@@ -48,16 +53,17 @@ class Layers:
             StoredTerms(files, pruning, sizes[0], k)
             for pruning in article_prunings(tables.terms, k)
         )
-        self._synsets = StoredTerms(files, synset_pruning(tables.terms), sizes[1], None)
+        if tables.synsets:
+            self._synsets = StoredTerms(files, synset_pruning(tables.terms), sizes[1], None)
 
     def texts(self, texts: Sequence[str]) -> Texts:
-        return Texts(texts, self._files.analyzer, self.vocabulary, self.scoring)
+        return Texts(texts, self.lexicon, self.vocabulary, self.scoring)
 
     def vectors(self, texts: Texts) -> Rows:
         scoring, shares = self.scoring, self._shares(texts)
         short, whole = self._word_by_word(texts, shares), self._whole_text(texts, shares)
         by_word = self._concepts(texts, short, self._word_articles, scoring.word_by_word_soft_cut)
-        synsets = self._concepts(texts, short, self._synsets, scoring.word_by_word_soft_cut)
+        synsets = self._heaviest(*self._senses(texts, shares, short), scoring.word_by_word_soft_cut)
         as_query = self._concepts(texts, whole, self._text_articles, scoring.whole_text_soft_cut)
         articles = _blended(
             by_word, shares.word_articles, as_query, shares.text_articles, self.first_synset
@@ -108,15 +114,18 @@ class Layers:
         layers = (
             (short, self._word_articles.matrix(rare), 0, shares.word_articles),
             (whole, self._text_articles.matrix(rare), 0, shares.text_articles),
-            (short, self._synsets.matrix(rare), self.first_synset, shares.synsets),
+            (*self._senses(texts, shares, short), self.first_synset, shares.synsets),
             (self._topic_bags(texts), topics, self.first_topic, shares.topics),
         )
-        terms = np.unique(np.concatenate([bag.columns for bag, *_ in layers]))
+        credited = [bag.columns for bag, *_ in layers]
+        if isinstance(self.lexicon, CorpusLexicon):
+            credited[2] = texts.by_term(self._short_words(texts, shares.synsets > 0)).columns
+        terms = np.unique(np.concatenate(credited))
         credit = np.zeros((len(terms), len(columns)), np.float32)
-        for bag, matrix, first, share in layers:
+        for (bag, matrix, first, share), own in zip(layers, credited, strict=True):
             parts = matrix.weights_at(bag.columns, columns - first) * bag.weights[:, None]
             parts *= share[0] / np.maximum(parts.sum(axis=0), 1e-30)
-            np.add.at(credit, np.searchsorted(terms, bag.columns), parts)
+            np.add.at(credit, np.searchsorted(terms, own), parts)
         return self._spelled(texts, terms), credit.T
 
     def _shares(self, texts: Texts) -> _Shares:
@@ -146,13 +155,31 @@ class Layers:
     def _word_by_word(self, texts: Texts, shares: _Shares) -> Rows:
         return self._expanded(texts, shares.word_articles + shares.synsets > 0)
 
+    def _short_words(self, texts: Texts, wanted: np.ndarray) -> Rows:
+        scoring = self.scoring
+        words = texts.weighted(scoring.word_by_word_idf_power, scoring.common_word_weight, wanted)
+        return words.unit()
+
+    def _senses(self, texts: Texts, shares: _Shares, short: Rows) -> tuple[Rows, Matrix]:
+        """Texts by terms and terms by synsets; or texts by some words, and those by groups."""
+        if not isinstance(self.lexicon, CorpusLexicon):
+            return short, self._synsets.matrix(texts.rare_terms)
+        words, groups = self._short_words(texts, shares.synsets > 0), self.lexicon.usage.groups
+        used, places = np.unique(words.columns, return_inverse=True)
+        vectors = self.lexicon.vectors([texts.words[at] for at in used.tolist()])
+        weights = np.maximum(vectors.astype(np.float32) @ groups.T, 0).ravel()
+        columns = np.tile(np.arange(len(groups), dtype=np.int32), len(used))
+        rows = Rows.of(offsets(np.full(len(used), len(groups))), columns, weights)
+        most, cut = self.scoring.groups_a_word, self.scoring.word_by_word_soft_cut
+        rows = _softened(strongest(rows, most), most, cut).unit()
+        return words.with_columns(places), Matrix(rows, len(groups))
+
     def _expanded(self, texts: Texts, wanted: np.ndarray) -> Rows:
         """Texts by terms: their own, and then those of their words' contexts."""
         scoring = self.scoring
         if not wanted.any():
             return Rows.empty(len(wanted))
-        words = texts.weighted(scoring.word_by_word_idf_power, scoring.common_word_weight, wanted)
-        words = words.unit()
+        words = self._short_words(texts, wanted)
         asking = words.scaled(
             scoring.expansion * np.interp(texts.lengths, scoring.context_fade, (1, 0))
         )
@@ -183,8 +210,11 @@ class Layers:
     def _concepts(self, texts: Texts, bags: Rows, terms: StoredTerms, soft_cut: float) -> Rows:
         if not len(bags.columns):
             return bags
+        return self._heaviest(bags, terms.matrix(texts.rare_terms), soft_cut)
+
+    def _heaviest(self, bags: Rows, matrix: Matrix, soft_cut: float) -> Rows:
         most = self.scoring.concepts
-        return _softened(product(bags, terms.matrix(texts.rare_terms), most), most, soft_cut)
+        return _softened(product(bags, matrix, most), most, soft_cut) if len(bags.columns) else bags
 
     def _spelled(self, texts: Texts, terms: np.ndarray) -> list[str]:
         """Terms as words: as the text has them, else as the corpus most often does."""

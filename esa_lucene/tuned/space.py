@@ -16,7 +16,6 @@ from esa_lucene.recipes.settings import Scoring
 from esa_lucene.sparse.cosines import all_cosines, pair_cosines
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.tuned.alignment.aligner import Aligner
-from esa_lucene.tuned.alignment.english import ENGLISH
 from esa_lucene.tuned.alignment.reading import AlignedPair, read_alignment
 from esa_lucene.tuned.alignment.relations import Relations
 from esa_lucene.tuned.grouping import concept_groups
@@ -32,17 +31,24 @@ class TunedSpace(Space):
     least_reason = 0.00005
 
     def __init__(self, files: IndexFiles, k: int, recipe: Recipe, scoring: Scoring) -> None:
-        self._files, self._k = files, k
+        self._files, self._k, self._has_wordnet = files, k, recipe.has_wordnet
         self._layers = Layers(files, k, recipe.tuned_tables, scoring)
         self._scoring = self._layers.scoring
         super().__init__(self._layers.parts, scoring, 3 * self._scoring.concepts)
 
     @cached_property
     def aligner(self) -> Aligner:
-        folder = table_folder(self._files.data, "relations")
-        relations = self._files.shared(Relations, lambda: Relations(folder))
-        source = WordSource(self._layers, self._files.analyzer)
-        return Aligner(source, self._scoring.alignment, ENGLISH, relations)
+        folder, relations = table_folder(self._files.data, "relations"), None
+        if self._has_wordnet:
+            relations = self._files.shared(Relations, lambda: Relations(folder))
+        return Aligner(WordSource(self._layers), self._scoring.alignment, relations)
+
+    @property
+    def common_words(self) -> frozenset[str]:
+        return self._layers.lexicon.common_words
+
+    def spaced(self, texts: Sequence[str]) -> Sequence[str]:
+        return self._layers.lexicon.spaced(texts)
 
     def project(self, texts: Sequence[str], coord: bool = True) -> Rows:
         return self._layers.vectors(self._layers.texts(texts))
@@ -92,7 +98,7 @@ class TunedSpace(Space):
     def lengths(self, texts: Sequence[str]) -> np.ndarray:
         """Each text's number of distinct words, as far as that matters to the shares."""
         enough = int(self._scoring.alignment_fade[1]) + 1
-        return np.array([distinct_words(text, enough) for text in texts], int)
+        return np.array([distinct_words(text, enough) for text in self.spaced(texts)], int)
 
     def shares(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """By two lengths: the alignment's part in the score, and the part that it would have if no
@@ -107,7 +113,7 @@ class TunedSpace(Space):
         """Articles and topics, as many of each. Synsets and words mostly repeat the text."""
         kinds, ranks = self.kinds(columns), np.zeros(len(columns))
         by_weight = np.argsort(-weights, kind="stable")
-        for kind, last in (("article", 0), ("topic", 0), ("synset", 1), ("word", 2)):
+        for kind, last in (("article", 0), ("topic", 0), ("synset", 1), ("usage", 1), ("word", 2)):
             places = by_weight[kinds[by_weight] == kind]
             ranks[places] = np.arange(len(places)) + last * len(columns)
         chosen = np.argsort(ranks, kind="stable")[:top]
@@ -140,7 +146,9 @@ class TunedSpace(Space):
             for kind, *sides in aligned.differences
             if kind != "unmatched" or share > 0.5
         ]
-        return Split(sorted(reasons, key=lambda reason: -reason.share), differences, kept)
+        reasons.sort(key=lambda reason: -reason.share)
+        unseen = self._layers.lexicon.language.unseen if share and aligned.coverage < 1 else ()
+        return Split(reasons, differences, kept, unseen)
 
     def _places(self, columns: np.ndarray) -> np.ndarray:
         """Where each concept lies among the topics: between its nearest, unless it is one."""

@@ -1,12 +1,11 @@
 """The tables of a `tuned` index, as scoring reads them. They are mapped, so they open at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from esa_lucene.index.analysis import Analyzer
 from esa_lucene.index.layout import table_folder
 from esa_lucene.sparse.rows import Rows, mapped
 
@@ -57,11 +56,13 @@ class Vocabulary:
         self.topic_ordinals = np.arange(first_topic, first_word, dtype=np.int32)
         self.word_ordinals = np.arange(first_word, first_word + len(self.terms), dtype=np.int32)
 
-    def look_up(self, words: list[str], analyzer: Analyzer) -> tuple[list[str], np.ndarray]:
+    def look_up(
+        self, words: list[str], stemmer: Callable[[list[str]], list[str]]
+    ) -> tuple[list[str], np.ndarray]:
         """Each word's stem, and the stem's number among the terms or -1."""
         met = self._met = self._met if len(self._met) < _WORDS_REMEMBERED else {}
         if new := [word for word in words if word not in met]:
-            stems = analyzer.stems(new)
+            stems = stemmer(new)
             found = zip(stems, self.terms.numbers(stems).tolist(), strict=True)
             met.update(zip(new, found, strict=True))
         pairs = [met[word] for word in words]

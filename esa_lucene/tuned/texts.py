@@ -6,11 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from esa_lucene.base.texts import without_markup
-from esa_lucene.index.analysis import Analyzer
 from esa_lucene.recipes.tuned_settings import TunedScoring
-from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.sparse.rows import Rows
-from esa_lucene.tuned.alignment.english import ENGLISH
+from esa_lucene.tuned.lexicon import Lexicon
 from esa_lucene.tuned.stored import Vocabulary
 
 
@@ -20,19 +18,19 @@ class Texts:
     def __init__(
         self,
         texts: Sequence[str],
-        analyzer: Analyzer,
+        lexicon: Lexicon,
         vocabulary: Vocabulary,
         scoring: TunedScoring,
     ) -> None:
-        words, counts = analyzer.word_counts(list(map(without_markup, texts)))
+        words, counts = lexicon.word_counts(list(map(without_markup, texts)))
         self.sizes = counts.sizes
         """Each text's number of distinct words, with the stop words that `counts` leaves out."""
-        kept = ~np.fromiter(map(stop_list("lucene").__contains__, words), bool, len(words))
+        kept = ~lexicon.are_stop_words(words)
         self.words = list(itertools.compress(words, kept))
         counts = counts.where(kept[counts.columns])
         self.counts = counts.with_columns((np.cumsum(kept) - 1)[counts.columns])
-        self.is_common = np.fromiter(map(stop_list("common").__contains__, self.words), bool)
-        self.stems, self.numbers = vocabulary.look_up(self.words, analyzer)
+        self.is_common = np.fromiter(map(lexicon.common_words.__contains__, self.words), bool)
+        self.stems, self.numbers = vocabulary.look_up(self.words, lexicon.stems)
         """Of each word's stem in the vocabulary, or -1."""
         self.idf = vocabulary.idf[self.numbers]
         unknown = np.flatnonzero(self.numbers < 0)
@@ -46,7 +44,7 @@ class Texts:
         self.lengths = self.counts.sums(sizes[self.counts.columns])
         """Each text's number of distinct words, of which a common one is only a part."""
         # A pronoun or a day of the week counts only in a text that has no other word.
-        is_content = np.array([not ENGLISH.class_of(word) for word in self.words], bool)
+        is_content = np.array([not name for name in lexicon.classes(self.words)], bool)
         is_content = is_content[self.counts.columns]
         counted = is_content | self.counts.spread(self.counts.sums(is_content) == 0)
         self._tf = self.counts.weights**scoring.tf_power * counted

@@ -27,6 +27,7 @@ _RELATIONS = {
     "numbers": "both are numbers or codes",
     "spelling": "spelt alike",
     "meaning": "their definitions are about the same things",
+    "usage": "the corpus uses them among the same words",
 }
 
 

@@ -10,9 +10,6 @@ import pytest
 
 from esa_lucene import InputError
 from esa_lucene.tuned.alignment import fitting
-from esa_lucene.tuned.alignment.aligner import Aligner
-from esa_lucene.tuned.alignment.english import ENGLISH
-from esa_lucene.tuned.alignment.language import Language
 
 pytestmark = pytest.mark.slow
 
@@ -159,15 +156,6 @@ def test_a_text_without_words_scores_zero_and_has_no_verdict(tuned, text):
     assert tuned.relatedness(text, "a big dog") == 0
 
 
-def test_it_runs_without_wordnet_or_word_lists(tuned):
-    usual = tuned.engine.space.aligner
-    texts = Aligner(usual.source, usual.settings, Language()).prepare(
-        ["El gato duerme.", "El gato come."]
-    )
-    (other, same), _ = texts.scores([0, 0], [1, 0])
-    assert 0 < other < same == 1
-
-
 def test_weights_of_the_wrong_shape_are_refused(tuned):
     with pytest.raises(InputError, match="each hidden unit"):
         tuned.variant(alignment={"match": {"inputs": {"bias": [1, 2]}, "outputs": [[1]]}})
@@ -185,7 +173,9 @@ def aligner_with(tuned, settings):
 
 @pytest.mark.parametrize("absolute", [False, True])
 def test_gradients_agree_with_finite_differences(tuned, absolute):
-    settings = fitting.random_settings(tuned.scoring.alignment, ENGLISH, units=6)
+    usual = tuned.engine.space.aligner
+    features = usual.match_features, usual.weight_features
+    settings = fitting.random_settings(usual.settings, *features, units=6)
     fresh, chance = aligner_with(tuned, settings), np.random.default_rng(0)
     part = next(fitting.split(fresh, rated_pairs(), chance))
     gradients = fitting.loss_and_gradients(fresh.model, settings, part, absolute)[1]

@@ -30,8 +30,8 @@ import os, signal, sys
 from esa_lucene import ESA
 from esa_lucene.recipes import recipe
 from esa_lucene.tuned.tables import relations
-tables, scoring = recipe._shipped_tuned()
-recipe._shipped_tuned = lambda: (tables.changed({SHORTER_LISTS}), scoring)
+tables, scoring = recipe._shipped_tuned(True)
+recipe._shipped_tuned = lambda _: (tables.changed({SHORTER_LISTS}), scoring)
 relations.store = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 ESA.open(sys.argv[1])
 """
@@ -47,9 +47,9 @@ def release(monkeypatch):
     """Changes tuned.json, as a later release would."""
 
     def change(tables=(), **scoring):
-        old_tables, old_scoring = recipe._shipped_tuned()
+        old_tables, old_scoring = recipe._shipped_tuned(True)
         changed = old_tables.changed(dict(tables)), old_scoring.changed(scoring)
-        monkeypatch.setattr(recipe, "_shipped_tuned", lambda: changed)
+        monkeypatch.setattr(recipe, "_shipped_tuned", lambda _: changed)
 
     return change
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics.pairwise import cosine_similarity
 
-from esa_lucene import ESA, Collection, InputError, build_index, collect
+from esa_lucene import ESA, Collection, build_index, collect
 from esa_lucene.classification import classify
 from tsa import TSA, build_model
 
@@ -147,11 +147,6 @@ def test_a_corpus_too_small_for_topics_still_scores(tiny_corpus, tmp_path):
         assert {"Listening", "WordNet: car"} <= titles
         assert titles.isdisjoint({"1999", "List of cats", "Mercury"})
         assert esa.explain(ON_CARS, ON_MOTORS).score > esa.relatedness(ON_CARS, ON_WAR)
-
-
-def test_it_is_for_english(tiny_corpus, tmp_path):
-    with pytest.raises(InputError, match="English only"):
-        build_index(tiny_corpus, tmp_path / "index", recipe="tuned", language="de")
 
 
 def test_a_collection_finds_by_concepts_what_shares_no_word(tuned, tmp_path):

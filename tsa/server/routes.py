@@ -98,7 +98,7 @@ def time_part(tsa: Callable[[], TSA]) -> Part:
     @routes.post("/related")
     def related(body: RelatedTo) -> list[Related]:
         """What rises with a text, and shares its documents or its concepts."""
-        shift = {} if body.shift is None else {"shift": body.shift}
+        shift: dict[str, Any] = {} if body.shift is None else {"shift": body.shift}
         asked = body.text, body.top, body.concept, body.passages
         return kept(body, lambda own: own.related(*asked, **shift))
 

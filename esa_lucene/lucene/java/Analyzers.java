@@ -14,6 +14,8 @@ import org.apache.lucene.analysis.cjk.CJKAnalyzer;
 import org.apache.lucene.analysis.cjk.CJKBigramFilter;
 import org.apache.lucene.analysis.cjk.CJKWidthFilter;
 import org.apache.lucene.analysis.en.PorterStemFilter;
+import org.apache.lucene.analysis.ja.JapaneseTokenizer;
+import org.apache.lucene.analysis.snowball.SnowballFilter;
 import org.apache.lucene.analysis.standard.StandardTokenizer;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
@@ -42,6 +44,9 @@ final class Analyzers extends Analyzer {
 
   @Override
   protected TokenStreamComponents createComponents(String field) {
+    if (name.equals("japanese words")) {
+      return new TokenStreamComponents(new JapaneseTokenizer(null, true, JapaneseTokenizer.Mode.SEARCH));
+    }
     boolean hyphens = name.equals("hyphens");
     Tokenizer source =
         hyphens ? new HyphenatedWords() : name.equals("plain") ? new Plain() : new StandardTokenizer();
@@ -53,6 +58,7 @@ final class Analyzers extends Analyzer {
     }
     terms = new StopFilter(terms, stopWords);
     for (int i = 0; i < stemmings; i++) terms = new PorterStemFilter(terms);
+    if (name.startsWith("snowball ")) terms = new SnowballFilter(terms, name.split(" ")[1]);
     return new TokenStreamComponents(source, terms);
   }
 

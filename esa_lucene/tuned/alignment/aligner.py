@@ -8,7 +8,6 @@ from esa_lucene.base.threads import in_parallel
 from esa_lucene.recipes.alignment_settings import AlignmentSettings
 from esa_lucene.tuned.alignment.batch import TextArrays, prepare, weight_features
 from esa_lucene.tuned.alignment.comparison import CONFLICTS, MATCH_FEATURES, ComparedWords, compare
-from esa_lucene.tuned.alignment.language import Language
 from esa_lucene.tuned.alignment.network import (
     Alignment,
     FittedArrays,
@@ -24,19 +23,18 @@ _CHUNK_CELLS = 50_000
 
 
 class Aligner:
-    """An index's words, fitted settings, a language's word lists and, for English, WordNet."""
+    """An index's words, fitted settings and, for English, WordNet."""
 
     def __init__(
         self,
         source: WordSource,
         settings: AlignmentSettings,
-        language: Language,
         wordnet: Relations | None = None,
     ) -> None:
         self.source, self.settings = source, settings
-        self.language, self.wordnet = language, wordnet
-        self.match_features = (*MATCH_FEATURES, *RELATIONS, "synsets")
-        self.weight_features = weight_features(language)
+        self.language, self.wordnet = source.lexicon.language, wordnet
+        self.match_features = (*MATCH_FEATURES, *RELATIONS, "synsets" if wordnet else "usage")
+        self.weight_features = weight_features(self.language)
         self.model = FittedArrays(
             NetworkArrays.of(settings.match, self.match_features),
             NetworkArrays.of(settings.weight, self.weight_features),
@@ -45,7 +43,7 @@ class Aligner:
 
     def prepare(self, texts: Sequence[str]) -> "PreparedTexts":
         """Does all the work that depends on one text alone."""
-        batch = prepare(texts, self.source, self.settings, self.language, self.wordnet)
+        batch = prepare(texts, self.source, self.settings, self.wordnet)
         return PreparedTexts(self, batch)
 
 

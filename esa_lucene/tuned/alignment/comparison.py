@@ -39,6 +39,7 @@ class Words(NamedTuple):
     classes: Int64s  # 0 for a content word, -1 for a negation, else a function word's class
     stems: Int64s
     lemmas: Int32s
+    denied: Int64s  # The stem of a word without its negating prefix, or one that no word has
     idf: Float64s
     values: Float64s  # Positive for a number or a code
     categories: Float32Matrix
@@ -224,6 +225,7 @@ def _find_partners(
             a, b, kin = pair.words[i], pair.words[j], 0
             synonym, antonym = relations[i, j, _SYNONYM], relations[i, j, _ANTONYM]
             are_listed = listed[a, 0] & listed[b, 1] | listed[a, 1] & listed[b, 0]
+            are_listed |= words.denied[a] == words.stems[b] or words.denied[b] == words.stems[a]
             if a == b or pair.classes[i] == pair.classes[j] < 0:
                 kin, pair.twins[i], pair.twins[j] = _SAME, j, i
             elif words.values[a] and words.values[b]:

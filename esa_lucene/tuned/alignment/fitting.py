@@ -10,9 +10,7 @@ import numpy as np
 from esa_lucene.recipes.alignment_settings import AlignmentSettings, Network
 from esa_lucene.resources.everyday import everyday_sentences
 from esa_lucene.tuned.alignment.aligner import Aligner
-from esa_lucene.tuned.alignment.batch import weight_features
-from esa_lucene.tuned.alignment.comparison import CONFLICTS, MATCH_FEATURES, ComparedWords
-from esa_lucene.tuned.alignment.language import Language
+from esa_lucene.tuned.alignment.comparison import CONFLICTS, ComparedWords
 from esa_lucene.tuned.alignment.network import (
     FittedArrays,
     NetworkArrays,
@@ -22,7 +20,6 @@ from esa_lucene.tuned.alignment.network import (
     run,
     word_weights,
 )
-from esa_lucene.tuned.alignment.relations import RELATIONS
 
 _PAIRS_A_STEP = 256
 _COMPLEX_STEP = 1e-20
@@ -35,6 +32,8 @@ class RatedSet(NamedTuple):
     ratings: Sequence[float]
     weight: float = 1.0
     absolute: bool = False
+    aligner: Aligner | None = None
+    """That of another index than the fit's own, with the same settings."""
 
 
 class StepPairs(NamedTuple):
@@ -54,9 +53,13 @@ def unrelated_pairs(texts: Sequence[str], count: int, weight: float, seed: int =
 
 
 def random_settings(
-    settings: AlignmentSettings, language: Language, units: int = 24, seed: int = 0
+    settings: AlignmentSettings,
+    match: Sequence[str],
+    weight: Sequence[str],
+    units: int = 24,
+    seed: int = 0,
 ) -> AlignmentSettings:
-    """Where a fit from nothing starts, with `units` hidden units in each network."""
+    """Where a fit from nothing starts: networks of these features, and `units` hidden units."""
     random = np.random.default_rng(seed)
 
     def network(features: Sequence[str], outputs: int, bias: float) -> Network:
@@ -64,9 +67,8 @@ def random_settings(
         rows = [[*random.normal(0, 0.2, units).tolist(), bias] for _ in range(outputs)]
         return Network(inputs | {"bias": [0.3] * units}, rows)
 
-    match = network((*MATCH_FEATURES, *RELATIONS, "synsets"), 1, -1.0)
-    weight = network(weight_features(language), 2, -0.5)
-    return replace(settings, match=match, weight=weight, penalties=dict.fromkeys(CONFLICTS, 0.3))
+    settings = replace(settings, match=network(match, 1, -1.0), weight=network(weight, 2, -0.5))
+    return replace(settings, penalties=dict.fromkeys(CONFLICTS, 0.3))
 
 
 def fit(
@@ -116,7 +118,9 @@ def fit(
 
 def adapted(aligner: Aligner, sets: Sequence[RatedSet]) -> AlignmentSettings:
     """The settings moved a short way towards a user's ratings. Unrelated texts stay near 0."""
-    anchor = unrelated_pairs(everyday_sentences(), 500, 0.1)
+    own = [a for rated in sets for a, _ in rated.pairs]
+    texts = everyday_sentences() if aligner.wordnet or len(set(own)) < 2 else own
+    anchor = unrelated_pairs(texts, 500, 0.1)
     return fit(aligner, [*sets, anchor], steps=150, rate=0.01, pull=0.1)
 
 
@@ -130,7 +134,7 @@ def split(aligner: Aligner, rated: RatedSet, random: np.random.Generator) -> Ite
     ratings = np.array(rated.ratings, float)
     if len(ratings) != len(rated.pairs) or not len(ratings) or not np.isfinite(ratings).all():
         raise ValueError("A rated set needs pairs, and a finite rating for each.")
-    texts = aligner.prepare([text for pair in rated.pairs for text in pair])
+    texts = (rated.aligner or aligner).prepare([text for pair in rated.pairs for text in pair])
     order = random.permutation(len(ratings))
     for chosen in np.array_split(order, math.ceil(len(order) / _PAIRS_A_STEP)):
         found = texts.align(2 * chosen, 2 * chosen + 1)[0]

@@ -1,23 +1,25 @@
 """Splits the score of two texts into pairs of words, and lists what differs."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.base.texts import without_markup
+from esa_lucene.base.texts import GAP
 from esa_lucene.tuned.alignment.aligner import Aligner, PreparedTexts
 from esa_lucene.tuned.alignment.comparison import CONFLICTS, ComparedWords
 from esa_lucene.tuned.alignment.network import Alignment, mass_values, run
 from esa_lucene.tuned.alignment.relations import RELATION_OF_LINKS, RELATIONS
 
 # These choose what is shown, and change no score.
+_LONE_SYLLABLE = re.compile(rf"{GAP}([\u3400-\u9fff\uac00-\ud7a3])(?!\w)")
 _WEAK_MATCH, _WEIGHTY, _LEAST_EFFECT = 0.1, 0.75, 0.2
 
 
 class Span(NamedTuple):
-    """Words as they are written, at `[start:end]` in their text."""
+    """Words as they are written, at `[start:end]` in their text once that is spaced."""
 
     text: str
     start: int
@@ -25,9 +27,9 @@ class Span(NamedTuple):
 
 
 class WordPair(NamedTuple):
-    """`relation` is "same", "form", "spelling", "meaning" (by vectors), "function words",
-    "numbers", "negated opposite", or one of `RELATIONS`. For those, `synsets` numbers each word's
-    sense that scored."""
+    """`relation` is "same", "form", "spelling", "meaning" (by synsets), "usage" (by the corpus's
+    vectors), "function words", "numbers", "negated opposite", or one of `RELATIONS`. For those,
+    `synsets` numbers each word's sense that scored."""
 
     a: Span
     b: Span
@@ -60,23 +62,19 @@ def read_alignment(aligner: Aligner, a: str, b: str) -> AlignedPair:
     two = aligner.prepare([a, b])
     # In a batch of two, each slot is its token.
     found, aligned = two.align(np.array([0]), np.array([1]))
-    view = _View(two, (a, b), found, aligned)
+    view = _View(two, found, aligned)
     return AlignedPair(
         aligned.kept.item(), aligned.coverages.item(), view.pairs(), view.differences()
     )
 
 
 class _View:
-    def __init__(
-        self, two: PreparedTexts, texts: tuple[str, str], found: ComparedWords, aligned: Alignment
-    ) -> None:
+    def __init__(self, two: PreparedTexts, found: ComparedWords, aligned: Alignment) -> None:
         self.aligner, self.batch, self.weights = two.aligner, two.batch, two.weights
-        self.texts, self.found, self.aligned = texts, found, aligned
+        self.texts, self.found, self.aligned = two.batch.texts, found, aligned
         self.sides, self.places = found.sides.tolist(), two.batch.tokens.places.tolist()
-        self.spans = [
-            [m.span() for m in self.aligner.language.pattern.finditer(without_markup(t))]
-            for t in texts
-        ]
+        pattern = self.aligner.language.pattern
+        self.spans = [[token.span() for token in pattern.finditer(text)] for text in self.texts]
 
     def pairs(self) -> list[WordPair]:
         found, aligned = self.found, self.aligned
@@ -97,7 +95,26 @@ class _View:
                 a, b, 0, aligned.matches.item(slot), relation, synsets
             )
             pairs[a, b] = pair._replace(share=pair.share + parts.item(slot))
-        return sorted(pairs.values(), key=lambda pair: -pair.share)
+        return sorted(self._joined(list(pairs.values())), key=lambda pair: -pair.share)
+
+    def _joined(self, pairs: list[WordPair]) -> list[WordPair]:
+        """Shared syllables that stand together in both texts are one word to their reader."""
+        joined: list[WordPair] = []
+        for pair in sorted(pairs, key=lambda pair: pair.a.start):
+            last = joined[-1] if joined else None
+            if last and last.relation == pair.relation == "same" and not pair.a.text[1:]:
+                a, b = self._with_syllable(0, last.a), self._with_syllable(1, last.b)
+                if (a.end, b.end) == (pair.a.end, pair.b.end):
+                    joined[-1] = last._replace(a=a, b=b, share=last.share + pair.share)
+                    continue
+            joined.append(pair)
+        return joined
+
+    def _with_syllable(self, side: int, span: Span) -> Span:
+        """A span with the lone syllable that follows it with no space, if there is one."""
+        if found := _LONE_SYLLABLE.match(self.texts[side], span.end):
+            return Span(span.text + found[1], span.start, found.end())
+        return span
 
     def differences(self) -> list[SpanDifference]:
         rivals, differences, shown = self.found.rivals.tolist(), [], set()
@@ -107,6 +124,11 @@ class _View:
                 # From the negation, if there is one, to the word that it covers.
                 first = self.batch.tokens.scopes[slot] if CONFLICTS[kind] == "negation" else None
                 spans = [self._span(slot, first), self._span(other)]
+                longer = list(
+                    map(self._with_syllable, (self.sides[slot], self.sides[other]), spans)
+                )
+                if longer[0].text[-1] == longer[1].text[-1] and not spans[1].text[1:]:
+                    spans = longer
                 differences.append(
                     SpanDifference(CONFLICTS[kind], *spans[:: 1 - 2 * self.sides[slot]])
                 )
@@ -130,12 +152,12 @@ class _View:
         for slot in np.flatnonzero(are_days & (self.found.sides == side) & (self.found.twins < 0)):
             yield self._span(slot)
 
-    def _span(self, slot: int, first: int | None = None) -> Span:
-        """The slot's word, or its text from the place `first`."""
+    def _span(self, slot: int, other: int | None = None) -> Span:
+        """The slot's word, or the text between it and the place `other`, both included."""
         side, place = self.sides[slot], self.places[slot]
-        start = self.spans[side][place if first is None else first][0]
-        end = self.spans[side][place][1]
-        return Span(self.texts[side][start:end], start, end)
+        first, last = sorted((place, place if other is None else other))
+        start, end = self.spans[side][first][0], self.spans[side][last][1]
+        return Span(self.texts[side][start:end].replace(GAP, ""), start, end)
 
     def _reason(self, row: int) -> tuple[Span, Span, str, tuple[int, ...]]:
         """Why a candidate matched: by what it would lose without each feature."""
@@ -154,9 +176,9 @@ class _View:
         if features[names.index("function words")] and not features[names.index("synonym")]:
             return a, b, "function words", ()
         if not relation:
-            by_meaning = effects["synsets"]
+            by_meaning, kind = effects[names[-1]], "meaning" if self.aligner.wordnet else "usage"
             by_spelling = effects["trigrams"] + effects["contained"]
-            return a, b, "spelling" if by_spelling > max(by_meaning, 0) else "meaning", ()
+            return a, b, "spelling" if by_spelling > max(by_meaning, 0) else kind, ()
         synsets = self._senses(i, j, RELATIONS.index(relation))
         return a, b, relation if synsets else "negated opposite", synsets
 

@@ -5,7 +5,6 @@ import shutil
 from contextlib import closing
 from dataclasses import asdict
 
-from esa_lucene.base.errors import InputError
 from esa_lucene.base.machine import thread_count
 from esa_lucene.base.store import Staging, digest
 from esa_lucene.base.writing import sync
@@ -19,17 +18,16 @@ def table_keys(recipe: Recipe) -> dict[str, str]:
     """For each table in order, a digest of its settings and of those of all before it."""
     keys, key = {}, ""
     for name, settings in asdict(recipe.tables).items() if recipe.tables else ():
-        keys[name] = key = digest([key, settings])[:16]
+        if settings:
+            keys[name] = key = digest([key, settings])[:16]
     return keys
 
 
-def prepare_tables(recipe: Recipe, language: str) -> None:
+def prepare_tables(recipe: Recipe) -> None:
     """Before the long part of a build: fail now if the tables could not be made."""
-    if recipe.tables:
+    if recipe.has_wordnet:
         from esa_lucene.resources.wordnet import install_wordnet
 
-        if language != "en":
-            raise InputError("This recipe draws on WordNet, so it is for English only. Use paper.")
         install_wordnet()
 
 

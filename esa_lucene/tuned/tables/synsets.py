@@ -29,6 +29,7 @@ _SENSE_COLUMNS = ("synset", "count", "rank", "inflected")
 def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> None:
     log.info("Adding WordNet's synsets.")
     table, synsets = recipe.tuned_tables.synsets, list(reader().all_synsets())
+    assert table
     numbers = {synset: number for number, synset in enumerate(synsets)}
     near = [[numbers[other] for other in neighbours(synset)] for synset in synsets]
     lemmas = [", ".join(lemma_names(synset)) for synset in synsets]

@@ -18,7 +18,8 @@ _TERMS_A_JOB = 5000
 def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> None:
     log.info("Keeping each term's best concepts.")
     table, terms = recipe.tuned_tables.terms, Vocabulary(files.data).terms.at(slice(None))
-    _store(folder, terms, synset_block(files), synset_pruning(table))
+    if recipe.has_wordnet:
+        _store(folder, terms, synset_block(files), synset_pruning(table))
     for k in ks:
         for pruning in article_prunings(table, k):
             _store(folder, terms, files.block(k), pruning)

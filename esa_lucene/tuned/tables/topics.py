@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from esa_lucene.base.machine import row_blocks
 from esa_lucene.base.progress import log
 from esa_lucene.index.catalog import Listing, add_concepts
 from esa_lucene.index.files import Block, IndexFiles
@@ -15,9 +14,9 @@ from esa_lucene.projection.formula import log_tf
 from esa_lucene.projection.space import heaviest
 from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.recipes.tuned_settings import TopicTable
-from esa_lucene.resources.stop_words import stop_list
-from esa_lucene.sparse.matrices import cut, scaled, unit_rows
+from esa_lucene.sparse.matrices import cut, scaled, spherical_k_means, unit_rows
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.tuned.lexicon import CorpusLexicon, Lexicon, open_lexicon
 from esa_lucene.tuned.stored import Keys, is_storable
 from esa_lucene.tuned.tables.synsets import synset_block
 
@@ -29,14 +28,20 @@ class _Words(NamedTuple):
     frequencies: np.ndarray
     idf: np.ndarray
     spellings: list[str]
+    are_telling: list[bool]
 
 
 def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> None:
     log.info("Finding the articles' topics.")
-    table, synsets = recipe.tuned_tables.topics, synset_block(files).ordinals
-    words, block = _words(files, table), files.block(ks[0])
+    table, lexicon = recipe.tuned_tables.topics, open_lexicon(files, recipe.tuned_tables)
+    if isinstance(lexicon, CorpusLexicon):
+        blocks, senses = [files.block(ALL_ARTICLES)], len(lexicon.usage.ordinals)
+    else:
+        blocks = [files.block(ALL_ARTICLES), synset_block(files)]
+        senses = len(blocks[1].ordinals)
+    words, block = _words(files, blocks, lexicon, table), files.block(ks[0])
     step = -(-len(block.ordinals) // table.most_articles)
-    articles, ordinals = _articles(files, block, words, step, table), block.ordinals[::step]
+    articles, ordinals = _articles(block, words, step, table), block.ordinals[::step]
     members, places = _clusters(articles, table)
     centroids = unit_rows((members @ articles).power(table.centroid_power))
     topics = _named(members, articles, centroids, words, files.catalog.titles(ordinals))
@@ -46,7 +51,8 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
         Listing(f"word-{t}", f"Word: {s}", "")
         for t, s in zip(words.terms, words.spellings, strict=True)
     ]
-    first = add_concepts(files.data / CATALOG, topics + listed, int(synsets[-1]) + 1).start
+    first = files.catalog.article_count() + senses
+    add_concepts(files.data / CATALOG, topics + listed, first)
     Rows.from_scipy(by_word).save(folder, "by-word")
     Rows.from_scipy(members).with_columns(ordinals[members.indices]).save(folder, "members")
     Keys.save(folder / "terms.npy", words.terms)
@@ -54,34 +60,33 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
         "idf": words.idf,
         "usual": (usual / (usual.sum() or 1)).astype(np.float32),
         "places": places.astype(np.float16),
-        "ordinals": np.array([synsets[0], first, first + len(topics)]),
+        "ordinals": np.array([first - senses, first, first + len(topics)]),
     }.items():
         np.save(folder / f"{name}.npy", values)
 
 
-def _words(files: IndexFiles, table: TopicTable) -> _Words:
-    """All of WordNet's, and the articles' commonest."""
-    articles, synsets = files.block(ALL_ARTICLES), synset_block(files)
+def _words(files: IndexFiles, blocks: list[Block], lexicon: Lexicon, table: TopicTable) -> _Words:
+    """The commonest of the articles, which are the first block, and all of WordNet's."""
+    articles, *synsets = blocks
     least = 1 + len(articles.ordinals) // table.articles_a_word_occurrence
     terms, frequencies = articles.reader.vocabulary(least)
     commonest = {terms[at] for at in np.argsort(-frequencies, kind="stable")[: table.most_words]}
-    terms = sorted(filter(is_storable, commonest.union(synsets.reader.vocabulary()[0])))
-    frequencies = articles.reader.frequencies(terms) + synsets.reader.frequencies(terms)
-    concepts = len(articles.ordinals) + len(synsets.ordinals)
+    commonest.update(*(block.reader.vocabulary()[0] for block in synsets))
+    terms = sorted(filter(is_storable, commonest))
+    frequencies = np.sum([block.reader.frequencies(terms) for block in blocks], axis=0)
+    concepts = sum(len(block.ordinals) for block in blocks)
     # The last is for a word that the index lacks.
     idf = np.log((concepts + 1) / np.append(frequencies, 1)).astype(np.float32)
     step = -(-len(articles.ordinals) // _ABSTRACTS_FOR_SPELLINGS)
-    sample = np.append(articles.ordinals[::step], synsets.ordinals)
-    spelling = files.analyzer.spellings(files.catalog.abstracts(sample))
-    return _Words(terms, frequencies, idf, [spelling.get(term, term) for term in terms])
+    sample = np.concatenate([articles.ordinals[::step], *(block.ordinals for block in synsets)])
+    spelling = lexicon.spellings(files.catalog.abstracts(sample))
+    telling = lexicon.are_telling(terms)
+    return _Words(terms, frequencies, idf, [spelling.get(term, term) for term in terms], telling)
 
 
-def _articles(
-    files: IndexFiles, block: Block, words: _Words, step: int, table: TopicTable
-) -> csr_matrix:
+def _articles(block: Block, words: _Words, step: int, table: TopicTable) -> csr_matrix:
     """Every `step`th article by words: tf-idf at unit length, without numbers and common words."""
-    common = {term for terms in files.analyzer.terms(stop_list("common")) for term in terms}
-    terms = [t if t.isalpha() and t[1:] and t not in common else "" for t in words.terms]
+    terms = [t * is_telling for t, is_telling in zip(words.terms, words.are_telling, strict=True)]
     count = len(block.ordinals[::step])
     tf = Rows.stacked(rows.where(rows.columns % step == 0) for rows in block.reader.postings(terms))
     by_word = Rows(tf.starts, tf.columns // step, log_tf(tf.weights)).to_scipy(count)
@@ -103,14 +108,7 @@ def _clusters(articles: csr_matrix, table: TopicTable) -> tuple[csr_matrix, np.n
     left, values, _ = randomized_svd(
         short, min(table.rank, *short.shape), n_iter=2, random_state=table.seed
     )
-    points = normalize(left * values)
-    places = points[np.random.default_rng(table.seed).choice(len(points), count, replace=False)]
-    for _ in range(table.rounds):
-        blocks = row_blocks(len(points), len(places))
-        nearest = np.concatenate([(points[a:b] @ places.T).argmax(axis=1) for a, b in blocks])
-        _, nearest = np.unique(nearest, return_inverse=True)
-        members = csr_matrix((np.ones(len(points), np.float32), (nearest, np.arange(len(points)))))
-        places = normalize(members @ points)
+    members, places = spherical_k_means(normalize(left * values), count, table.rounds, table.seed)
     parts = members.data, filled[members.indices], members.indptr
     return csr_matrix(parts, (len(places), articles.shape[0])), places
 
