@@ -20,7 +20,6 @@ from esa_lucene.base import thread_count
 from esa_lucene.sources.corpus import Corpus
 
 ESA = [sys.executable, "-m", "esa_lucene"]
-RATIO_HEADER = ["Work", "Ours", "Peer", "Its cost", "Ratio"]
 Row = list[str]
 
 
@@ -43,18 +42,6 @@ def measure(command: Sequence[Any], stdin: Path | None = None) -> Cost:
             raise subprocess.CalledProcessError(process.returncode, process.args)
         out.seek(0)
         return Cost(seconds, usage.ru_maxrss * 1024, out.read().decode())
-
-
-def median_seconds(command: Sequence[Any], runs: int) -> float:
-    return sorted(measure(command).seconds for _ in range(runs))[runs // 2]
-
-
-def faster(work: str, ours: float, peer: str, theirs: float) -> Row:
-    return [work, f"{ours:.2f} s", peer, f"{theirs:.2f} s", f"{theirs / ours:.1f} times as fast"]
-
-
-def within(work: str, ours: float, peer: str, theirs: float, unit: str = "s") -> Row:
-    return [work, f"{ours:.2f} {unit}", peer, f"{theirs:.2f} {unit}", f"{ours / theirs:.2f} of it"]
 
 
 def disk_bytes(folder: Path) -> int:
