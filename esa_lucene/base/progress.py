@@ -17,7 +17,7 @@ def progress_bar(description: str, total: float | None = None, unit: str = "it")
         file=getattr(sys.stderr, "unfiltered", sys.stderr),
         total=total,
         unit=unit,
-        unit_scale=total is None or total >= 10_000,
+        unit_scale=unit == "B",
         delay=1,
         mininterval=0.2 if sys.stderr.isatty() else 10,
         maxinterval=30,

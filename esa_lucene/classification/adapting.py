@@ -4,11 +4,13 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from esa_lucene.classification.confidence import probabilities
-from esa_lucene.sparse.matrices import group_sums, nearest, scaled, unit_rows
+from esa_lucene.sparse.matrices import cut, group_sums, nearest, scaled, unit_rows
 
 SAMPLE_TEXTS = 8000
 _ROUNDS = 2
 _NEIGHBOURS, _NEIGHBOUR_POWER = 10, 3
+# Neighbours are found by so many of a text's heaviest concepts.
+_CONCEPTS_COMPARED = 100
 # At full strength: the neighbours' part in a text's scores, a centroid's weight beside the
 # description's 1, and the power of a label's number of texts by which its scores grow.
 _NEIGHBOUR_SHARE, _CENTROID_WEIGHT, _SIZE_POWER = 0.5, 0.35, 0.12
@@ -31,8 +33,9 @@ class Adapted:
         count, labels = plain.shape
         usual = np.asarray(sample.mean(axis=0)).ravel()
         self._rarities = (1 + usual * usual.sum() / (usual @ usual)) ** -0.5
-        self._sample = self._weighted(sample)
-        neighbours, winners = self._neighbours(self._sample), plain.argmax(axis=1)
+        sample_rows = self._weighted(sample)
+        self._sample = _pruned(sample_rows)
+        neighbours, winners = self._neighbours(sample_rows), plain.argmax(axis=1)
         agreement = (neighbours @ np.eye(labels)[winners])[np.arange(count), winners].mean()
         by_size = 1 / (1 + (_HALF_STRENGTH_TEXTS_A_LABEL * labels / count) ** 2)
         self.strength = by_size * float(np.interp(agreement, _AGREEMENT, (0, 1)))
@@ -44,9 +47,9 @@ class Adapted:
             winners = (scores / _winning_scores(scores) ** self.strength).argmax(axis=1)
             sizes = np.maximum(np.bincount(winners, minlength=labels), 1)
             self.means = scaled(group_sums(sample, winners, labels), 1 / sizes)
-            self._centroids = unit_rows(group_sums(self._sample, winners, labels))
+            self._centroids = unit_rows(group_sums(sample_rows, winners, labels))
             self._factors = self._size_factors(winners, labels)
-            self._sample_scores = self._own_scores(self._sample, plain)
+            self._sample_scores = self._own_scores(sample_rows, plain)
             scores = self._smoothed(self._sample_scores, neighbours, self._sample_scores)
             scores *= self._factors
         self.odds_power = self._calibrated(scores, probabilities(plain, odds_power))
@@ -71,7 +74,8 @@ class Adapted:
         return plain + (vectors @ self.directions().T).toarray()
 
     def _neighbours(self, vectors: csr_matrix) -> csr_matrix:
-        return unit_rows(nearest(vectors, self._sample, _NEIGHBOURS).power(_NEIGHBOUR_POWER), 1)
+        cosines = nearest(_pruned(vectors), self._sample, _NEIGHBOURS)
+        return unit_rows(cosines.power(_NEIGHBOUR_POWER), 1)
 
     def _smoothed(self, own: np.ndarray, neighbours: csr_matrix, theirs: np.ndarray) -> np.ndarray:
         share = self.strength * _NEIGHBOUR_SHARE * (neighbours.getnnz(axis=1) > 0)[:, None]
@@ -85,6 +89,10 @@ class Adapted:
         errors = (1 - before.max(axis=1).mean()) * (1 - self.strength * _ERRORS_REMOVED)
         left = [1 - probabilities(scores, power).max(axis=1).mean() for power in _ODDS_POWERS]
         return float(_ODDS_POWERS[np.abs(np.array(left) - errors).argmin()])
+
+
+def _pruned(vectors: csr_matrix) -> csr_matrix:
+    return unit_rows(cut(vectors.copy(), _CONCEPTS_COMPARED))
 
 
 def _winning_scores(scores: np.ndarray) -> np.ndarray:

@@ -3,10 +3,9 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
 from typing import Any
 
-from esa_lucene.base.progress import log, progress_bar
+from esa_lucene.base.progress import log
 from esa_lucene.base.tables import write_rows
 from esa_lucene.base.texts import shortened
 from esa_lucene.cli.texts import Pair
@@ -27,28 +26,24 @@ def print_scores(
     """
     reported: set[str] = set()
     opening = "["
-    with ExitStack() as stack:
-        bar = stack.enter_context(progress_bar("Scoring", unit="pair")) if from_file else None
-        for pairs, scores, empty_texts in batches:
-            rows = zip(pairs, scores.tolist(), strict=True)
-            if as_json:
-                objects = [{"a": a, "b": b, "score": score} for (a, b), score in rows]
-                sys.stdout.write(opening + json.dumps(objects)[1:-1])
-                opening = ",\n"
-            elif from_file:
-                write_rows(sys.stdout, ((a, b, round(score, 8)) for (a, b), score in rows))
+    for pairs, scores, empty_texts in batches:
+        rows = zip(pairs, scores.tolist(), strict=True)
+        if as_json:
+            objects = [{"a": a, "b": b, "score": score} for (a, b), score in rows]
+            sys.stdout.write(opening + json.dumps(objects)[1:-1])
+            opening = ",\n"
+        elif from_file:
+            write_rows(sys.stdout, ((a, b, round(score, 8)) for (a, b), score in rows))
+        else:
+            print(f"{scores[0]:.8f}")
+        for text in empty_texts:
+            if text in reported or len(reported) > _MOST_REASONS:
+                continue
+            reported.add(text)
+            if len(reported) > _MOST_REASONS:
+                log.warning("More texts have no concepts, and score 0 too.")
             else:
-                print(f"{scores[0]:.8f}")
-            for text in empty_texts:
-                if text in reported or len(reported) > _MOST_REASONS:
-                    continue
-                reported.add(text)
-                if len(reported) > _MOST_REASONS:
-                    log.warning("More texts have no concepts, and score 0 too.")
-                else:
-                    warn_empty(text, why_empty(text))
-            if bar is not None:
-                bar.update(len(pairs))
+                warn_empty(text, why_empty(text))
     if as_json:
         print("[]" if opening == "[" else "]")
 

@@ -62,7 +62,7 @@ class PairArguments(TextArguments, FileOptions):
             return [(a, b)]
         from esa_lucene.files.reading import read_pairs
 
-        return read_pairs(self.pairs, self.reading(language))
+        return read_pairs(self.pairs, self.reading(language), "Scoring")
 
 
 @dataclass(frozen=True)

@@ -7,23 +7,29 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import progress_bar
 from esa_lucene.base.texts import shortened
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.features import Features, originals
 from esa_lucene.collection.near_pairs import near_pairs
 from esa_lucene.collection.snapshot import Snapshot
+from esa_lucene.lucene.analysis import WORD
 from esa_lucene.model import ESA
-from esa_lucene.projection.space import Queries, TextDifference
+from esa_lucene.projection.space import TextDifference
 from esa_lucene.scoring.explanation import difference_lines
 
 # The best F1 on the pairs of STS-B train and dev that are rated 4.5 or more.
 THRESHOLD = 0.88
-_CONCEPTS, _PARTNERS, _PAIRS_A_BATCH = 32, 5, 2000
+_CONCEPTS, _PARTNERS, _PAIRS_A_BATCH = 32, 5, 10_000
 # How far below the threshold the cosine of a pair that reaches it may be: in sentences, which are
 # scored by their alignment, and in documents.
-_MARGIN_OF_SENTENCES, _MARGIN_OF_DOCUMENTS, _TERMS_OF_A_SENTENCE = 0.55, 0.3, 40
+_MARGIN_OF_SENTENCES, _MARGIN_OF_DOCUMENTS, _TERMS_OF_A_SENTENCE = 0.45, 0.3, 40
+# Any conflict takes a sentence's score below this.
+_HIGHEST_WITH_A_CONFLICT = 0.87
 _WORDS_ALIGNED, _WORDS_COMPARED, _CONTEXT, _MOST_CHANGES, _LONGEST_SHOWN = 25, 20_000, 4, 10, 200
 
 
@@ -63,14 +69,16 @@ def find_duplicates(
     copies = [Duplicate(ids[firsts[at]], ids[at], 1.0, [], is_copy=True) for at in copied]
     distinct, found = np.flatnonzero(is_first), []
     pairs = distinct[_candidates(snapshot, numbers[distinct], encoding, threshold)]
-    for some in np.split(pairs, range(_PAIRS_A_BATCH, len(pairs), _PAIRS_A_BATCH)):
-        used, places = np.unique(some, return_inverse=True)
-        texts = list(snapshot.texts(numbers[used]))
-        both = [(texts[a], texts[b]) for a, b in places.reshape(-1, 2).tolist()]
-        for (a, b), two, score in zip(some, both, esa.score_pairs(both).tolist(), strict=True):
-            if score >= threshold - 1e-6:
-                found.append(Duplicate(ids[a], ids[b], score, differences(esa, *two)))
-    return copies + sorted(found, key=lambda pair: -pair.score)
+    with progress_bar("Comparing", len(pairs), " pairs") as bar:
+        for some in np.split(pairs, range(_PAIRS_A_BATCH, len(pairs), _PAIRS_A_BATCH)):
+            used, places = np.unique(some, return_inverse=True)
+            texts = list(snapshot.texts(numbers[used]))
+            both = [(texts[a], texts[b]) for a, b in places.reshape(-1, 2).tolist()]
+            for (a, b), two, score in zip(some, both, esa.score_pairs(both).tolist(), strict=True):
+                if score >= threshold - 1e-6:
+                    found.append(Duplicate(ids[a], ids[b], score, differences(encoding, *two, score)))
+            bar.update(len(some))
+    return copies + sorted(found, key=lambda pair: (-pair.score, pair.a, pair.b))
 
 
 def duplicate_groups(pairs: Sequence[Duplicate]) -> list[tuple[Duplicate, list[str]]]:
@@ -80,32 +88,44 @@ def duplicate_groups(pairs: Sequence[Duplicate]) -> list[tuple[Duplicate, list[s
     return [(own[0], [own[0].a, *(pair.b for pair in own)]) for own in groups]
 
 
-def differences(esa: ESA, a: str, b: str) -> list[TextDifference]:
-    """Those that the scorer finds in two sentences. Of longer texts, the first changed passages,
-    which the scorer reads for a negation, a number or an opposite."""
+def differences(encoding: Encoding, a: str, b: str, score: float) -> list[TextDifference]:
+    """A negation, a number or an opposite that the scorer finds, and what only one text has: its
+    words in a sentence, and the first changed passages in a longer text."""
     words = [text.split(None, _WORDS_COMPARED)[:_WORDS_COMPARED] for text in (a, b)]
-    if max(map(len, words)) <= _WORDS_ALIGNED and esa.index.recipe.kind == "tuned":
-        return _aligned(esa, a, b)
+    if max(map(len, words)) <= _WORDS_ALIGNED:
+        conflicts = _conflicts(encoding.given, a, b) if score < _HIGHEST_WITH_A_CONFLICT else []
+        return conflicts + _own_words(encoding, a, b, conflicts)
     old, new = ([word.strip('.,;:!?"“”()').casefold() for word in side] for side in words)
-    changes = (
-        own[1:]
-        for own in difflib.SequenceMatcher(None, old, new).get_opcodes()
-        if own[0] != "equal"
-    )
+    opcodes = difflib.SequenceMatcher(None, old, new).get_opcodes()
     found: list[TextDifference] = []
-    for change in itertools.islice(changes, _MOST_CHANGES):
+    for change in itertools.islice((own[1:] for own in opcodes if own[0] != "equal"), _MOST_CHANGES):
         spans = list(zip(words, (change[:2], change[2:]), strict=True))
         around = [" ".join(side[max(i - _CONTEXT, 0) : j + _CONTEXT]) for side, (i, j) in spans]
-        conflicts = [own for own in _aligned(esa, *around) if own.kind != "unmatched"]
         own = [shortened(" ".join(side[i:j]), _LONGEST_SHOWN) for side, (i, j) in spans]
         alone = TextDifference("unmatched", own[0], None), TextDifference("unmatched", None, own[1])
-        found += conflicts or itertools.compress(alone, own)
+        found += _conflicts(encoding.given, *around) or itertools.compress(alone, own)
     return list(dict.fromkeys(found))
 
 
-def _aligned(esa: ESA, a: str, b: str) -> list[TextDifference]:
+def _own_words(
+    encoding: Encoding, a: str, b: str, conflicts: list[TextDifference]
+) -> list[TextDifference]:
+    """Also those that the scorer takes as alike, since "America" for "Carolina" may matter."""
+    sides = encoding.search_analysis.tokens([a, b, " ".join(f"{c.a} {c.b}" for c in conflicts)])
+    first, second, said = ({token.term for token in side} for side in sides)
+    left_out = (first & second) | said | encoding.common
+    in_a, in_b = (
+        dict.fromkeys(t.spelling for t in side if t.kind == WORD and t.term not in left_out)
+        for side in sides[:2]
+    )
+    pairs = [*((word, None) for word in in_a), *((None, word) for word in in_b)]
+    return [TextDifference("unmatched", *pair) for pair in pairs]
+
+
+def _conflicts(esa: ESA, a: str, b: str) -> list[TextDifference]:
     with esa.engine.files.in_use():
-        return esa.engine.space.split(Queries([a, b])).differences
+        found = esa.engine.space.differences(a, b)
+    return [own for own in found if own.kind != "unmatched"]
 
 
 def _candidates(
@@ -116,4 +136,7 @@ def _candidates(
     is_short = snapshot.reader.lengths()[numbers] <= _TERMS_OF_A_SENTENCE
     margins = np.where(is_short, _MARGIN_OF_SENTENCES, _MARGIN_OF_DOCUMENTS)
     least = np.maximum(threshold - margins, 0.05)
-    return near_pairs(features.rows(numbers, _CONCEPTS), features.width, least, _PARTNERS)
+    pairs = near_pairs(features.rows(numbers, _CONCEPTS), features.width, least, _PARTNERS)
+    # The pairs of one neighbourhood go together, so that a batch prepares each text once.
+    graph = csr_matrix((np.ones(len(pairs)), pairs.T), (max(len(numbers), 1),) * 2)
+    return pairs[np.argsort(np.argsort(reverse_cuthill_mckee(graph))[pairs].min(axis=1))]

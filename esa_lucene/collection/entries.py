@@ -33,6 +33,11 @@ def entry_of(document: Document) -> str:
     return "\0".join(dict.fromkeys(filter(None, [head, whole])))
 
 
+def whole_of(entry: str) -> str:
+    """The whole document, or "" if the entry may be only the question of a long one."""
+    return "" if _QUESTION.fullmatch(entry) and "\0" not in entry else entry.rpartition("\0")[2]
+
+
 def scorer_share(query: str) -> float:
     """How far a query's hits are ranked by their relatedness to it."""
     if len(query) > _LONGEST_QUERY:

@@ -12,6 +12,7 @@ from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.settings import UnknownSetting
 from esa_lucene.base.store import Build, Store, digest
 from esa_lucene.collection.encoding import COLLECTION_ANALYSIS, Encoding
+from esa_lucene.collection.entries import whole_of
 from esa_lucene.collection.fields import Fields
 from esa_lucene.collection.ranking import Ranker
 from esa_lucene.index.layout import INDEX_STORE
@@ -76,8 +77,11 @@ class Snapshot:
     def texts(self, numbers: np.ndarray, longest: int | None = None) -> Iterator[str]:
         """Each document's heading and text, or so many characters of them."""
         for first in range(0, len(numbers), _READ_AT_ONCE):
-            some = self.documents(numbers[first : first + _READ_AT_ONCE])
-            yield from (document.whole[:longest] for document in some)
+            some = numbers[first : first + _READ_AT_ONCE]
+            # An entry is read far sooner than a stored text, which Lucene must decompress.
+            short = list(map(whole_of, self.reader.strings("entry", some)))
+            others = iter(self.documents(some[[not text for text in short]]))
+            yield from ((text or next(others).whole)[:longest] for text in short)
 
     def open_index(self, given: GivenIndex = None) -> ESA:
         """The given index, or its own, with its settings where they apply."""

@@ -74,8 +74,12 @@ def tune(
             return best | {_ALIGNMENT: weights}
         return best
 
-    with trials.bar:
-        best, chosen = choose(-1), [choose(2 * fold) for fold in range(folds)]
+    chosen = []
+    with progress_bar("Tuning", folds + 1, " searches") as bar:
+        for side in (-1, *range(0, 2 * folds, 2)):
+            chosen.append(choose(side))
+            bar.update()
+    best = chosen.pop(0)
     columns = (
         np.mean(
             [trials.figures(tried)[2 * fold + 1] for fold, tried in enumerate(each)], 0
@@ -101,7 +105,6 @@ class _Trials:
         self._sides = [[*_sides(task, folds), ...] for task in tasks]
         self.measures = [task.measure(measure) for task in tasks]
         self.tried: dict[Any, np.ndarray] = {}
-        self.bar = progress_bar("Tuning", unit=" trials")
 
     def adapted_alignment(self, side: int) -> AlignmentSettings | None:
         """Fitted to the rated sentences on one side, if there are enough."""
@@ -130,7 +133,6 @@ class _Trials:
                 )
             ]
             self.tried[key] = np.nan_to_num(by_task).T
-            self.bar.update()
         return self.tried[key]
 
 

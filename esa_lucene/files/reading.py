@@ -86,10 +86,10 @@ def _check_format(entry: Entry) -> None:
 
 
 def read_pairs(
-    source: Sources | Any, options: ReadOptions = _DEFAULTS
+    source: Sources | Any, options: ReadOptions = _DEFAULTS, progress: str = ""
 ) -> Iterator[tuple[str, str]]:
-    """The two texts of each row, as they are read."""
-    return map(itemgetter("a", "b"), read_records(source, PAIRS, options))
+    """The two texts of each row, as they are read. `progress` heads a bar of the bytes read."""
+    return map(itemgetter("a", "b"), read_records(source, PAIRS, options, progress=progress))
 
 
 def read_rated_pairs(

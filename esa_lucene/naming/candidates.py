@@ -115,6 +115,9 @@ def find_candidates(
     for_a_noun = np.where(features["clear case"], neighbourhood < _FAR_NEIGHBOURHOOD, 2)
     has_context = np.diff(words.edges)[of_text] > title.sizes + 3
     needed = np.maximum(np.where(is_proper, is_obscure, for_a_noun) * has_context, 2 * is_guess)
+    # "Warm up first" names no album.
+    is_forced = is_proper & (features["clear case"] == 0) & (counts.sizes[of_text] > title.sizes)
+    needed = np.maximum(needed, is_forced)
     is_implied = (neighbourhood >= _CLOSE_NEIGHBOURHOOD) & np.where(is_guess, is_proper, shared > 0)
     lacks_support = np.where(times > 0, (shared < needed) & ~is_implied, shared < has_context)
     return Candidates(of_text, articles, kinds, features, lacks_support, mentions, owners, words)

@@ -109,6 +109,10 @@ class Space(ABC):
         """Those that tell of no subject."""
         return stop_list("common")
 
+    def differences(self, a: str, b: str) -> list[TextDifference]:
+        """What one of two short texts says and the other does not, where a space can tell."""
+        return []
+
     def spaced(self, texts: Sequence[str]) -> Sequence[str]:
         """The texts with a `GAP` between the words that no space parts, where those are known."""
         return texts

@@ -3,7 +3,6 @@
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from esa_lucene.base.progress import progress_bar
 from esa_lucene.evaluation import Dataset, Evaluation, evaluate
 from esa_lucene.index.layout import DEFAULT_K
 from esa_lucene.index.manifest import Index
@@ -42,7 +41,6 @@ class Lab:
         self.runs: dict[Run, Evaluation] = {}
         self._models: dict[Any, ESA] = {}
         self._opened = ExitStack()
-        self._progress = progress_bar("Evaluating", unit=" runs")
 
     def evaluate(
         self, dataset: str, k: int, method: str = "ESA", reading: str = "literal", **settings: Any
@@ -59,7 +57,6 @@ class Lab:
         if run not in self.runs:
             esa, rated = self.model(k, **changes), self.datasets[dataset]
             self.runs[run] = evaluate(esa, rated, enrichment=METHODS[method], context=reading)
-            self._progress.update()
         return self.runs[run]
 
     def model(self, k: int, stemming: bool = False, **scoring: Any) -> ESA:
@@ -78,7 +75,6 @@ class Lab:
 
     def close(self) -> None:
         self._opened.close()
-        self._progress.close()
 
 
 def main_k(index: Index) -> int:

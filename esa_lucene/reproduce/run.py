@@ -1,10 +1,11 @@
 """The whole reproduction, from a corpus or an index to the report."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.progress import progress_bar
 from esa_lucene.evaluation import BENCHMARKS
 from esa_lucene.files.streams import PathName
 from esa_lucene.index.manifest import Index
@@ -69,22 +70,28 @@ def reproduce(
 
 
 def _report(lab: Lab, report: Report, corpus: str, notes: list[str], search: bool) -> Reproduction:
-    _sweep(lab)
-    verdict = verdict_lines(lab)
-    sections = [
-        Section("Verdict", verdict),
-        record.opening_section(lab, corpus, notes),
-        results.table2_section(lab),
-        claims_section(lab),
-        results.size_section(lab),
-        results.coverage_section(lab),
-        choices_section(lab),
-        search_section(lab, search),
+    makers: list[Callable[[Lab], Section]] = [
+        lambda lab: Section("Verdict", verdict_lines(lab)),
+        lambda lab: record.opening_section(lab, corpus, notes),
+        results.table2_section,
+        claims_section,
+        results.size_section,
+        results.coverage_section,
+        choices_section,
+        lambda lab: search_section(lab, search),
     ]
+    sections = []
+    with progress_bar("Evaluating", len(lab.ks) + len(makers), " steps") as bar:
+        for k in lab.ks:
+            _score_at(lab, k)
+            bar.update()
+        for make in makers:
+            sections.append(make(lab))
+            bar.update()
     made_from = record.provenance(lab, corpus)
     document = {
         **made_from,
-        "verdict": verdict,
+        "verdict": verdict_lines(lab),
         "notes": [record.standing(lab.index), *notes],
         **record.measurements(lab, sections),
     }
@@ -92,12 +99,11 @@ def _report(lab: Lab, report: Report, corpus: str, notes: list[str], search: boo
     return report.write(TITLE, sections, document)
 
 
-def _sweep(lab: Lab) -> None:
-    """Score one K at a time, so that each index is opened and warmed once."""
-    for k in lab.ks:
-        for name in KINDS:
-            if name in lab.datasets:
-                lab.evaluate(name, k)
-        for reading in READINGS:
-            for method in ENRICHED:
-                lab.evaluate(WORDS, k, method, reading)
+def _score_at(lab: Lab, k: int) -> None:
+    """All that needs one K goes together, so that each index is opened and warmed once."""
+    for name in KINDS:
+        if name in lab.datasets:
+            lab.evaluate(name, k)
+    for reading in READINGS:
+        for method in ENRICHED:
+            lab.evaluate(WORDS, k, method, reading)

@@ -17,6 +17,7 @@ from esa_lucene.base.texts import check_text, text_batches
 from esa_lucene.base.threads import overlapped
 from esa_lucene.enrichment import Enricher, Enrichment, choose_enrichment
 from esa_lucene.index.files import IndexFiles
+from esa_lucene.index.layout import ALL_ARTICLES
 from esa_lucene.index.manifest import Index
 from esa_lucene.kernels import importing_numba
 from esa_lucene.projection.formula import Postings, Weighting
@@ -54,7 +55,7 @@ class Engine:
         with files.in_use(), importing_numba():
             self.space = self._open_space()
         self._enricher = Enricher(files, self.scoring, index.recipe.scoring)
-        self.language = files.shared(LanguageCheck, lambda: LanguageCheck(index.language))
+        self.language = files.shared(LanguageCheck, lambda: LanguageCheck(index.language, partial(_are_usual, files)))
         self._scales: dict[Enrichment, Scale] = {}
 
     def variant(self, changes: dict[str, Any]) -> "Engine":
@@ -270,3 +271,11 @@ class Engine:
                 "vector. Score or explain pairs, or choose another enrichment."
             )
         return chosen
+
+
+def _are_usual(files: IndexFiles, words: list[str]) -> list[bool]:
+    """Whether so many articles have each word that it is hardly a foreign one."""
+    with files.in_use():
+        block = files.block(ALL_ARTICLES)
+        frequencies = block.reader.frequencies(files.analyzer.stems(words))
+    return (frequencies >= max(len(block.ordinals) / 1000, 20)).tolist()

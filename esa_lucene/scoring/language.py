@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -21,6 +21,7 @@ _ENGLISH = re.compile(
     r"|what|how|not|at|by)\b",
     re.IGNORECASE,
 )
+_LONG_WORD, _WORDS_LOOKED_UP, _USUAL_SHARE = re.compile(r"[^\W\d_]{4,}"), 12, 0.7
 _NOT_LATIN = re.compile(r"[^\W\d\0-\u036f\u1e00-\u1eff]")
 # The identifier tells these apart where an analyzer does not.
 _VARIETIES = {
@@ -35,16 +36,21 @@ _VARIETIES = {
 
 
 class LanguageCheck:
-    """For the texts that are given to an index of one language."""
+    """For the texts that are given to an index of one language. `are_usual` says whether its
+    articles often have each of some words."""
 
-    def __init__(self, language: str) -> None:
-        self._language, self._noticed = language, set[str]()
+    def __init__(
+        self, language: str, are_usual: Callable[[list[str]], Sequence[bool]] | None = None
+    ) -> None:
+        self._language, self._are_usual, self._noticed = language, are_usual, set[str]()
 
     def fault(self, text: str) -> str | None:
         """What is wrong, as in "seems to be in French, but the index is in English"; else None."""
         text = text[:_CHARACTERS_READ]
         is_short = len(text.split(None, _FEWEST_WORDS)) < _FEWEST_WORDS
         if (is_short and not _NOT_LATIN.search(text)) or self._is_plainly_english(text):
+            return None
+        if self._has_usual_words(text):
             return None
         ranked = _identifier().rank(text)
         own = [
@@ -72,6 +78,13 @@ class LanguageCheck:
                 notices.info("%s", warning)
                 if len(self._noticed) >= _MOST_NOTICES:
                     break
+
+    def _has_usual_words(self, text: str) -> bool:
+        """This too spares most commands the second that the identifier takes to load."""
+        if not self._are_usual or _NOT_LATIN.search(text):
+            return False
+        words = _LONG_WORD.findall(text)[:_WORDS_LOOKED_UP]
+        return bool(words) and sum(self._are_usual(words)) >= _USUAL_SHARE * len(words)
 
     def _is_plainly_english(self, text: str) -> bool:
         # Other languages have a few of these words too, so they must be a fair part of the text.

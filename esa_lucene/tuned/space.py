@@ -10,7 +10,7 @@ from esa_lucene.base.machine import row_blocks
 from esa_lucene.base.texts import distinct_words
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import table_folder
-from esa_lucene.projection.space import Queries, Space, Split, TextDifference, shared_parts
+from esa_lucene.projection.space import Queries, Space, Split, TextDifference, heaviest, shared_parts
 from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.recipes.settings import Scoring
 from esa_lucene.sparse.cosines import all_cosines, pair_cosines
@@ -49,6 +49,9 @@ class TunedSpace(Space):
 
     def spaced(self, texts: Sequence[str]) -> Sequence[str]:
         return self._layers.lexicon.spaced(texts)
+
+    def differences(self, a: str, b: str) -> list[TextDifference]:
+        return _as_texts(read_alignment(self.aligner, a, b))
 
     def project(self, texts: Sequence[str], coord: bool = True) -> Rows:
         return self._layers.vectors(self._layers.texts(texts))
@@ -111,12 +114,14 @@ class TunedSpace(Space):
 
     def tags(self, columns: np.ndarray, weights: np.ndarray, top: int) -> np.ndarray:
         """Articles and topics, as many of each. Synsets and words mostly repeat the text."""
-        kinds, ranks = self.kinds(columns), np.zeros(len(columns))
-        by_weight = np.argsort(-weights, kind="stable")
-        for kind, last in (("article", 0), ("topic", 0), ("synset", 1), ("usage", 1), ("word", 2)):
-            places = by_weight[kinds[by_weight] == kind]
-            ranks[places] = np.arange(len(places)) + last * len(columns)
-        chosen = np.argsort(ranks, kind="stable")[:top]
+        layers = self._layers
+        edges = layers.first_synset, layers.first_topic, self.first_word
+        places, ranks = [], []
+        of_layers = np.split(np.arange(len(columns)), np.searchsorted(columns, edges))
+        for own, last in zip(of_layers, (0, 1, 0, 2), strict=True):
+            places.append(own[heaviest(weights[own], top)])
+            ranks.append(np.arange(len(places[-1])) + last * len(columns))
+        chosen = np.concatenate(places)[np.argsort(np.concatenate(ranks), kind="stable")[:top]]
         return chosen[np.argsort(-weights[chosen], kind="stable")]
 
     def split(self, two: Queries | Rows) -> Split:
@@ -141,11 +146,7 @@ class TunedSpace(Space):
         concepts = columns[~are_words]
         reasons += concept_groups(concepts, parts[~are_words], self._places(concepts))
         # A word that has no partner says little where the words are hardly aligned.
-        differences = [
-            TextDifference(kind, *(span and span.text for span in sides))
-            for kind, *sides in aligned.differences
-            if kind != "unmatched" or share > 0.5
-        ]
+        differences = [own for own in _as_texts(aligned) if own.kind != "unmatched" or share > 0.5]
         reasons.sort(key=lambda reason: -reason.share)
         unseen = self._layers.lexicon.language.unseen if share and aligned.coverage < 1 else ()
         return Split(reasons, differences, kept, unseen)
@@ -172,6 +173,13 @@ def aligner_of(space: Space) -> Aligner:
     if not isinstance(space, TunedSpace):
         raise InputError("Only an index of the recipe tuned has an alignment.")
     return space.aligner
+
+
+def _as_texts(aligned: AlignedPair) -> list[TextDifference]:
+    return [
+        TextDifference(kind, *(span and span.text for span in sides))
+        for kind, *sides in aligned.differences
+    ]
 
 
 def _blend(
