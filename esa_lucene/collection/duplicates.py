@@ -27,7 +27,7 @@ THRESHOLD = 0.88
 _CONCEPTS, _PARTNERS, _PAIRS_A_BATCH = 32, 5, 10_000
 # How far below the threshold the cosine of a pair that reaches it may be: in sentences, which are
 # scored by their alignment, and in documents.
-_MARGIN_OF_SENTENCES, _MARGIN_OF_DOCUMENTS, _TERMS_OF_A_SENTENCE = 0.45, 0.3, 40
+_MARGIN_OF_SENTENCES, _MARGIN_OF_DOCUMENTS, _TERMS_OF_A_SENTENCE = 0.4, 0.3, 40
 # Any conflict takes a sentence's score below this.
 _HIGHEST_WITH_A_CONFLICT = 0.87
 _WORDS_ALIGNED, _WORDS_COMPARED, _CONTEXT, _MOST_CHANGES, _LONGEST_SHOWN = 25, 20_000, 4, 10, 200
