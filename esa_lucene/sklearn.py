@@ -50,6 +50,7 @@ class ESAVectorizer(TransformerMixin, BaseEstimator):
         self.text_vector = text_vector
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
+        """Open the index. Nothing is learned from `X` or `y`."""
         settings = {name: getattr(self, name) for name in _SETTINGS}
         chosen = {name: value for name, value in settings.items() if value is not None}
         esa = ESA.open(self.index, self.k, recipe=self.scoring, **chosen)
@@ -72,6 +73,7 @@ class ESAVectorizer(TransformerMixin, BaseEstimator):
         return super().__getstate__() | {"_esa": None}
 
     def transform(self, X: Iterable[str]) -> csr_matrix:
+        """A sparse row of concepts for each text."""
         vectors = self.esa_.transform(X, self.enrichment, self.context)
         return unit_rows(vectors) if self.unit_length else vectors
 

@@ -16,12 +16,12 @@ Compute = Callable[..., list[pyarrow.Array]]
 def with_scores(
     table: Any, esa: ESA, a: str = "a", b: str = "b", name: str = "score", **enrichment: Any
 ) -> Any:
-    """With the relatedness of two of its columns. A missing text scores 0."""
+    """The table with a new column: the relatedness of two of its own. A missing text scores 0."""
     return _with(table, [a, b], {name: pyarrow.float64()}, partial(_scores, esa, enrichment))
 
 
 def with_vectors(table: Any, esa: ESA, text: str = "text", **enrichment: Any) -> Any:
-    """With each text's row of `transform`, as the lists `concepts` and `weights`."""
+    """The table with each text's row of `transform`, as the lists `concepts` and `weights`."""
     types = {
         "concepts": pyarrow.list_(pyarrow.int32()),
         "weights": pyarrow.list_(pyarrow.float32()),

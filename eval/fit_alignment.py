@@ -1,6 +1,6 @@
 """Fits the weights of `tuned`'s alignment on the tune sets, and writes them into a recipe file.
 
-The fit is seeded, starts from random weights, and takes about a minute. No pair that a report set
+The fit is seeded, starts from random weights, and takes a few minutes. No pair that a report set
 rates is used. An index with WordNet gives the weights of tuned.json. Those of tuned_corpus.json,
 which serve every other language, come from an English index without WordNet and a Spanish one.
 """

@@ -1,5 +1,6 @@
 """The manual's examples run as they stand."""
 
+import csv
 import json
 import re
 import shlex
@@ -17,6 +18,8 @@ from tsa import TSA
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RESULTS = ROOT / "eval/results"
+PEERS = ("MiniLM", "WordLlama", "Lucene 3.6", "bm25s")
 
 
 def blocks(language):
@@ -85,12 +88,77 @@ def test_every_command_shown_has_its_options():
         assert {word for word in arguments if word.startswith("--")} <= known, name
 
 
+def links(page):
+    pattern = (
+        r'href="([^"#:]*)#?([^":]*)"' if page.suffix == ".html" else r"\]\(([^)#]*)#?([^)]*)\)"
+    )
+    return re.findall(pattern, page.read_text())
+
+
 def test_links_lead_to_files_and_headings():
-    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
-        for path, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+    for page in [*PAGES, ROOT / "CHANGELOG.md", *RESULTS.rglob("*.md"), *RESULTS.rglob("*.html")]:
+        for path, heading in links(page):
             target = page.parent / (path or page.name)
             assert target.exists(), (page.name, path)
             if heading:
-                titles = re.findall("^#+ (.*)", target.read_text().lower(), re.M)
+                titles = re.findall("^#+ (.*)", (text := target.read_text()).lower(), re.M)
                 anchors = {re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles}
-                assert heading in anchors, (page.name, path, heading)
+                assert heading in anchors or f'id="{heading}"' in text, (page.name, path, heading)
+
+
+def table_rows(text):
+    lines = (line for line in text.splitlines() if line.startswith("|"))
+    return [[cell.strip(" *") for cell in line.split("|")[1:-1]] for line in lines]
+
+
+def measured(page, row, column):
+    """The first figure of a cell, in the first table that has its row and its column."""
+    for table in (RESULTS / page).read_text().split("\n\n"):
+        header, *rows = table_rows(table) or [[]]
+        for cells in rows:
+            if column in header and row in " | ".join(cells):
+                return cells[header.index(column)].split()[0]
+    raise LookupError((page, row, column))
+
+
+@pytest.mark.parametrize(
+    ("task", "page", "row", "ours", "theirs"),
+    [
+        ("Words", "accuracy.md", "WordSim-353", "tuned", "MiniLM"),
+        ("Sentences", "accuracy.md", "STS-B test", "tuned", "MiniLM"),
+        ("Documents", "accuracy.md", "Lee50", "tuned", "MiniLM"),
+        ("Topics from their names", "accuracy.md", "AG News, topic", "tuned", "MiniLM"),
+        ("Support tickets by label", "labels.md", "Support tickets", "`esa classify`", "MiniLM"),
+        ("Search in medical abstracts", "collections.md", "nfcorpus", "esa search", "MiniLM"),
+        ("Search in library science", "collections.md", "CISI", "esa search", "MiniLM"),
+        ("Search in an FAQ", "collections.md", "FAQ: shop", "`esa search`", "MiniLM"),
+        ("Spanish words", "spanish.md", "words-es", "tuned", "Multilingual MiniLM"),
+        ("Spanish sentences", "spanish.md", "stsb-es", "tuned", "Multilingual MiniLM"),
+    ],
+)
+def test_the_readmes_accuracy_is_that_of_the_results(task, page, row, ours, theirs):
+    (cells,) = (own for own in table_rows(PAGES[0].read_text()) if own[0] == task)
+    assert cells[2:] == [measured(page, row, ours), measured(page, row, theirs)]
+
+
+def test_the_readmes_speed_is_that_of_the_results():
+    results, rows = (RESULTS / "speed.md").read_text(), table_rows(PAGES[0].read_text())
+    ratios = [(peer, cells[2]) for cells in rows if (peer := cells[1]) in PEERS]
+    assert len(ratios) > 3 and all(f"{peer}: {ratio} times" in results for peer, ratio in ratios)
+
+
+def test_the_readmes_replication_is_that_of_the_results():
+    with (RESULTS / "esa/table2_beside_paper.csv").open() as file:
+        at_200 = {row["source"]: row for row in csv.DictReader(file) if row["K"] == "200"}
+    shown = {cells[0]: cells[1:] for cells in table_rows(PAGES[0].read_text())}
+    for method, source, column in [
+        ("ESA", "literal", "ESA"),
+        ("With definitions, literal", "literal", "ESA_CEWikiDef"),
+        ("With definitions, balanced", "balanced", "ESA_CEWikiDef"),
+    ]:
+        assert shown[method][0] == f"{float(at_200[f'this run, {source}'][column]):.3f}"
+        assert shown[method][1] in ("", at_200["the paper"][column])
+
+
+def test_the_citation_has_this_version():
+    assert f"version: {esa_lucene.__version__}\n" in (ROOT / "CITATION.cff").read_text()

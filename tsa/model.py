@@ -87,7 +87,10 @@ class TSA:
         repository: ConceptRepository | PathName | None = None,
         **scoring: Any,
     ) -> Self:
-        """`repository` is needed only for concepts that have moved, or were made in Python."""
+        """Open the model in a folder. The keywords change its scoring.
+
+        `repository` is needed only for concepts that have moved, or were made in Python.
+        """
         settings, stored = TemporalScoring().changed(scoring), StoredModel(folder)
         return cls(stored, stored.open_repository(repository), settings)
 
@@ -98,19 +101,25 @@ class TSA:
         return self.stored.build.is_current and (esa is None or esa.index.is_current)
 
     def variant(self, **scoring: Any) -> Self:
+        """The same open model under other settings, such as `measure`, `bin` or `start`."""
         if not scoring:
             return self
         return type(self)(self.stored, self.repository, self.scoring.changed(scoring))
 
     def relatedness(self, a: str, b: str, **scoring: Any) -> float:
-        """At most 1, except for match="sum"; 0 if either text has no concept that appears."""
+        """How far the concepts of two texts rise and fall together in time.
+
+        It is at most 1, except for match="sum", and 0 if either has no concept that appears.
+        """
         return float(self.score_pairs([(a, b)], **scoring)[0])
 
     def score_pairs(self, pairs: Iterable[Sequence[str]], **scoring: Any) -> np.ndarray:
+        """The relatedness of each pair of texts, in order."""
         batches = self.variant(**scoring).score_batches(pairs)
         return np.concatenate([np.empty(0), *(batch.scores for batch in batches)])
 
     def score_batches(self, pairs: Iterable[Sequence[str]]) -> Iterator[ScoredBatch]:
+        """As `score_pairs`, a batch at a time, for any number of pairs."""
         for batch in pair_batches(pairs, _BATCH_TEXTS):
             aligned = self.align(batch)
             empty = [
@@ -136,6 +145,7 @@ class TSA:
             pool.shutdown(cancel_futures=True)
 
     def scores(self, pairs: Sequence[tuple[str, str]], aligned: Sequence[Aligned]) -> np.ndarray:
+        """The score of each pair, from the matching that `align` gave for it."""
         temporal = np.array([math.fsum(self._shares(pair)) for pair in aligned])
         return temporal + self._static_shares(pairs)
 
@@ -259,6 +269,7 @@ class TSA:
         return supports
 
     def why_empty(self, text: str) -> str:
+        """Why a text scores 0 with everything, as the end of a sentence."""
         if (esa := self.repository.esa) and not esa.engine.is_known([text])[0]:
             return esa.engine.why_empty(text)
         return f"has no concept that appears in {self.scoring.minimum_documents} dated documents"

@@ -29,7 +29,9 @@ def new_app(help: str, commands: Mapping[str, Command]) -> typer.Typer:
     if len(commands) > 1:
         app.callback()(_take_version)
     for name, command in commands.items():
-        app.command(name, cls=_EachOptionOnce)(_with_groups_spread(command))
+        # Left to itself, the list of commands cuts each description short.
+        summary = " ".join((command.__doc__ or "").partition("\n\n")[0].split())
+        app.command(name, cls=_EachOptionOnce, short_help=summary)(_with_groups_spread(command))
     return app
 
 

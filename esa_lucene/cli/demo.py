@@ -20,7 +20,7 @@ _NOTICE = (
     "This is not Wikipedia: the starter corpus has one article for each WordNet synset.\n"
     "Its figures show that the pipeline runs. They do not compare with the paper's."
 )
-_PAIRS = (("car", "train"), ("doctor", "nurse"), ("money", "bank"))
+_PAIRS = (("guitar", "violin"), ("car", "train"))
 
 
 def demo(
@@ -56,6 +56,9 @@ def demo(
         print()
         print_explanation(why, abstracts=False)
     print(f"\nThe index is in {out}. Try: esa explain coffee tea --index {out} --k 50")
+    print(
+        "That is the paper's method. Without --index, the commands use the more accurate `tuned`."
+    )
 
 
 def demo_pairs() -> "Dataset | None":

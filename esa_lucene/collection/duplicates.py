@@ -76,7 +76,9 @@ def find_duplicates(
             both = [(texts[a], texts[b]) for a, b in places.reshape(-1, 2).tolist()]
             for (a, b), two, score in zip(some, both, esa.score_pairs(both).tolist(), strict=True):
                 if score >= threshold - 1e-6:
-                    found.append(Duplicate(ids[a], ids[b], score, differences(encoding, *two, score)))
+                    found.append(
+                        Duplicate(ids[a], ids[b], score, differences(encoding, *two, score))
+                    )
             bar.update(len(some))
     return copies + sorted(found, key=lambda pair: (-pair.score, pair.a, pair.b))
 
@@ -98,7 +100,9 @@ def differences(encoding: Encoding, a: str, b: str, score: float) -> list[TextDi
     old, new = ([word.strip('.,;:!?"“”()').casefold() for word in side] for side in words)
     opcodes = difflib.SequenceMatcher(None, old, new).get_opcodes()
     found: list[TextDifference] = []
-    for change in itertools.islice((own[1:] for own in opcodes if own[0] != "equal"), _MOST_CHANGES):
+    for change in itertools.islice(
+        (own[1:] for own in opcodes if own[0] != "equal"), _MOST_CHANGES
+    ):
         spans = list(zip(words, (change[:2], change[2:]), strict=True))
         around = [" ".join(side[max(i - _CONTEXT, 0) : j + _CONTEXT]) for side, (i, j) in spans]
         own = [shortened(" ".join(side[i:j]), _LONGEST_SHOWN) for side, (i, j) in spans]
@@ -114,6 +118,11 @@ def _own_words(
     sides = encoding.search_analysis.tokens([a, b, " ".join(f"{c.a} {c.b}" for c in conflicts)])
     first, second, said = ({token.term for token in side} for side in sides)
     left_out = (first & second) | said | encoding.common
+    # "X-300" is also read as "X300", and its parts then differ from nothing.
+    joined = [
+        t.spelling for t in sides[0] + sides[1] if t.kind != WORD and t.term in first & second
+    ]
+    left_out |= {t.term for t in sides[0] + sides[1] if any(t.spelling in own for own in joined)}
     in_a, in_b = (
         dict.fromkeys(t.spelling for t in side if t.kind == WORD and t.term not in left_out)
         for side in sides[:2]

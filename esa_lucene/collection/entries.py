@@ -54,10 +54,10 @@ def best_relatedness(esa: ESA, pairs: Sequence[tuple[str, Collection[str]]]) -> 
 
 
 def reranked(
-    esa: ESA, reader: LuceneReader, queries: Sequence[str], rankings: Sequence[Ranked]
+    esa: ESA, reader: LuceneReader, queries: Sequence[str], rankings: Sequence[Ranked], top: int
 ) -> list[Ranked]:
     """The entries among each query's hits in a new order, in which the best has the score that the
-    best had. Longer documents keep theirs."""
+    best had. Longer documents keep theirs, so only an entry among the first `top` starts that."""
     shares, chosen, pairs = list(map(scorer_share, queries)), [], []
     numbers = [
         own.numbers[: None if share else 0] for own, share in zip(rankings, shares, strict=True)
@@ -65,7 +65,7 @@ def reranked(
     stored = iter(reader.strings("entry", np.concatenate(numbers)))
     for query, ranked, own in zip(queries, rankings, numbers, strict=True):
         entries, leaders = list(itertools.islice(stored, len(own))), []
-        if any(entries):
+        if any(itertools.compress(entries, ranked.scores >= ranked.scores[:top].min(initial=1))):
             bar = ranked.scores[:LEADERS].min()
             leaders = list(dict.fromkeys(itertools.compress(entries, ranked.scores >= bar)))
             if len(leaders) > _MOST_TIES:

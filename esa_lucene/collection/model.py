@@ -52,16 +52,20 @@ class Collection:
 
     @classmethod
     def open(cls, folder: PathName, index: GivenIndex = None) -> Self:
-        """`index` is needed only if that has moved. An open `ESA` is shared, and stays open."""
+        """Open the collection in a folder.
+
+        `index` is needed only if that has moved. An open `ESA` is shared, and stays open.
+        """
         return cls(Path(folder).expanduser().absolute(), index)
 
     @property
     def esa(self) -> ESA:
+        """The open index that the collection uses."""
         return self._current().encoding.given
 
     @property
     def version(self) -> str:
-        """It changes with each change to the collection."""
+        """A name for the collection's present state, which each change replaces."""
         return self._current().snapshot.build.data.name
 
     def search(
@@ -122,8 +126,8 @@ class Collection:
         return searcher.search([query], request._replace(allowed=allowed, is_typed=False))[0]
 
     def cluster(self, clusters: int | None = None, *, where: Where = None) -> list["Cluster"]:
-        """Every document that meets `where`, in one cluster. By default their number is chosen
-        from the documents."""
+        """Sort the documents that meet `where` into named clusters, the largest first. By default
+        the number of clusters is chosen from the documents."""
         from esa_lucene.collection.clustering import find_clusters
 
         snapshot, encoding, _ = self._current()
@@ -160,14 +164,17 @@ class Collection:
         return self.esa.concepts(self.document(id).whole, top)
 
     def ids(self) -> list[str]:
+        """The ids of all documents, sorted."""
         reader = self._current().snapshot.reader
         return sorted(reader.strings("id", reader.numbers()))
 
     def summaries(self, ids: Iterable[str]) -> list[Summary]:
+        """The id, title, heading and opening of each of some documents."""
         snapshot = self._current().snapshot
         return summaries(snapshot.reader, snapshot.numbers(list(map(str, ids))))
 
     def titles(self, ids: Iterable[str]) -> list[str]:
+        """The title of each of some documents."""
         snapshot = self._current().snapshot
         return snapshot.reader.strings("title", snapshot.numbers(list(map(str, ids))))
 
@@ -181,6 +188,7 @@ class Collection:
         return collect(sources, self.folder, self.esa, **options)
 
     def remove(self, ids: Iterable[str]) -> Changes:
+        """Remove the documents with these ids, and say what changed."""
         return collect([], self.folder, self.esa, remove=ids)
 
     def check_filter(self, where: Where, may_be_none: bool = False) -> None:
@@ -212,6 +220,7 @@ class Collection:
         return f"The query shares no word and no concept with any document{among}."
 
     def close(self) -> None:
+        """Release the collection's files, and its index unless that was given open."""
         with self._lock:
             state, self._state = self._state, None
         if state:

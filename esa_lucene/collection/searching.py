@@ -91,8 +91,8 @@ class Searcher:
                 *itertools.chain(*in_parallel(rank, jobs)), strict=True
             )
             if self._is_aligning:
-                asked = [query.text for query in queries]
-                rankings = reranked(self._encoding.given, self._reader, asked, rankings)
+                asked, given = [query.text for query in queries], self._encoding.given
+                rankings = reranked(given, self._reader, asked, rankings, request.top)
             rankings, hits = self._best(rankings, request.top)
             if not is_explained:
                 return hits

@@ -73,6 +73,7 @@ class Results:
     baseline: str = ""
 
     def cells(self) -> list[Cell]:
+        """Each method's figure on each set, with its difference from the baseline."""
         gains = {
             (row, name): draws - by_method[self.baseline]
             for row, by_method in self.draws.items()
@@ -95,10 +96,12 @@ class Results:
         ]
 
     def against(self, baseline: str) -> "Results":
+        """The same results, with another of their methods as the baseline."""
         check_names("method", [baseline], self.methods)
         return Results(self.draws, self.methods, baseline)
 
     def only(self, tasks: Iterable[Task]) -> "Results":
+        """The results on these tasks alone."""
         wanted = {task.fingerprint() for task in tasks}
         draws = {row: figures for row, figures in self.draws.items() if row.fingerprint in wanted}
         if not draws:
@@ -133,6 +136,7 @@ class Results:
         return Table("results", caption, ["set", *self.methods], lines)
 
     def records(self) -> list[dict[str, Any]]:
+        """A flat row for each cell, as results.csv has them."""
         return [
             {
                 **{name: value for name, value in row._asdict().items() if name != "fingerprint"},
@@ -169,6 +173,7 @@ class Results:
 
     @classmethod
     def load(cls, out: PathName) -> Self:
+        """Read the results that `write` or `esa eval --out` stored."""
         path = Path(out).expanduser()
         try:
             stored = json.loads((path / "results.json" if path.is_dir() else path).read_bytes())

@@ -90,6 +90,7 @@ class Index:
         return digest([made_from, (self.wikipedia, self.language, self.analysis, kind), k, *space])
 
     def choose_k(self, k: int | None, option: str = "--k") -> int:
+        """`k` if it was built, or the default K for None. `option` names it in the error."""
         if k is None:
             k = next(iter(self.articles)) if len(self.articles) == 1 else DEFAULT_K
         if k not in self.articles:
@@ -111,9 +112,11 @@ class Index:
         return start and start + quote(title.replace(" ", "_"), safe="/:(),!*;@$")
 
     def analyzer(self) -> Analyzer:
+        """The analyzer that the index was built with."""
         return Analyzer(self.language, self.recipe.indexing, self.analysis)
 
     def open_files(self) -> IndexFiles:
+        """Open the Lucene indices and the catalog. The caller closes them."""
         return IndexFiles(self.data, self.analyzer(), self.has_links)
 
     def check(self) -> None:
@@ -121,6 +124,7 @@ class Index:
         INDEX_STORE.verify(self.build)
 
     def info(self) -> dict[str, Any]:
+        """What `esa info --json` prints."""
         return {
             "format_version": self.build.format_version,
             "written_by": self.build.written_by,

@@ -55,7 +55,9 @@ class Engine:
         with files.in_use(), importing_numba():
             self.space = self._open_space()
         self._enricher = Enricher(files, self.scoring, index.recipe.scoring)
-        self.language = files.shared(LanguageCheck, lambda: LanguageCheck(index.language, partial(_are_usual, files)))
+        self.language = files.shared(
+            LanguageCheck, lambda: LanguageCheck(index.language, partial(_are_usual, files))
+        )
         self._scales: dict[Enrichment, Scale] = {}
 
     def variant(self, changes: dict[str, Any]) -> "Engine":

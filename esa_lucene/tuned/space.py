@@ -10,7 +10,14 @@ from esa_lucene.base.machine import row_blocks
 from esa_lucene.base.texts import distinct_words
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import table_folder
-from esa_lucene.projection.space import Queries, Space, Split, TextDifference, heaviest, shared_parts
+from esa_lucene.projection.space import (
+    Queries,
+    Space,
+    Split,
+    TextDifference,
+    heaviest,
+    shared_parts,
+)
 from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.recipes.settings import Scoring
 from esa_lucene.sparse.cosines import all_cosines, pair_cosines
