@@ -115,12 +115,17 @@ def build_index(
         if recipe.tables:
             staging.details["tables"] = table_keys(recipe)
         staging.details["article_url"] = urls.pop() if len(urls) == 1 else None
-    compile_kernels(*_MODULES_WITH_KERNELS)
+    compile_inner_loops()
     index = Index.open(out)
     if recipe.tables:  # Its first explanation would otherwise wait for the names.
         with closing(index.open_files()) as files:
             open_gazetteer(files)
     return index
+
+
+def compile_inner_loops() -> None:
+    """Compile what scoring needs, unless that is cached, so that no later command waits for it."""
+    compile_kernels(*_MODULES_WITH_KERNELS)
 
 
 def _fetched(

@@ -94,8 +94,8 @@ class Benchmark:
         labels = [word for label in LABELS for word in ("--label", label)]
         examples = ["--examples", self.work / "examples.jsonl"]
         a, b = self._texts[:2]
-        for words in (["info"], ["score", "car", "train"], ["explain", a, b], ["tag", a]):
-            yield row(f"`esa {words[0]}`", "One call", [measure([*ESA, *words])])
+        for call in (["info"], ["score", "car", "train"], ["explain", a, b], ["tag", a]):
+            yield row(f"`esa {call[0]}`", "One call", [measure([*ESA, *call])])
         for name, count, noun, words in [
             ("score --pairs", 2000, "pairs", lambda own: [own.pairs(2000)]),
             ("eval", 500, "pairs", lambda own: [own.pairs(500)]),
@@ -120,14 +120,15 @@ class Benchmark:
             ESA, "collect", lambda own: [own.items(16_000), "--out", own.made("items")]
         )
         yield row("`esa collect`", size, made)
-        for shown, words in {
+        asked: dict[str, list[Any]] = {
             "search": ["search", "flood damage"],
             "search --where": ["search", "flood damage", "--where", "date>=2020"],
             "search --like": ["search", "--like", "7"],
             "search --queries`, 500 of them, `--json": ["search", "--queries", queries, "--json"],
             "cluster": ["cluster"],
             "duplicates": ["duplicates"],
-        }.items():
+        }
+        for shown, words in asked.items():
             costs = [
                 measure([*ESA, *words, "--collection", own.made("items")]) for own in self._sizes
             ]

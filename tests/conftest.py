@@ -1,9 +1,12 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
+import pinned
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from esa_lucene import ESA, build_index
@@ -70,6 +73,18 @@ def tiny_index(tiny_corpus, tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny(tiny_index):
     with ESA.open(tiny_index, k=0) as esa:
+        yield esa
+
+
+@pytest.fixture(scope="session")
+def tuned(tmp_path_factory):
+    """It takes a minute to build, so the workers of a parallel run share one."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    with FileLock(folder / "tuned.lock"):
+        if not (folder / "index").exists():
+            pinned.build("tuned", folder)
+    with ESA.open(folder / "index") as esa:
         yield esa
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from esa_lucene import ESA, Collection, build_index, collect
+from esa_lucene import Collection, collect
 
 NEWS = {
     "tiger": ("Predator seen", "A tiger hunts deer in the jungle. Villagers fear the striped cat."),
@@ -36,13 +36,6 @@ def fixed_news(tiny, tmp_path_factory):
     collect(records(NEWS), folder := tmp_path_factory.mktemp("news"), tiny)
     with Collection.open(folder, tiny) as collection:
         yield collection
-
-
-@pytest.fixture(scope="session")
-def tiny_tuned(tiny_corpus, tmp_path_factory):
-    out = tmp_path_factory.mktemp("tuned") / "index"
-    with ESA.open(build_index([tiny_corpus], out, recipe="tuned", ks=[0]).folder) as esa:
-        yield esa
 
 
 @pytest.fixture

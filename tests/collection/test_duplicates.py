@@ -16,11 +16,11 @@ TICKETS = {
 }
 
 
-def test_other_numbers_and_a_negation_are_no_plain_duplicates(collected, tiny_tuned):
-    tickets = collected(TICKETS, tiny_tuned)
+def test_other_numbers_and_a_negation_are_no_plain_duplicates(collected, tuned):
+    tickets = collected(TICKETS, tuned)
     (pair,) = tickets.duplicates()
     assert (pair.a, pair.b) == ("refund", "refund again")
-    assert pair.score == pytest.approx(tiny_tuned.relatedness(TICKETS[pair.a], TICKETS[pair.b]))
+    assert pair.score == pytest.approx(tuned.relatedness(TICKETS[pair.a], TICKETS[pair.b]))
     loose = {pair.a: pair.difference_lines() for pair in tickets.duplicates(0.4)}
     assert loose["order"] == ["Other numbers: “48213” against “77120”."]
     assert loose["crash"] == ["A negation: “crashes” against “no longer crashes”."]
@@ -34,10 +34,10 @@ def test_many_copies_are_one_group(collected):
     ]
 
 
-def test_long_documents_show_their_changed_passages(collected, tiny_tuned, news_records):
+def test_long_documents_show_their_changed_passages(collected, tuned, news_records):
     body = " ".join(record["text"] for record in news_records)
     texts = {n: f"{body} The rent is {rent} a month. {body}" for n, rent in enumerate([900, 950])}
-    (pair,) = collected(texts, tiny_tuned).duplicates()
+    (pair,) = collected(texts, tuned).duplicates()
     assert pair.difference_lines() == ["Other numbers: “900” against “950”."]
 
 

@@ -85,22 +85,25 @@ def test_a_part_of_a_german_compound_finds_it(collected, corpus_of, tmp_path):
         assert [hit.id for hit in collection.search("strasse")] == ["str"]
 
 
-def test_short_entries_are_ranked_by_what_they_say(collected, tiny_tuned):
+def test_short_entries_are_ranked_by_what_they_say(collected, tuned):
     faq = {
         "off": "To turn off the engine, turn the key and turn it off.",
         "on": "Switch on the engine with the button.",
         "bank": "The bank pays interest.",
     }
-    hits = collected(faq, tiny_tuned).search("turn on the engine")
+    hits = collected(faq, tuned).search("turn on the engine")
     assert [hit.id for hit in hits[:2]] == ["on", "off"]
     assert sum(reason.share for reason in hits[0].reasons) == pytest.approx(hits[0].score, abs=1e-5)
 
 
-def test_relatedness_is_the_scorers_and_can_leave_hits_out(collected, tiny_tuned):
-    texts = {"a": "The bank pays interest on a deposit.", "b": "A tiger rests on the river bank."}
-    collection, query = collected(texts, tiny_tuned), "does the bank pay interest on deposits"
+def test_relatedness_is_the_scorers_and_can_leave_hits_out(collected, tuned):
+    texts = {
+        "a": "The bank pays interest on a deposit.",
+        "b": "A tiger hunts deer in the tall grass by the river bank.",
+    }
+    collection, query = collected(texts, tuned), "does the bank pay interest on deposits"
     hits = collection.search(query)
-    expected = tiny_tuned.score_pairs([(query, texts[hit.id]) for hit in hits])
+    expected = tuned.score_pairs([(query, texts[hit.id]) for hit in hits])
     assert [hit.relatedness for hit in hits] == pytest.approx(expected) and len(hits) == 2
     assert collection.search(query, min_relatedness=expected.mean()) == hits[:1]
     stray = "please send seven lilies down the river to my grandmother in Ohio"

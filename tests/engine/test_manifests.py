@@ -75,7 +75,10 @@ def test_builds_of_format_2_are_recognised_by_their_keys(built):
     }
     for kind, key in keys.items():
         path = built / kind / STORES[kind].manifest
-        path.write_text(json.dumps(unsealed(path.read_bytes()) | {"format_version": 2, "key": key}))
+        fields = unsealed(path.read_bytes()) | {"format_version": 2, "key": key}
+        if kind == "index":
+            del fields["details"]["recipe"]["indexing"]["sampled_segments"]  # A later setting.
+        path.write_text(json.dumps(fields))
     index = build_index(built / "corpus.jsonl", built / "index", reuse=True, replace=False)
     assert index.key == keys["index"]
     model = build_model(built / "dated.jsonl", index.folder, built / "model", replace=False)

@@ -133,7 +133,7 @@ def test_a_wikipedia_is_fetched_and_built(server, run_esa, tmp_path):
     def build(*options):
         return run_esa("build", *options, cwd=tmp_path)
 
-    assert "English only" in build("wikipedia:de", "--recipe", "tuned").stderr and not server.asked
+    assert "English" in build("wikipedia:de", "--stemming").stderr and not server.asked
     assert "has no Wikipedia 'xx'" in build("wikipedia:xx").stderr
     server.faults = [100]
     done = build("wikipedia:simple", "--k", 0, "--json")

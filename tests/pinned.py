@@ -8,7 +8,7 @@ from pathlib import Path
 
 from esa_lucene import ESA, build_index
 
-RECORDED = Path(__file__).parents[1] / "data" / "pinned_scores.json"
+RECORDED = Path(__file__).parent / "data" / "pinned_scores.json"
 ENRICHMENTS = ("none", "wordnet", "wiki", "wikidef")
 _TOPICS = {
     "Car": "car road engine wheel driver fuel traffic vehicle motor garage",
