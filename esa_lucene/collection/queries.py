@@ -19,6 +19,7 @@ _WORDS_OF_A_NAME, _WORDS_OF_A_HEADLINE = 2, 5
 _SHORTEST_TYPO, _SHORTEST_WITH_TWO_EDITS, _LONGEST_TYPO, _TYPOS_A_QUERY = 4, 8, 40, 10
 # Wikipedia has the usual misspellings too, but the right one this many times as often.
 _TIMES_AS_COMMON, _SHORTEST_USUAL_TYPO = 200, 6
+_WORD = re.compile(r"[^\W_]+")
 _COMPOUNDING = {"da", "de", "et", "fi", "hu", "nb", "nl", "no", "sv"}
 _COMPOUND_WEIGHT, _SHORTEST_PART, _MOST_COMPOUNDS, _WORDS_COMPOUNDED = 0.6, 4, 200, 12
 
@@ -48,10 +49,12 @@ class QueryReader:
         absent = set(itertools.compress(terms, self._ranker.frequencies(terms) == 0))
         queries = list(map(self._query, texts, tokens))
         for at, own in enumerate(tokens if correcting and absent else ()):
-            unknown = (t.spelling for t in own if t.term in absent and t.kind == WORD)
-            words = itertools.islice(dict.fromkeys(filter(str.isalpha, unknown)), _TYPOS_A_QUERY)
+            # A token may have other capitals than those that were typed.
+            unknown = {t.spelling.lower() for t in own if t.term in absent and t.kind == WORD}
+            typed = (w for w in _WORD.findall(texts[at]) if w.isalpha() and w.lower() in unknown)
+            words = itertools.islice(dict.fromkeys(typed), _TYPOS_A_QUERY)
             if corrections := {word: meant for word in words if (meant := self._meant(word))}:
-                text = re.sub(r"[^\W_]+", lambda w: corrections.get(w[0], w[0]), texts[at])
+                text = _WORD.sub(lambda w: corrections.get(w[0], w[0]), texts[at])
                 queries[at] = self._query(text, *self._tokens([text]))
                 queries[at].corrections = corrections
         return queries

@@ -51,6 +51,15 @@ def test_a_typo_finds_the_nearest_word_and_says_so(notes):
     assert (hit.id, hit.corrections, hit.words) == ("hyphen", {"pritner": "printer"}, ["printer"])
 
 
+@pytest.mark.parametrize(
+    "query", ["pritner jams", "Pritner jams", "THE PRITNER JAMS", "a pritner, jams"]
+)
+def test_a_typo_is_corrected_however_the_query_is_capitalised(notes, query):
+    hit = notes.search(query)[0]
+    (typo,) = hit.corrections
+    assert typo in query and sorted(hit.words) == ["jams", "printer"]
+
+
 def test_a_word_of_the_index_is_no_typo(collected):
     assert not any(hit.corrections for hit in collected({"a": "tiler"}).search("tiger"))
 

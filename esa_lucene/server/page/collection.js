@@ -59,7 +59,7 @@ class Part {
   }
 
   hit(hit) {
-    const isWhole = hit.passage === hit.heading;
+    const isWhole = hit.passage === hit.heading || (hit.heading.endsWith("…") && hit.passage.startsWith(hit.heading.slice(0, -1)));
     const passage = marked(hit.passage, hit.marks);
     return [
       line(this.documentLink(hit, isWhole ? [...passage.childNodes] : hit.heading), hit.score.toFixed(3)),
