@@ -45,8 +45,8 @@ def main() -> None:
         f"Written by `eval/tsa_events.py`, on Current Events with the concepts of `{recipe}` on "
         "the stand-in corpus. The method was developed on other words, except for two rules that "
         "complete or leave out a part of a name; without those, 42 names are right. A burst is "
-        f"right if it holds the event's day, or starts within {_DAYS_LATE} days of it. The names are "
-        "model-labelled, and a missing one counts as wrong. With shuffled dates, the ten words "
+        f"right if it holds the event's day, or starts within {_DAYS_LATE} days of it. The names "
+        "are model-labelled, and a missing one counts as wrong. With shuffled dates, the ten words "
         f"have {by_chance} bursts and related names in all."
     )
     header = ["Word", "The event", "Its first burst", f"Its first {_NAMES} related names"]
