@@ -115,6 +115,6 @@ def test_relatedness_is_the_scorers_and_can_leave_hits_out(collected, tuned):
     expected = tuned.score_pairs([(query, texts[hit.id]) for hit in hits])
     assert [hit.relatedness for hit in hits] == pytest.approx(expected) and len(hits) == 2
     assert collection.search(query, min_relatedness=expected.mean()) == hits[:1]
-    stray = "please send seven lilies down the river to my grandmother in Ohio"
+    stray = "the soldier lost his general and his army near a river in winter"
     assert collection.are_weak(stray, collection.search(stray))
     assert not collection.are_weak(query, hits)
