@@ -13,7 +13,7 @@ import numpy as np
 from esa_lucene import ESA, Collection
 from esa_lucene.base import thread_count
 
-_WARM_UP, _QUERIES, _A_TURN, _WORDS_A_QUERY = 2000, 1000, 100, 8
+_WARM_UP, _QUERIES, _A_TURN, _WORDS_A_QUERY = 1000, 1000, 100, 8
 
 
 def timed(job: str, side: str, count: str, items: str, collection: str, model: str) -> None:
@@ -93,7 +93,7 @@ def beside_bm25s(folder: str, corpus: str, items: str) -> None:
         list(collection.search_all(batch, reasons=reasons))
 
     for side in (ours, theirs):
-        side(list(itertools.islice(queries, _WARM_UP // 2)), True)
+        side(list(itertools.islice(queries, _WARM_UP)), True)
     for work, reasons, size in (
         ("A warm query, with passages and reasons", True, 1),
         (f"A query among {_QUERIES:,}, without them", False, _QUERIES),

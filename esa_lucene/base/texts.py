@@ -1,6 +1,7 @@
 """Users' texts: their limits, their batches, and how they are shown."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ WORD = re.compile(rf"\w[\w{MARKS}]*")
 GAP = "\x1f"
 """Is put between words that are written with no space, and taken out of all that is shown."""
 _LETTERS = re.compile(rf"(?:[^\W\d_]|[{MARKS}])+")
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 _APOSTROPHES = re.compile("[‘’ʼ＇]")
 # Control characters but the tab and the line end, and those that reverse the order of a line.
 _DRIVES_A_TERMINAL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -76,6 +78,13 @@ def distinct_words(text: str, enough: int) -> int:
 def is_word(text: str) -> bool:
     """Whether it has only letters, with their accents or vowel signs."""
     return text.isalpha() or bool(_LETTERS.fullmatch(text))
+
+
+def unaccented(word: str) -> str:
+    """Without the accents of Latin, Greek and Cyrillic letters."""
+    if word.isascii():
+        return word
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).translate(_ACCENTS))
 
 
 def without_markup(text: str) -> str:

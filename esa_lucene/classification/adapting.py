@@ -35,7 +35,7 @@ class Adapted:
         self._rarities = (1 + usual * usual.sum() / (usual @ usual)) ** -0.5
         sample_rows = self._weighted(sample)
         self._sample = _pruned(sample_rows)
-        neighbours, winners = self._neighbours(sample_rows), plain.argmax(axis=1)
+        neighbours, winners = self._neighbours(self._sample), plain.argmax(axis=1)
         agreement = (neighbours @ np.eye(labels)[winners])[np.arange(count), winners].mean()
         by_size = 1 / (1 + (_HALF_STRENGTH_TEXTS_A_LABEL * labels / count) ** 2)
         self.strength = by_size * float(np.interp(agreement, _AGREEMENT, (0, 1)))
@@ -58,7 +58,10 @@ class Adapted:
     def scores(self, vectors: csr_matrix, plain: np.ndarray) -> np.ndarray:
         """Texts by labels, from the texts' unit rows and their scores before adapting."""
         own = self._own_scores(vectors := self._weighted(vectors), plain)
-        return self._smoothed(own, self._neighbours(vectors), self._sample_scores) * self._factors
+        return (
+            self._smoothed(own, self._neighbours(_pruned(vectors)), self._sample_scores)
+            * self._factors
+        )
 
     def directions(self) -> csr_matrix:
         """Labels by concepts: what adapting adds to each description's unit row."""
@@ -73,8 +76,8 @@ class Adapted:
     def _own_scores(self, vectors: csr_matrix, plain: np.ndarray) -> np.ndarray:
         return plain + (vectors @ self.directions().T).toarray()
 
-    def _neighbours(self, vectors: csr_matrix) -> csr_matrix:
-        cosines = nearest(_pruned(vectors), self._sample, _NEIGHBOURS)
+    def _neighbours(self, pruned: csr_matrix) -> csr_matrix:
+        cosines = nearest(pruned, self._sample, _NEIGHBOURS)
         return unit_rows(cosines.power(_NEIGHBOUR_POWER), 1)
 
     def _smoothed(self, own: np.ndarray, neighbours: csr_matrix, theirs: np.ndarray) -> np.ndarray:

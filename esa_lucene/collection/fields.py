@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.base.texts import shortened
+from esa_lucene.base.texts import shortened, unaccented
 from esa_lucene.files.cells import column_name, number, numbers
 from esa_lucene.files.dates import DateColumn
 from esa_lucene.files.headings import LIKE_A_DATE
@@ -287,4 +287,4 @@ def _written(value: Any) -> str:
 
 def _folded(value: str) -> str:
     """Without letter case and accents."""
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", value).casefold())
+    return unaccented(unicodedata.normalize("NFKD", value).casefold())

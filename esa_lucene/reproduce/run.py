@@ -71,7 +71,6 @@ def reproduce(
 
 def _report(lab: Lab, report: Report, corpus: str, notes: list[str], search: bool) -> Reproduction:
     makers: list[Callable[[Lab], Section]] = [
-        lambda lab: Section("Verdict", verdict_lines(lab)),
         lambda lab: record.opening_section(lab, corpus, notes),
         results.table2_section,
         claims_section,
@@ -80,18 +79,19 @@ def _report(lab: Lab, report: Report, corpus: str, notes: list[str], search: boo
         choices_section,
         lambda lab: search_section(lab, search),
     ]
-    sections = []
     with progress_bar("Evaluating", len(lab.ks) + len(makers), " steps") as bar:
         for k in lab.ks:
             _score_at(lab, k)
             bar.update()
+        verdict = verdict_lines(lab)
+        sections = [Section("Verdict", verdict)]
         for make in makers:
             sections.append(make(lab))
             bar.update()
     made_from = record.provenance(lab, corpus)
     document = {
         **made_from,
-        "verdict": verdict_lines(lab),
+        "verdict": verdict,
         "notes": [record.standing(lab.index), *notes],
         **record.measurements(lab, sections),
     }

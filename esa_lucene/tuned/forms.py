@@ -1,18 +1,15 @@
 """How a language without WordNet is split into words, and which of those belong together."""
 
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from esa_lucene.base.texts import WORD
+from esa_lucene.base.texts import WORD, unaccented
 from esa_lucene.index.analysis import Analyzer
 from esa_lucene.sparse.rows import Rows, offsets
 from esa_lucene.tuned.alignment.languages import word_lists
 from esa_lucene.tuned.spacing import IN_SYLLABLES, SyllablePairs, spaced_japanese
-
-_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 
 
 class WordForms:
@@ -57,10 +54,3 @@ class WordForms:
         return np.array(
             [w in listed or (is_dropped and w not in content) for w, is_dropped in pairs]
         )
-
-
-def unaccented(word: str) -> str:
-    """Without the accents of Latin, Greek and Cyrillic letters."""
-    if word.isascii():
-        return word
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).translate(_ACCENTS))

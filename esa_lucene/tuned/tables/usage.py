@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esa_lucene.base.progress import log
-from esa_lucene.base.texts import is_word, text_batches
+from esa_lucene.base.texts import is_word, text_batches, unaccented
 from esa_lucene.index.catalog import Listing, add_concepts
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import CATALOG
@@ -17,7 +17,7 @@ from esa_lucene.recipes.tuned_settings import UsageTable
 from esa_lucene.sparse.products import merged
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.tuned.alignment.languages import word_lists
-from esa_lucene.tuned.forms import WordForms, unaccented
+from esa_lucene.tuned.forms import WordForms
 from esa_lucene.tuned.spacing import IN_SYLLABLES, SyllablePairs
 from esa_lucene.tuned.stored import Keys, is_storable
 from esa_lucene.tuned.tables.word_vectors import word_groups, word_vectors
