@@ -168,7 +168,7 @@ class ESA:
     ) -> list[Concept]:
         """The `top` heaviest concepts of a text's vector, each a title with its weight."""
         check_top(top)
-        return self.engine.heaviest(*self.engine.vectors([text], enrichment, context).row(0), top)
+        return self.engine.heaviest(self.engine.vectors([text], enrichment, context), top)[0]
 
     def explain(
         self,

@@ -1,5 +1,6 @@
 """The threads and the memory that this process may use, in a container too."""
 
+import ctypes
 import math
 import os
 import re
@@ -42,6 +43,12 @@ def megabytes(variable: str, least: int) -> int | None:
     if not least <= size <= 1024**2:
         raise InputError(f"{variable} must be a size from {least}m to 1024g, not {setting!r}.")
     return size
+
+
+def return_freed_memory() -> None:
+    """After a large job. glibc would keep what was freed; other allocators need no telling."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def row_blocks(rows: int, width: int) -> Iterator[tuple[int, int]]:

@@ -10,7 +10,6 @@ _PACKAGES = (
     "scipy",
     "scikit-learn",
     "ir-measures",
-    "nltk",
     "matplotlib",
 )
 

@@ -1,11 +1,9 @@
 """The tags of many texts."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
-
-from scipy.sparse import csr_matrix
 
 from esa_lucene.base.texts import text_batches
 from esa_lucene.base.threads import in_parallel, overlapped
@@ -92,17 +90,8 @@ def heaviest_concepts(
     context: str | None = None,
 ) -> Iterator[list[Concept]]:
     """`esa.concepts` of each text, in order, for any number of texts."""
-    for _, vectors in encoded(lambda batch: esa.transform(batch, enrichment, context), texts):
-        yield from row_tags(esa, vectors, top)
-
-
-def encoded(
-    encode: Callable[[list[str]], csr_matrix], texts: Iterable[str]
-) -> Iterator[tuple[list[str], csr_matrix]]:
-    batches = text_batches(as_texts(texts), _BATCH_TEXTS)
-    return overlapped(lambda batch: (batch, encode(batch)), batches)
-
-
-def row_tags(esa: ESA, vectors: csr_matrix, top: int) -> Iterator[list[Concept]]:
-    for start, end in itertools.pairwise(vectors.indptr):
-        yield esa.engine.heaviest(vectors.indices[start:end], vectors.data[start:end], top)
+    engine, batches = esa.engine, text_batches(as_texts(texts), _BATCH_TEXTS)
+    for found in overlapped(
+        lambda batch: engine.heaviest(engine.vectors(batch, enrichment, context), top), batches
+    ):
+        yield from found

@@ -10,7 +10,7 @@ from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.sparse.products import strongest
 from esa_lucene.sparse.rows import Rows
 
-_WORD_SHARE, _CHUNK = 0.7, 10_000
+_WORD_SHARE, _CHUNK = 0.7, 2000
 _TERMS_OF_A_STOCK_ANSWER = 10
 # Punctuation counts only within a number, or as a sign.
 _WORD = re.compile(r"[-+$€£]?\d[\d.,:/]*\d%?|[-+$€£]\d|[\w+#%]+")

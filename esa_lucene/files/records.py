@@ -158,7 +158,9 @@ class Reader:
         for role in filter(layout.get, (*self.shape.required, *self.shape.optional)):
             parts = ("|".join(shown[key] for key in part if key in shown) for part in layout[role])
             said.append(f"{role}={'+'.join(filter(None, parts))}")
-        if (line := ", ".join(said) + note) not in self._said and not self._quiet:
+        # Nothing was chosen where each column is headed by its role.
+        is_plain = not note and set(said) == {f"{name}={name}" for name in shown.values()}
+        if (line := ", ".join(said) + note) not in self._said and not (self._quiet or is_plain):
             log.info("%s: reading %s", place, line)
         self._said.add(line)
 

@@ -122,7 +122,10 @@ class Analyzer:
 
     def spellings(self, texts: Iterable[str]) -> dict[str, str]:
         """The commonest word of the texts that gives each term, as stems are hard to read."""
-        counts = Counter(word for words in self.words(texts) for word in words)
+        counts, splitter = Counter[str](), _word_splitter(self.language, True, self._version).java
+        for batch in text_batches(texts):
+            distinct, _, tokens = splitter.tokens(batch)
+            counts.update(dict(zip(distinct, np.bincount(tokens).tolist(), strict=True)))
         words = [word for word, _ in counts.most_common()]
         spelling: dict[str, str] = {}
         for word, terms in zip(words, self.terms(words), strict=True):

@@ -99,7 +99,9 @@ def _start(optimising: bool) -> None:
     ours.append("-Xss8m")
     if not re.search(r"\+Use\w+GC", " ".join([*theirs, *_environment_options()])):
         # Little outlives a call, so a small young generation serves, and stays in the cache.
-        ours += ["-XX:+UseParallelGC"] if optimising else ["-XX:+UseSerialGC", "-Xmn16m"]
+        # The heap starts small, as garbage would fill whatever it starts with.
+        small = ["-XX:+UseSerialGC", "-Xmn16m", "-Xms64m"]
+        ours += ["-XX:+UseParallelGC"] if optimising else small
     if not optimising:
         ours.append("-XX:TieredStopAtLevel=1")
     if sys.platform == "linux":

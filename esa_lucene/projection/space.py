@@ -201,7 +201,11 @@ def added(a: Rows, b: Rows, width: int) -> Rows:
 
 def heaviest(weights: np.ndarray, most: int) -> np.ndarray:
     """The places of the largest weights that are not zero."""
-    return np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), most)]
+    most = min(int(np.count_nonzero(weights)), most)
+    if not 0 < 10 * most < len(weights):
+        return np.argsort(-weights, kind="stable")[:most]
+    places = np.flatnonzero(weights >= np.partition(weights, -most)[-most])
+    return places[np.argsort(-weights[places], kind="stable")[:most]]
 
 
 def shared_parts(two: Rows) -> tuple[np.ndarray, np.ndarray]:

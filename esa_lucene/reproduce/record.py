@@ -9,7 +9,7 @@ from esa_lucene.report import Section, Table, versions
 from esa_lucene.reproduce.lab import REPORT_SETS, Lab
 from esa_lucene.reproduce.paper import paper
 from esa_lucene.reproduce.results import check_table, pair_tables
-from esa_lucene.resources.wordnet import reader
+from esa_lucene.resources import wordnet
 
 _TERMS = {
     "K": "The fewest unique words that an article needs to count as a concept.",
@@ -76,7 +76,7 @@ def provenance(lab: Lab, corpus: str) -> dict[str, Any]:
             for name, dataset in lab.datasets.items()
         },
         "bootstrap": {"resamples": RESAMPLES, "seed": SEED},
-        "versions": versions() | {"wordnet": reader().get_version()},
+        "versions": versions() | {"wordnet": wordnet.VERSION},
     }
 
 

@@ -18,7 +18,7 @@ from esa_lucene.reproduce.lab import REPORT_SETS, WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, READINGS
 from esa_lucene.reproduce.search import search_section
 from esa_lucene.resources.fetch import PAPER_DUMP, fetch
-from esa_lucene.resources.wordnet import install_wordnet
+from esa_lucene.resources.wordnet import wordnet_path
 
 TITLE = "Explicit Semantic Analysis: the experiments of Aggarwal et al. (2014)"
 _TABLES = (
@@ -54,7 +54,7 @@ def reproduce(
     if built and ks is not None:
         raise InputError("--k says what to build, so it needs --corpus. An index keeps its own K.")
     datasets, missing = inputs.load_datasets(gold, search)
-    install_wordnet()
+    wordnet_path()
     if built is None:
         corpus = corpus or [fetch(PAPER_DUMP)]
         built = inputs.build_faithful(corpus, index or out / "index", ks, index is None, skip_bad)

@@ -155,11 +155,16 @@ class Engine:
             split = self.space.split(two)
             return explanation(self.space, self.files, self.identities, two, split, top)
 
-    def heaviest(self, columns: np.ndarray, weights: np.ndarray, top: int) -> list[Concept]:
-        """The concepts that describe one vector best."""
-        best = self.space.tags(columns, weights, top)
-        chosen = columns[best].tolist()
-        return list(map(Concept.of, self.identities(chosen), weights[best].tolist(), chosen))
+    def heaviest(self, vectors: Rows, top: int) -> list[list[Concept]]:
+        """For each vector, the concepts that describe it best."""
+        rows = map(vectors.row, range(vectors.height))
+        best = [self.space.tags(*row, top) for row in rows]
+        places = np.concatenate([np.empty(0, int), *map(np.add, best, vectors.starts)])
+        columns, weights = vectors.columns[places].tolist(), vectors.weights[places].tolist()
+        used = sorted(set(columns))
+        named = dict(zip(used, self.identities(used), strict=True))
+        concepts = map(Concept.of, map(named.__getitem__, columns), weights, columns)
+        return [list(itertools.islice(concepts, len(own))) for own in best]
 
     def words_behind(self, text: str, columns: Iterable[int]) -> list[list[str]]:
         """For each of some columns, the words of a text that give it the most weight."""

@@ -15,7 +15,7 @@ import anyio
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from esa_lucene.base.machine import thread_count
+from esa_lucene.base.machine import return_freed_memory, thread_count
 from esa_lucene.base.stopping import checkpoint, stop_check
 from esa_lucene.server.schemas import MAX_BODY_BYTES, Refusal
 
@@ -140,7 +140,10 @@ class Workload:
         if self._long_turns.statistics().tasks_waiting >= MOST_WAITING_LONG:
             raise _too_busy()
         async with self._long_turns:
-            return await self._answer(scope, body, is_short=False)
+            try:
+                return await self._answer(scope, body, is_short=False)
+            finally:
+                return_freed_memory()
 
     async def _answer(self, scope: Scope, body: bytes, is_short: bool) -> list[Message]:
         messages, unread = list[Message](), [{"type": "http.request", "body": body}]

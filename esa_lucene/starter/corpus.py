@@ -9,17 +9,18 @@ from typing import Any
 from esa_lucene.base.progress import log
 from esa_lucene.build import build_index
 from esa_lucene.index.manifest import Index
-from esa_lucene.resources.wordnet import lemma_names, neighbours, reader, title
+from esa_lucene.resources.wordnet import Synset, open_wordnet
 
 DEMO_KS, STARTER_K = (50, 100, 200), 50
 
 
 def synset_articles() -> Iterator[dict[str, str]]:
     """Each synset's lemmas, gloss and examples, then those of its neighbours."""
-    paragraphs = {synset: _paragraph(synset) for synset in reader().all_synsets()}
-    for synset, paragraph in paragraphs.items():
-        text = "\n".join([paragraph, *(paragraphs[other] for other in neighbours(synset))])
-        yield {"id": synset.name(), "title": title(synset), "text": text}
+    synsets = (wordnet := open_wordnet()).all_synsets()
+    paragraphs = {synset.address: _paragraph(synset) for synset in synsets}
+    for synset in synsets:
+        text = "\n".join(paragraphs[one.address] for one in [synset, *wordnet.neighbours(synset)])
+        yield {"id": synset.name, "title": wordnet.title(synset), "text": text}
 
 
 def build_demo_index(out: Path) -> Index:
@@ -40,6 +41,6 @@ def _build(out: Path, **options: Any) -> Index:
         return build_index(corpus, out, **options)
 
 
-def _paragraph(synset: Any) -> str:
-    sentences = [f"{', '.join(lemma_names(synset))}: {synset.definition()}", *synset.examples()]
+def _paragraph(synset: Synset) -> str:
+    sentences = [f"{', '.join(synset.lemmas)}: {synset.definition}", *synset.examples]
     return " ".join(f"{sentence[:1].upper()}{sentence[1:]}." for sentence in sentences)

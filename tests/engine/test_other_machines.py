@@ -18,7 +18,6 @@ from esa_lucene import ESA, InputError, StoreError, build_index
 from esa_lucene.base import machine
 from esa_lucene.index.catalog import database_uri
 from esa_lucene.lucene.runtime import heap_megabytes, java_variables
-from esa_lucene.resources import wordnet
 from esa_lucene.sklearn import ESAVectorizer
 from esa_lucene.tables import with_scores, with_vectors
 
@@ -135,12 +134,3 @@ def test_dask_gives_one_processs_scores_though_a_worker_is_killed(tiny, tmp_path
         np.concatenate(list(vectors["weights"])).tolist()
         == tiny.transform(frame["a"]).data.tolist()
     )
-
-
-def test_wordnet_opens_where_the_installer_made_hard_links(tmp_path, monkeypatch):
-    packed = Path(shutil.copy(wordnet._PACKED, tmp_path))
-    (tmp_path / "second").hardlink_to(packed)
-    monkeypatch.setattr(wordnet, "_PACKED", packed)
-    monkeypatch.setattr("nltk.data.path", [])
-    monkeypatch.setenv("ESA_CACHE", str(tmp_path / "cache"))
-    assert wordnet.reader.__wrapped__().synsets("tiger")

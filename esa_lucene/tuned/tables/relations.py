@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -12,7 +11,7 @@ from scipy.sparse import csr_matrix
 from esa_lucene.base.progress import log
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.recipes.recipe import Recipe
-from esa_lucene.resources.wordnet import lemmas_with_forms, reader
+from esa_lucene.resources.wordnet import Synset, WordNet, open_wordnet
 from esa_lucene.tuned.alignment.relations import CATEGORIES, LINKS
 
 _FORM_BYTES = 20
@@ -20,11 +19,11 @@ _FORM_BYTES = 20
 
 def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> None:
     log.info("Adding WordNet's relations.")
-    synsets = list(reader().all_synsets())
-    numbers = {synset: number for number, synset in enumerate(synsets)}
+    synsets = (wordnet := open_wordnet()).all_synsets()
+    numbers = {synset.address: number for number, synset in enumerate(synsets)}
     uses: dict[str, dict[int, float]] = defaultdict(dict)
     bases: dict[str, tuple[float, str]] = {}
-    for form, lemma, counts in _forms(numbers):
+    for form, lemma, counts in _forms(wordnet, numbers):
         uses[form] |= counts
         bases[form] = max(bases.get(form, (0, "")), (sum(counts.values()), lemma))
     words = sorted({"", *uses})
@@ -35,17 +34,19 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
     matrix = csr_matrix((counts, columns.astype(np.int32), starts), (len(senses), len(synsets)))
     totals, sizes = matrix @ np.ones(matrix.shape[1]), np.diff(starts)
     matrix.data /= np.repeat(totals, sizes)
-    belongs = [[s.lexname().startswith(name) for name in CATEGORIES] for s in synsets]
+    belongs = [[s.category.startswith(name) for name in CATEGORIES] for s in synsets]
     lemmas = np.array([entries.get(bases.get(word, (0, word))[1], 0) for word in words], np.int32)
     tallies = [totals, sizes]
-    for texts in ([s.definition() for s in synsets], [" ".join(s.examples()) for s in synsets]):
+    for texts in ([s.definition for s in synsets], [" ".join(s.examples) for s in synsets]):
         used = lemmas[
             [entries.get(word, 0) for word in re.findall(r"\w+", " ".join(texts).lower())]
         ]
         tallies.append(np.bincount(used[used > 0], minlength=len(words))[lemmas])
     logs = (np.minimum(np.log1p(tally) / 10, 1) for tally in tallies)
     profiles = np.column_stack([matrix @ np.array(belongs, float), *logs])
-    links = [sorted({(kind, numbers[s]) for kind, s in _links(synset)}) for synset in synsets]
+    links = [
+        sorted({(kind, numbers[s]) for kind, s in _links(wordnet, synset)}) for synset in synsets
+    ]
     kinds, targets = np.array([link for row in links for link in row], np.int32).T
     arrays = {
         "forms": np.array([word.encode() for word in words], f"S{_FORM_BYTES}"),
@@ -62,28 +63,29 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
         np.save(folder / f"{name}.npy", array)
 
 
-def _links(synset: Any) -> Iterator[tuple[int, Any]]:
-    def above(synsets: list[Any]) -> list[Any]:
-        return [up for one in synsets for up in one.hypernyms() + one.instance_hypernyms()]
+def _links(wordnet: WordNet, synset: Synset) -> Iterator[tuple[int, str]]:
+    def above(addresses: list[str]) -> list[str]:
+        return [up for one in addresses for up in wordnet[one].related("hypernym", "instance of")]
 
-    lemmas, parents = synset.lemmas(), above([synset])
-    derived = (one for w in lemmas for one in w.derivationally_related_forms() + w.pertainyms())
+    grandparents = above(parents := above([synset.address]))
     reached = {
-        "sense": [synset],
+        "sense": [synset.address],
         "hypernym": parents,
-        "ancestor": above(parents) + above(above(parents)),
-        "derivation": [lemma.synset() for lemma in derived] + synset.attributes(),
-        "similar": synset.similar_tos() + synset.also_sees() + synset.verb_groups(),
-        "antonym": [other.synset() for lemma in lemmas for other in lemma.antonyms()],
-        "holonym": synset.part_holonyms() + synset.member_holonyms() + synset.entailments(),
+        "ancestor": grandparents + above(grandparents),
+        "derivation": synset.related("derivation", "pertainym", "attribute"),
+        "similar": synset.related("similar", "see also", "verb group"),
+        "antonym": synset.related("antonym"),
+        "holonym": synset.related("part of", "member of", "entailment"),
     }
     return ((kind, other) for kind, name in enumerate(LINKS) for other in reached[name])
 
 
-def _forms(numbers: dict[Any, int]) -> Iterator[tuple[str, str, dict[int, float]]]:
+def _forms(
+    wordnet: WordNet, numbers: dict[str, int]
+) -> Iterator[tuple[str, str, dict[int, float]]]:
     """Each written form of each single word, with the smoothed count of each of its synsets."""
-    nouns = set(reader().all_lemma_names("n"))
-    for pos, lemma, senses, regular, irregular in lemmas_with_forms():
+    nouns = wordnet.words("n")
+    for pos, lemma, senses, regular, irregular in wordnet.lemmas_with_forms():
         if lemma.isalnum():
             counts = {numbers[one]: count + 1 / rank for rank, (one, count) in enumerate(senses, 1)}
             # "Bed" is no form of "be", nor "number" of "numb".

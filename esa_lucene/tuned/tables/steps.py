@@ -5,7 +5,7 @@ import shutil
 from contextlib import closing
 from dataclasses import asdict
 
-from esa_lucene.base.machine import thread_count
+from esa_lucene.base.machine import return_freed_memory, thread_count
 from esa_lucene.base.store import Staging, digest
 from esa_lucene.base.writing import sync
 from esa_lucene.index.analysis import Analyzer
@@ -26,9 +26,9 @@ def table_keys(recipe: Recipe) -> dict[str, str]:
 def prepare_tables(recipe: Recipe) -> None:
     """Before the long part of a build: fail now if the tables could not be made."""
     if recipe.has_wordnet:
-        from esa_lucene.resources.wordnet import install_wordnet
+        from esa_lucene.resources.wordnet import wordnet_path
 
-        install_wordnet()
+        wordnet_path()
 
 
 def make_tables(staging: Staging, analyzer: Analyzer, recipe: Recipe, ks: list[int]) -> None:
@@ -41,6 +41,7 @@ def make_tables(staging: Staging, analyzer: Analyzer, recipe: Recipe, ks: list[i
     for name, key in table_keys(recipe).items():
         if staging.stages.get(name) == key:
             continue
+        return_freed_memory()
         step = importlib.import_module(f"{__package__}.{name}")
         shutil.rmtree(folder := table_folder(staging.data, name), ignore_errors=True)
         folder.mkdir(parents=True)

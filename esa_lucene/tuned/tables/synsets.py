@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy.sparse import save_npz
@@ -16,7 +16,7 @@ from esa_lucene.index.files import Block, IndexFiles
 from esa_lucene.index.layout import CATALOG, table_folder
 from esa_lucene.lucene.writers import Article, Indexer
 from esa_lucene.recipes.recipe import Recipe
-from esa_lucene.resources.wordnet import lemma_names, lemmas_with_forms, neighbours, reader, title
+from esa_lucene.resources.wordnet import open_wordnet
 from esa_lucene.sparse.matrices import count_matrix
 from esa_lucene.sparse.rows import offsets
 from esa_lucene.tuned.stored import Keys, is_storable
@@ -28,16 +28,16 @@ _SENSE_COLUMNS = ("synset", "count", "rank", "inflected")
 
 def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> None:
     log.info("Adding WordNet's synsets.")
-    table, synsets = recipe.tuned_tables.synsets, list(reader().all_synsets())
+    table, synsets = recipe.tuned_tables.synsets, (wordnet := open_wordnet()).all_synsets()
     assert table
-    numbers = {synset: number for number, synset in enumerate(synsets)}
-    near = [[numbers[other] for other in neighbours(synset)] for synset in synsets]
-    lemmas = [", ".join(lemma_names(synset)) for synset in synsets]
-    glosses = [synset.definition() for synset in synsets]
-    examples = ["; ".join(synset.examples()) for synset in synsets]
-    names = [synset.name() for synset in synsets]
+    numbers = {synset.address: number for number, synset in enumerate(synsets)}
+    near = [[numbers[other.address] for other in wordnet.neighbours(synset)] for synset in synsets]
+    lemmas = [", ".join(synset.lemmas) for synset in synsets]
+    glosses = [synset.definition for synset in synsets]
+    examples = ["; ".join(synset.examples) for synset in synsets]
+    names = [synset.name for synset in synsets]
     listings = (
-        Listing(name, f"WordNet: {title(synset)}", f"{words}: {gloss}")
+        Listing(name, f"WordNet: {wordnet.title(synset)}", f"{words}: {gloss}")
         for name, synset, words, gloss in zip(names, synsets, lemmas, glosses, strict=True)
     )
     ordinals = add_concepts(files.data / CATALOG, listings)
@@ -46,16 +46,19 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
         for own, gloss, example in zip(lemmas, glosses, examples, strict=True)
     ]
     endings = [" ".join(f"{lemmas[i]} {glosses[i]}" for i in related) for related in near]
-    with closing(Indexer(files.analyzer.java, count_terms=False, largest_k=0)) as indexer:
-        _, lengths = indexer.write(folder / "lucene", list(map(Article, names, bodies, endings)))
+    indexer = Indexer(files.analyzer.java, count_terms=False, largest_k=0)
+    with ThreadPoolExecutor(1) as pool, closing(indexer):
+        articles = list(map(Article, names, bodies, endings))
+        writing = pool.submit(indexer.write, folder / "lucene", articles)
+        _store_terms(folder, files.analyzer, [lemmas, glosses, examples])
+        # A word's context leaves out the people and places that are one of its kind.
+        named = ({numbers[one] for one in synset.related("instance")} for synset in synsets)
+        near = [sorted(set(related) - own) for related, own in zip(near, named, strict=True)]
+        save_npz(folder / "neighbours.npz", count_matrix(near, len(near)), compressed=False)
+        _store_senses(folder, numbers)
+        _, lengths = writing.result()
     zeros = np.zeros(len(synsets), np.int32)
     np.save(folder / "synsets.npy", np.array([ordinals, zeros, lengths, zeros], np.int32))
-    _store_terms(folder, files.analyzer, [lemmas, glosses, examples])
-    # A word's context leaves out the people and places that are one of its kind.
-    named = ({numbers[one] for one in synset.instance_hyponyms()} for synset in synsets)
-    near = [sorted(set(related) - names) for related, names in zip(near, named, strict=True)]
-    save_npz(folder / "neighbours.npz", count_matrix(near, len(near)), compressed=False)
-    _store_senses(folder, numbers)
 
 
 def synset_block(files: IndexFiles) -> Block:
@@ -90,9 +93,9 @@ def _store_terms(folder: Path, analyzer: Analyzer, parts: list[list[str]]) -> No
     Keys.save(folder / "terms.npy", terms)
 
 
-def _store_senses(folder: Path, numbers: dict[Any, int]) -> None:
+def _store_senses(folder: Path, numbers: dict[str, int]) -> None:
     senses: dict[str, dict[int, tuple[int, ...]]] = defaultdict(dict)
-    for _, lemma, meanings, regular, irregular in lemmas_with_forms():
+    for _, lemma, meanings, regular, irregular in open_wordnet().lemmas_with_forms():
         for form in (lemma, *regular, *irregular):
             if is_storable(form) and "_" not in form and "-" not in form:
                 for rank, (synset, count) in enumerate(meanings):
