@@ -13,10 +13,12 @@ from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.recipes.settings import Scoring
 from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.sparse.cosines import all_cosines, pair_cosines
-from esa_lucene.sparse.products import Matrix, product
-from esa_lucene.sparse.rows import Rows
+from esa_lucene.sparse.products import Matrix, product, strongest
+from esa_lucene.sparse.rows import Rows, offsets
 
 WORDS_SHOWN = 3
+# Synsets, and still more words, mostly repeat a text, so they describe it only as a last resort.
+_TIERS = {"synset": 1, "usage": 1, "word": 2}
 _CONCEPTS_ASKED, _LEAST_OF_THE_LEADER = 10, 0.2
 # One thread's job, and the least that is worth a thread.
 _JOB_TEXTS, _JOB_CHARACTERS, _JOB_ENTRIES = 2000, 800_000, 2_000_000
@@ -151,9 +153,21 @@ class Space(ABC):
         """The score of every pair, as a symmetric float32 matrix."""
         return all_cosines(self.vectors(queries), self.width)
 
-    def tags(self, columns: np.ndarray, weights: np.ndarray, top: int) -> np.ndarray:
-        """The places of the concepts of a vector that describe its text best, heaviest first."""
-        return heaviest(weights, top)
+    def describing(self, vectors: Rows, top: int) -> Rows:
+        """The `top` concepts that describe each vector's text best, the heaviest first. The kinds
+        of one tier, such as articles and topics, take turns."""
+        kinds, texts = len(self._kinds), np.arange(vectors.height)
+        groups = vectors.spread(kinds * texts) + self._ends.searchsorted(vectors.columns, "right")
+        sizes = np.bincount(groups, minlength=kinds * len(texts))
+        best = strongest(vectors._replace(starts=offsets(sizes)), top)
+        groups = best.spread(np.arange(best.height))
+        by_weight = np.lexsort((-best.weights, groups))
+        tiers = np.array([_TIERS.get(kind, 0) for kind in self._kinds])[groups % kinds]
+        order = by_weight[np.lexsort((_ranks(best), tiers, groups // kinds))]
+        listed = Rows(best.starts[::kinds].copy(), best.columns[order], best.weights[order])
+        chosen = listed.where(_ranks(listed) < top)
+        order = np.lexsort((-chosen.weights, chosen.spread(texts)))
+        return Rows(chosen.starts, chosen.columns[order], chosen.weights[order])
 
     def split(self, two: Queries | Rows) -> Split:
         """The score of two texts, or of two stored vectors, in parts."""
@@ -192,6 +206,11 @@ class Space(ABC):
         return added(plain.unit(squares), enriched.unit(self._context_weight**2), self.width)
 
 
+def _ranks(rows: Rows) -> np.ndarray:
+    """Each entry's place in its row."""
+    return np.arange(len(rows.columns)) - rows.spread(rows.starts[:-1])
+
+
 def added(a: Rows, b: Rows, width: int) -> Rows:
     """The sum of two matrices."""
     own = np.arange(a.height)
@@ -201,11 +220,7 @@ def added(a: Rows, b: Rows, width: int) -> Rows:
 
 def heaviest(weights: np.ndarray, most: int) -> np.ndarray:
     """The places of the largest weights that are not zero."""
-    most = min(int(np.count_nonzero(weights)), most)
-    if not 0 < 10 * most < len(weights):
-        return np.argsort(-weights, kind="stable")[:most]
-    places = np.flatnonzero(weights >= np.partition(weights, -most)[-most])
-    return places[np.argsort(-weights[places], kind="stable")[:most]]
+    return np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), most)]
 
 
 def shared_parts(two: Rows) -> tuple[np.ndarray, np.ndarray]:

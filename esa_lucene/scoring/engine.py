@@ -157,14 +157,12 @@ class Engine:
 
     def heaviest(self, vectors: Rows, top: int) -> list[list[Concept]]:
         """For each vector, the concepts that describe it best."""
-        rows = map(vectors.row, range(vectors.height))
-        best = [self.space.tags(*row, top) for row in rows]
-        places = np.concatenate([np.empty(0, int), *map(np.add, best, vectors.starts)])
-        columns, weights = vectors.columns[places].tolist(), vectors.weights[places].tolist()
+        best = self.space.describing(vectors, top)
+        columns, weights = best.columns.tolist(), best.weights.tolist()
         used = sorted(set(columns))
         named = dict(zip(used, self.identities(used), strict=True))
         concepts = map(Concept.of, map(named.__getitem__, columns), weights, columns)
-        return [list(itertools.islice(concepts, len(own))) for own in best]
+        return [list(itertools.islice(concepts, size)) for size in best.sizes]
 
     def words_behind(self, text: str, columns: Iterable[int]) -> list[list[str]]:
         """For each of some columns, the words of a text that give it the most weight."""
@@ -210,9 +208,11 @@ class Engine:
     def document_frequencies(self, words: Iterable[str]) -> np.ndarray:
         """For each word or phrase, the number of this K's articles that hold its rarest term."""
         analyzed = self.analyze(words)
+        terms = list(set(itertools.chain.from_iterable(analyzed)))
         with self.files.in_use():
-            counts = map(self.files.block(self.k).reader.frequencies, analyzed)
-            return np.array([min(of_terms, default=0) for of_terms in counts], int)
+            found = self.files.block(self.k).reader.frequencies(terms).tolist()
+        counts = dict(zip(terms, found, strict=True))
+        return np.array([min(map(counts.__getitem__, own), default=0) for own in analyzed], int)
 
     def why_empty(self, text: str) -> str:
         """What keeps a text that has no concepts from having any."""

@@ -15,7 +15,6 @@ from esa_lucene.projection.space import (
     Space,
     Split,
     TextDifference,
-    heaviest,
     shared_parts,
 )
 from esa_lucene.recipes.recipe import Recipe
@@ -118,18 +117,6 @@ class TunedSpace(Space):
             np.maximum(a, b), scoring.alignment_fade, (1, 0)
         )
         return shortness * np.interp(np.minimum(a, b), scoring.alignment_rise, (0, 1)), shortness
-
-    def tags(self, columns: np.ndarray, weights: np.ndarray, top: int) -> np.ndarray:
-        """Articles and topics, as many of each. Synsets and words mostly repeat the text."""
-        layers = self._layers
-        edges = layers.first_synset, layers.first_topic, self.first_word
-        places, ranks = [], []
-        of_layers = np.split(np.arange(len(columns)), np.searchsorted(columns, edges))
-        for own, last in zip(of_layers, (0, 1, 0, 2), strict=True):
-            places.append(own[heaviest(weights[own], top)])
-            ranks.append(np.arange(len(places[-1])) + last * len(columns))
-        chosen = np.concatenate(places)[np.argsort(np.concatenate(ranks), kind="stable")[:top]]
-        return chosen[np.argsort(-weights[chosen], kind="stable")]
 
     def split(self, two: Queries | Rows) -> Split:
         aligned, share, shortness = AlignedPair(1.0, 0.0, [], []), 0.0, 0.0
