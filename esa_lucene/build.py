@@ -65,7 +65,11 @@ def build_index(
     reuse: bool = False,
     replace: bool = True,
 ) -> Index:
-    """Index files, folders or "wikipedia:simple" into `out`, with a Lucene index for each of `ks`.
+    """Build an index in the folder `out`, and return it.
+
+    `sources` are files, folders or a download such as "wikipedia:simple". Each of `ks` is a number
+    of distinct words that an article needs, and gets a Lucene index. The other keywords are the
+    options of `esa build`.
 
     With `reuse`, an index there that has the same corpus and settings is returned as it is. Any
     other is replaced once the new one is finished or, without `replace`, refused.

@@ -35,7 +35,7 @@ _reopening = threading.Lock()
 
 
 class ESA:
-    """One K of an index. It is thread-safe, and pickles as the index's path.
+    """An open index, which scores and explains texts. It is thread-safe, and pickles as its path.
 
     >>> with ESA.open("indexes/demo") as esa:
     ...     esa.relatedness("car", "train") > esa.relatedness("car", "banana")
@@ -75,7 +75,7 @@ class ESA:
         return cls(Engine(index, index.open_files(), k, scoring))
 
     def variant(self, **scoring: Any) -> Self:
-        """The same open index under other scoring. Closing either closes both."""
+        """Return the same open index with other scoring settings. Closing either closes both."""
         return type(self)(self.engine.variant(scoring), self._is_kept_open)
 
     def with_weighting(self, weighting: Weighting) -> Self:
@@ -90,7 +90,7 @@ class ESA:
 
     @property
     def fingerprint(self) -> str:
-        """Equal fingerprints mean that vectors can be compared, wherever the index lies."""
+        """A digest of the corpus and the settings. Vectors with the same one can be compared."""
         return self.engine.fingerprint
 
     @property
@@ -148,13 +148,20 @@ class ESA:
     def transform(
         self, texts: Iterable[str], enrichment: str | None = None, context: str | None = None
     ) -> "csr_matrix":
-        """The concept vectors, texts by concepts, not scaled to unit length."""
+        """The texts' concept vectors, as a sparse matrix of texts by concepts.
+
+        The rows are not scaled to unit length. `titles` names the columns.
+        """
         return self.engine.vectors(texts, enrichment, context).to_scipy(self.concept_count)
 
     def pairwise(
         self, texts: Iterable[str], enrichment: str | None = None, context: str | None = None
     ) -> np.ndarray:
-        """The relatedness of every pair of texts, as a symmetric float32 matrix."""
+        """The relatedness of every pair of texts, as a symmetric float32 matrix.
+
+        `tuned` aligns every pair of short texts, which is far slower than the cosines of
+        `transform`'s rows.
+        """
         texts = list(itertools.chain.from_iterable(text_batches(as_texts(texts))))
         if len(texts) > MAX_PAIRWISE_TEXTS:
             raise InputError(
@@ -178,7 +185,10 @@ class ESA:
         context: str | None = None,
         top: int | None = None,
     ) -> Explanation:
-        """The score of two texts, split among all its reasons, or the `top` ones."""
+        """Score two texts, and return the score with its reasons, its verdict and what differs.
+
+        The reasons' shares add up to the score. With `top`, only so many reasons are listed.
+        """
         check_top(top)
         return self.engine.explain(a, b, self.engine.enrichment(enrichment, context), top)
 

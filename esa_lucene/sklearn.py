@@ -18,10 +18,11 @@ _SETTINGS = ("concepts", "norm", "coord", "text_vector")
 
 
 class ESAVectorizer(TransformerMixin, BaseEstimator):
-    """Turns texts into concept vectors. `fit` learns nothing: it opens the index.
+    """A scikit-learn transformer from texts to concept vectors. `fit` only opens the index.
 
-    With `unit_length`, the dot product of two rows is the relatedness of their texts. The other
-    parameters are the commands' scoring options.
+    With `unit_length`, the dot product of two rows is their cosine. That is the texts' relatedness,
+    except where `tuned` aligns the words of short texts. The other parameters are the commands'
+    scoring options.
     """
 
     def __init__(

@@ -44,7 +44,10 @@ def demos(run_esa, run_tsa, tmp_path_factory):
     (folder / "notes").mkdir()
     for name, text in files.items():
         (folder / name).write_text(text)
-    return folder, run_esa("demo", cwd=folder), run_tsa("demo", "--json", cwd=folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ESA_CACHE", str(folder / "cache"))
+        patch.delenv("ESA_INDEX", raising=False)
+        yield folder, run_esa("demo", cwd=folder), run_tsa("demo", "--json", cwd=folder)
 
 
 @pytest.mark.slow
@@ -55,6 +58,24 @@ def test_both_demos(demos):
         assert esa.relatedness("car", "train") > esa.relatedness("car", "banana")
     assert json.loads(of_tsa.stdout)["wordsim353"]["ESA"] > 0.6
     assert TSA.open(folder / "indexes/sotu").relatedness("war", "peace") > 0
+
+
+@pytest.mark.slow
+def test_the_demo_shows_what_its_commands_print(demos, run_esa):
+    shown = re.findall(r"^\$ esa (.*)\n((?:.+\n)+)", demos[1].stdout, re.M)
+    assert len(shown) == 3 and "A negation" in shown[0][1] and "central bank" in shown[1][1]
+    for command, output in shown:
+        assert run_esa(*shlex.split(command), cwd=demos[0]).stdout == output
+
+
+@pytest.mark.slow
+def test_the_starter_is_built_once_and_named(demos, run_esa, tmp_path):
+    cache, later = demos[0] / "cache", run_esa("eval", "wordsim353", "--json")
+    assert "Building the starter" in demos[1].stderr and "Building" not in later.stderr
+    assert f"starter index in {cache}" in later.stderr
+    assert json.loads(later.stdout)["spearman"] > 0.75
+    refused = run_esa("reproduce", "--index", cache / "starter-1", "--out", tmp_path / "report")
+    assert "not built as English Wikipedia" in refused.stderr
 
 
 @pytest.mark.slow
@@ -82,7 +103,10 @@ def test_the_manual_shows_real_output(demos, run_esa):
 
 def test_every_command_shown_has_its_options():
     apps = {"esa": esa_lucene.__main__.app, "tsa": tsa.__main__.app}
-    for program, name, *arguments in COMMANDS:
+    helps = [own.help for app in apps.values() for own in get_command(app).commands.values()]
+    examples = list(map(shlex.split, re.findall("Example: (.*)", "\n".join(helps))))
+    assert examples
+    for program, name, *arguments in COMMANDS + examples:
         parameters = get_command(apps[program]).commands[name].params
         known = {option for each in parameters for option in each.opts + each.secondary_opts}
         assert {word for word in arguments if word.startswith("--")} <= known, name

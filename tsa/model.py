@@ -64,7 +64,7 @@ class Explanation:
 
 
 class TSA:
-    """A model under one scoring. It is thread-safe, and pickles as the model's path.
+    """An open model, which relates texts by time. It is thread-safe, and pickles as its path.
 
     Its methods take the fields of `TemporalScoring` as keywords, such as `measure="dtw"`.
     """
@@ -177,16 +177,20 @@ class TSA:
         return Explanation(a, b, score, static, self.timeline.unit, matches)
 
     def series(self, text: str, concept: bool = False, **scoring: Any) -> list[Point]:
-        """The documents of each bin that have a word or phrase or, as a `concept`, a title's name.
+        """For each bin, the number and the share of the documents that have a word or a phrase.
 
-        Days are merged into months, unless a `bin` is chosen.
+        Days are merged into months, unless a `bin` is chosen. With `concept`, the text is a
+        concept's title, whose words may stand apart.
         """
         return self._in_bins("month", scoring).points(text, concept)
 
     def related(
         self, text: str, top: int = 10, concept: bool = False, passages: int = 0, **scoring: Any
     ) -> list[Related]:
-        """What rises with a text and shares its documents or concepts, the closest first."""
+        """The `top` names that rise with a text and share its documents or its concepts.
+
+        The closest comes first, and each has so many `passages`.
+        """
         _check_sizes(top, passages)
         own = self.variant(**scoring)
         given = own.scoring.shift or "shift" in scoring
@@ -203,9 +207,10 @@ class TSA:
         concept: bool = False,
         **scoring: Any,
     ) -> list[Burst]:
-        """What stood out in the period or, given a text, when that did. The strongest first.
+        """The times when a text stood out or, without a text, the names that stood out.
 
-        By default each burst of a text has two passages, and those of a period have none.
+        The strongest comes first. By default a text's bursts have two `passages` each, and the
+        names have none.
         """
         if passages is None:
             passages = _PASSAGES_A_BURST * (text is not None and self.stored.has_texts)
@@ -216,15 +221,17 @@ class TSA:
     def passages(
         self, text: str, top: int = 10, concept: bool = False, offset: int = 0, **scoring: Any
     ) -> list[Passage]:
-        """From the bins in which a text peaks, in the order of their dates. With an `offset`, the
-        next ones after so many."""
+        """The `top` passages from the bins in which a text peaks, in the order of their dates.
+
+        `offset` skips so many of the best.
+        """
         _check_sizes(top, offset)
         timeline = self.variant(**scoring).timeline
         documents = timeline.peaks_first(timeline.documents(text, concept))
         return timeline.passages(documents, text, top, offset)
 
     def match_passages(self, match: Match, top: int = 1) -> tuple[list[Passage], list[Passage]]:
-        """Each concept's, from the bins in which both stand highest."""
+        """Passages for each concept of a match, from the bins in which both stand highest."""
         timeline, bins, lag = self.timeline, self.timeline.series.bins, round(match.lag)
         first, second = timeline.series.shares(np.array(match.rows)).toarray()
         pulls = (
@@ -244,12 +251,14 @@ class TSA:
         return a, b
 
     def periods(self, a: str, b: str, by: str | None = None, **scoring: Any) -> list[PeriodScore]:
-        """The score in each year, or decade, or other bin that `by` names."""
+        """The score of two texts in each month, year or decade (`by`), beside that of chance."""
         return list(period_scores(self.variant(**scoring), a, b, by))
 
     def chance_scores(self, a: str, b: str, draws: int) -> list[float]:
-        """With the concepts that the texts do not share swapped, on one side, for others that
-        appear as often."""
+        """The scores that two texts get by chance, in so many draws.
+
+        In each, one text's own concepts are swapped for others that appear as often.
+        """
         sides, static = self.supports([a, b]), float(self._static_shares([(a, b)])[0])
         aligned = (self._aligner.with_strangers(sides[0], sides[1], seed) for seed in range(draws))
         return [math.fsum(self._shares(each)) + static for each in aligned]

@@ -46,10 +46,11 @@ def classify(
     adapt: bool = False,
     examples: Any = None,
 ) -> Iterator[Classification]:
-    """Give each text the label that scores highest, the first in a tie, or none if none fits.
+    """Yield a label for each text, with its score, its confidence and its reasons.
 
-    `labels` maps names to descriptions. `examples` correct those, or stand in for them: pairs of a
-    text and a label, or a path, data frame or dicts with `text` and `label`.
+    `labels` maps names to descriptions. A text gets the one that scores highest, the first in a
+    tie, or None if none fits. `examples` correct the descriptions, or stand in for them. They are
+    pairs of a text and a label, or a path, a data frame or dicts with `text` and `label`.
     With `adapt` the labels are first fitted to the texts, so a text's label depends on the others.
     """
     given = [] if examples is None else read_examples(examples)

@@ -17,7 +17,7 @@ from esa_lucene.cli.options import (
 from esa_lucene.cli.pair_scores import print_scores, warn_empty
 from esa_lucene.cli.printing import deliver, print_indented, print_json, print_table
 from esa_lucene.cli.serving import ServerOptions, collection_parts
-from esa_lucene.cli.texts import PairArguments, TextArguments
+from esa_lucene.cli.texts import PairArguments, Text, TextArguments
 
 __all__ = [
     "DEMO_INDEX",
@@ -30,6 +30,7 @@ __all__ = [
     "PairArguments",
     "ServerOptions",
     "SkipBad",
+    "Text",
     "TextArguments",
     "choice",
     "collection_parts",

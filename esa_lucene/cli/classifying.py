@@ -32,7 +32,10 @@ def concepts(
     out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the heaviest concepts of a text, or of each text of a file."""
+    """List the heaviest concepts in the vector of a text, or of each text of a file.
+
+    Example: esa concepts tiger --top 5
+    """
     if text is not None and not given.file and not out:
         _print_concepts(given.texts(text)[0], index, options, top, as_json)
         return
@@ -70,23 +73,36 @@ def _print_concepts(
 def classify(
     given: DocumentArguments,
     options: ScoringOptions,
-    texts: Annotated[list[str] | None, typer.Argument(show_default=False)] = None,
+    texts: Annotated[
+        list[str] | None, typer.Argument(help="Texts, each in quotes.", show_default=False)
+    ] = None,
     label: Annotated[
         list[str] | None,
-        typer.Option(help='"NAME=description", or a name alone. Give two or more, or --examples.'),
+        typer.Option(
+            help='A label\'s name, or "NAME=description". Give two or more, unless you give '
+            "--examples."
+        ),
     ] = None,
     examples: Annotated[
         Path | None,
-        typer.Option(help="A table of texts with their labels, to learn from."),
+        typer.Option(help="Learn from this table of texts and their labels."),
     ] = None,
     index: IndexFolder = None,
     adapt: Annotated[
-        bool, typer.Option("--adapt", help="First fit the labels to all the texts.")
+        bool,
+        typer.Option(
+            "--adapt",
+            help="Fit the labels to the texts before sorting them. That helps most on a large "
+            "file.",
+        ),
     ] = False,
     out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give each text the label that fits it best, with the reasons and a confidence."""
+    """Give each text the label that fits it best, with the reasons and a confidence.
+
+    Example: esa classify --file tickets.csv --label billing --label delivery
+    """
     from esa_lucene.base.spool import Spool
     from esa_lucene.classification import Confusions
     from esa_lucene.classification.classifying import Classifier

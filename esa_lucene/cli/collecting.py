@@ -32,7 +32,8 @@ Where = Annotated[
     list[str] | None,
     typer.Option(
         metavar="CONDITION",
-        help='Only documents that meet it, as in region=north or "date>=2020". May be repeated.',
+        help="Use only the documents that meet a condition, such as region=north or "
+        '"date>=2020". May be repeated.',
     ),
 ]
 _WORDS_SHOWN, _FIELDS_SHOWN, _COPIES_SHOWN, _MOST_WARNINGS = 8, 6, 8, 5
@@ -43,7 +44,9 @@ def _flag(name: str, help: str) -> Any:
 
 
 def collect(
-    out: Annotated[Path, typer.Option(help="The collection's folder, new or to be added to.")],
+    out: Annotated[
+        Path, typer.Option(help="The collection's folder. It is made if it does not exist.")
+    ],
     file_options: FileOptions,
     sources: Annotated[
         list[Path] | None,
@@ -51,16 +54,24 @@ def collect(
     ] = None,
     index: Annotated[
         Path | None,
-        typer.Option(help="Default: the collection's own, else ESA_INDEX, else the starter."),
+        typer.Option(
+            help="The index to use. Default: the collection's own, the one that ESA_INDEX names, "
+            "or the starter index."
+        ),
     ] = None,
     k: K = None,
     scoring: ScoringFile = None,
     remove: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Remove a document. May be repeated.")
+        list[str] | None,
+        typer.Option(metavar="ID", help="Remove the document with this id. May be repeated."),
     ] = None,
     prune: Annotated[bool, _flag("--prune", "Remove the documents that the sources lack.")] = False,
     replace: Annotated[
-        bool, _flag("--replace", "Replace documents even where only a name or row number is alike.")
+        bool,
+        _flag(
+            "--replace",
+            "Replace a stored document even if its id is only a file name or a row number.",
+        ),
     ] = False,
     reencode: Annotated[
         bool, _flag("--reencode", "Encode the stored documents again, for another index.")
@@ -69,7 +80,10 @@ def collect(
     skip_bad: SkipBad = False,
     as_json: AsJson = False,
 ) -> None:
-    """Store documents for search and clustering, or add, replace and remove some by id."""
+    """Store documents for search, duplicates and clusters, or change a collection.
+
+    Example: esa collect notes/ --out indexes/notes
+    """
     from esa_lucene import ESA, collect
 
     if not (sources or remove or reencode or index):
@@ -106,22 +120,34 @@ def search(
     file_options: FileOptions,
     query: OptionalText = None,
     like: Annotated[
-        str | None, typer.Option(metavar="ID", help="Find the documents most like this one.")
+        str | None,
+        typer.Option(metavar="ID", help="Find the documents most like the one with this id."),
     ] = None,
     queries: Annotated[
-        Path | None, typer.Option(help="A query on each line, or a table with id and text.")
+        Path | None,
+        typer.Option(
+            help="Run every query in this file of lines, or in this table of ids and texts."
+        ),
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="How many hits a query gets.")] = 10,
     where: Where = None,
     min_relatedness: Annotated[
-        float, typer.Option(min=0, max=1, help="Leave out the hits that are less related.")
+        float,
+        typer.Option(
+            min=0,
+            max=1,
+            help="Leave out the hits whose relatedness to the query is below this, from 0 to 1.",
+        ),
     ] = 0,
     index: MovedIndex = None,
-    trec: Annotated[bool, _flag("--trec", "Print a TREC run.")] = False,
+    trec: Annotated[bool, _flag("--trec", "Print the hits in TREC's run format.")] = False,
     out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find documents by their words and concepts, and say which found each."""
+    """Find documents by their words and concepts, and say which found each.
+
+    Example: esa search "storm damage" --collection indexes/notes
+    """
     from esa_lucene import Collection
     from esa_lucene.collection.exports import hits_export
 
@@ -210,7 +236,11 @@ def _print_run_line(row: dict[str, Any]) -> None:
 def cluster(
     collection: CollectionFolder,
     clusters: Annotated[
-        int | None, typer.Option(min=1, help="How many. Default: chosen from the documents.")
+        int | None,
+        typer.Option(
+            min=1,
+            help="How many clusters to make. By default the number is chosen from the documents.",
+        ),
     ] = None,
     where: Where = None,
     index: MovedIndex = None,
@@ -220,7 +250,10 @@ def cluster(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Group the documents, and name each group by the tags and words that set it apart."""
+    """Group the documents, and name each group by the tags and words that set it apart.
+
+    Example: esa cluster --collection indexes/notes
+    """
     from esa_lucene import Collection
     from esa_lucene.base.exports import check_place
     from esa_lucene.collection.exports import clusters_export
@@ -247,14 +280,17 @@ def duplicates(
     collection: CollectionFolder,
     threshold: Annotated[
         float | None,
-        typer.Option(help="The least score of a pair. Default: 0.88."),
+        typer.Option(help="The score from which two documents are duplicates. Default: 0.88."),
     ] = None,
     where: Where = None,
     index: MovedIndex = None,
     out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the documents that say the same thing, in the same or other words, and what differs."""
+    """List the documents that say the same thing, in the same or other words, and what differs.
+
+    Example: esa duplicates --collection indexes/notes
+    """
     from esa_lucene import Collection
     from esa_lucene.base.exports import check_place
     from esa_lucene.collection.exports import duplicates_export

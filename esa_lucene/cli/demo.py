@@ -9,6 +9,7 @@ from esa_lucene.base.progress import log
 from esa_lucene.cli.explanations import print_explanation
 from esa_lucene.cli.options import AsJson, require_extra
 from esa_lucene.cli.printing import print_json, print_table
+from esa_lucene.cli.tagging import print_tags
 from esa_lucene.cli.warming import shorten_later_starts
 
 if TYPE_CHECKING:
@@ -20,45 +21,59 @@ _NOTICE = (
     "This is not Wikipedia: the starter corpus has one article for each WordNet synset.\n"
     "Its figures show that the pipeline runs. They do not compare with the paper's."
 )
-_PAIRS = (("guitar", "violin"), ("car", "train"))
+_SENTENCES = "The doctor said the drug is safe.", "My physician says this medicine isn't safe."
+_TO_TAG = "The central bank raised interest rates to fight inflation."
+_WORDS = "guitar", "violin"
 
 
 def demo(
-    out: Annotated[Path, typer.Option(help="Where to leave the index.")] = DEMO_INDEX,
+    out: Annotated[Path, typer.Option(help="The folder for the `paper` index.")] = DEMO_INDEX,
     as_json: AsJson = False,
 ) -> None:
-    """Build a `paper` index from WordNet, print a small Table 2, and explain a few pairs."""
+    """Explain two sentences, tag a third, and run the paper's method on WordNet, all offline."""
+    from esa_lucene.classification import tag
+    from esa_lucene.model import ESA
+    from esa_lucene.starter.default import made_starter, starter_folder
+
+    shorten_later_starts(index := demo_index(out))
+    with ESA.open(made_starter(starter_folder())) as esa:
+        of_sentences, (tags,) = esa.explain(*_SENTENCES), tag(esa, [_TO_TAG])
+    table = _table_2(index)
+    with ESA.open(out, min(index.articles)) as esa:
+        of_words = esa.explain(*_WORDS, top=3)
+    if as_json:
+        found = {"corpus": _NOTICE, "index": str(out), "table2": table}
+        examples = [of_words.to_dict(), of_sentences.to_dict()]
+        print_json(found | {"examples": examples, "tags": [each.to_dict() for each in tags]})
+        return
+    print('$ esa explain "{}" "{}"'.format(*_SENTENCES))
+    print_explanation(of_sentences)
+    print(f'\n$ esa tag "{_TO_TAG}"')
+    print_tags(_TO_TAG, tags)
+    print("\nThose used the recipe `tuned`. What follows is the method of Aggarwal et al. (2014).")
+    print(f"\n$ esa explain {' '.join(_WORDS)} --index {out} --k {min(index.articles)} --top 3")
+    print_explanation(of_words)
+    if table:
+        print("\nTable 2: Spearman on WordSim-353, for the N articles that have K distinct words")
+        print_table(list(table[0]), [list(row.values()) for row in table])
+        print("The CE columns add WordNet's synonyms, related abstracts or the word's definition.")
+    print(f"\n{_NOTICE}\nFor Wikipedia, run: esa build wikipedia:simple --recipe tuned")
+
+
+def _table_2(index: "Index") -> list[dict[str, float]]:
     from esa_lucene.evaluation import evaluate
     from esa_lucene.model import ESA
     from esa_lucene.reproduce.paper import METHODS
 
-    index, rated = demo_index(out), demo_pairs()
-    shorten_later_starts(index)
-    table = []
+    table, rated = [], demo_pairs()
     for k, count in index.articles.items() if rated else ():
-        with ESA.open(out, k) as esa:
+        with ESA.open(index.folder, k) as esa:
             cells = {
                 name: evaluate(esa, rated, enrichment=enrichment).spearman
                 for name, enrichment in METHODS.items()
             }
         table.append({"K": k, "N": count, **cells})
-    with ESA.open(out, min(index.articles)) as esa:
-        explanations = [esa.explain(a, b, top=3) for a, b in _PAIRS]
-    if as_json:
-        examples = [why.to_dict() for why in explanations]
-        print_json({"corpus": _NOTICE, "index": str(out), "table2": table, "examples": examples})
-        return
-    print(_NOTICE)
-    if table:
-        print("\nTable 2: Spearman on WordSim-353 (the Wiki contexts are balanced)")
-        print_table(list(table[0]), [list(row.values()) for row in table])
-    for why in explanations:
-        print()
-        print_explanation(why, abstracts=False)
-    print(f"\nThe index is in {out}. Try: esa explain coffee tea --index {out} --k 50")
-    print(
-        "That is the paper's method. Without --index, the commands use the more accurate `tuned`."
-    )
+    return table
 
 
 def demo_pairs() -> "Dataset | None":

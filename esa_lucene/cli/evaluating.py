@@ -23,7 +23,11 @@ from esa_lucene.cli.printing import print_json
 
 Measure = Annotated[
     str | None,
-    choice("NAME", "spearman or pearson; for search, such as AP. Default: each set's usual one."),
+    choice(
+        "NAME",
+        "spearman or pearson for pairs, or a measure such as AP for search. Default: each "
+        "set's usual one.",
+    ),
 ]
 
 
@@ -31,14 +35,23 @@ Measure = Annotated[
 class SetArguments(FileOptions):
     gold: Gold = None
     task: Annotated[
-        str | None, choice("pairs|topics|neighbours|search", "Default: all that a set allows.")
+        str | None,
+        choice(
+            "pairs|topics|neighbours|search",
+            "The task to measure. Default: every task that a set allows.",
+        ),
     ] = None
     label: Annotated[
-        list[str] | None, choice("LABEL=NAME", "What a label is called, for topics.")
+        list[str] | None,
+        choice("LABEL=NAME", "Give a label a name for the topics task, as in 2=sports."),
     ] = None
-    queries: Annotated[Path | None, typer.Option(help="For search in your documents.")] = None
+    queries: Annotated[
+        Path | None,
+        typer.Option(help="A file of queries, to measure search in your own documents."),
+    ] = None
     judgments: Annotated[
-        Path | None, typer.Option(help="Their grades, as TREC or BEIR has them.")
+        Path | None,
+        typer.Option(help="The relevance judgments for --queries, in TREC's or BEIR's format."),
     ] = None
 
     def keywords(self) -> dict[str, Any]:
@@ -62,29 +75,42 @@ def evaluate(
         list[str] | None,
         choice(
             "[NAME=]DIR[,OPTION=VALUE...]",
-            "An index and its options; may be repeated. Default: ESA_INDEX, else the starter.",
+            "An index to measure, with any options of its own. May be repeated. Default: the "
+            "one that ESA_INDEX names, or the starter index.",
         ),
     ] = None,
     baseline: Annotated[
         list[str] | None,
-        choice("NAME", "tfidf, bm25 or another method's name. Differences are from the first."),
+        choice(
+            "NAME",
+            "Compare the methods with tfidf, bm25 or the method of this name. If it is "
+            "repeated, the differences are from the first.",
+        ),
     ] = None,
     scores: Annotated[
-        list[str] | None, choice("NAME=FILE", "Another program's scores, or its TREC run.")
+        list[str] | None,
+        choice(
+            "NAME=FILE", "Also measure another program, from a file of its scores or its TREC run."
+        ),
     ] = None,
     results: Annotated[
-        list[Path] | None, typer.Option(help="An earlier --out, whose figures join the table.")
+        list[Path] | None,
+        typer.Option(help="Add the figures that an earlier --out stored in this folder."),
     ] = None,
     search: Annotated[
         bool, typer.Option("--search", help="Also measure `esa search` on each index.")
     ] = False,
     measure: Measure = None,
     out: Annotated[
-        Path | None, typer.Option(help="A folder for results.csv, .tex and .json.")
+        Path | None,
+        typer.Option(help="Write results.csv, results.tex and results.json into this folder."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure methods on sets: rated pairs, topics, nearest documents and search."""
+    """Measure accuracy on benchmarks or on your own data, beside other methods.
+
+    Example: esa eval wordsim353 stsb --baseline tfidf
+    """
     from esa_lucene import evaluation
     from esa_lucene.evaluation.loading import SetOptions, load_tasks
     from esa_lucene.evaluation.results import FILES, outputs

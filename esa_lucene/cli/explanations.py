@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from esa_lucene.scoring.explanation import Explanation, SharedConcept
 
 
-def print_explanation(why: "Explanation", abstracts: bool = True) -> None:
+def print_explanation(why: "Explanation") -> None:
     print(f"{shortened(why.a, 40)} ~ {shortened(why.b, 40)}: {why.score:.4f}")
     if why.verdict:
         print(f"{why.verdict}. {why.scale_line()}")
@@ -38,7 +38,7 @@ def print_explanation(why: "Explanation", abstracts: bool = True) -> None:
         rows.append([f"({why.other_concepts:,} more)", *rest, "", ""])
     added = any(concept.added_a or concept.added_b for concept in why.concepts)
     header = ["reason", "share", "of all", "words (+ added)" if added else "words", "about"]
-    print_table(header[: 4 + abstracts], [row[: 4 + abstracts] for row in rows])
+    print_table(header, rows)
 
 
 def _title(concept: "SharedConcept") -> str:

@@ -34,16 +34,23 @@ def build(
     file_options: FileOptions,
     out: Annotated[
         Path | None,
-        typer.Option(help="The index's folder. Default: indexes/ and the source's name."),
+        typer.Option(help="The folder for the index. Default: the source's name, under indexes/."),
     ] = None,
     k: Annotated[
         str | None,
         typer.Option(
-            help="Fewest unique words in an article, such as 200,500: one index each. "
-            "Default: 100, 200 ... 2000 for Wikipedia, else 0."
+            help="How many distinct words an article needs to be a concept. 200,500 builds two "
+            "indices. Default: 0 for your own documents. For Wikipedia it is the recipe's K, "
+            "or under paper 100, 200 ... 2000."
         ),
     ] = None,
-    recipe: Annotated[str, typer.Option(help="paper, gabrilovich, tuned, or a file.")] = "paper",
+    recipe: Annotated[
+        str,
+        typer.Option(
+            help="tuned is the most accurate. paper and gabrilovich are the published baselines. "
+            "It may also be a file that `esa tune` wrote."
+        ),
+    ] = "paper",
     wikipedia: Annotated[
         bool,
         typer.Option("--wikipedia", help="Treat the source as Wikipedia, whatever its format."),
@@ -51,18 +58,24 @@ def build(
     language: Annotated[
         str | None,
         typer.Option(
-            help="A code such as de or zh. Default: what a Wikipedia says of itself, else en."
+            help="The language of the sources, such as de or zh. Default: the one that a Wikipedia "
+            "states, or en."
         ),
     ] = None,
     stemming: Annotated[
         bool | None,
-        typer.Option("--stemming/--no-stemming", help="Overrides the recipe: Porter stemming."),
+        typer.Option(
+            "--stemming/--no-stemming", help="Whether to stem English words. Default: the recipe's."
+        ),
     ] = None,
     lines: Lines = False,
     skip_bad: SkipBad = False,
     as_json: AsJson = False,
 ) -> None:
-    """Build Lucene indices from Wikipedia or from your own documents."""
+    """Build an index of concepts from a Wikipedia or from your own documents.
+
+    Example: esa build wikipedia:simple --recipe tuned
+    """
     from esa_lucene.build import build_index
 
     index = build_index(
@@ -89,7 +102,10 @@ def info(
     check: Annotated[bool, typer.Option("--check", help="Verify every file's checksum.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Describe an index."""
+    """Describe an index: its corpus, its recipe and its number of articles.
+
+    Example: esa info --index indexes/wiki --check
+    """
     from esa_lucene.index.manifest import Index
 
     opened = Index.open(index_folder(index))

@@ -12,34 +12,51 @@ if TYPE_CHECKING:
     from esa_lucene.files.records import ReadOptions
     from esa_lucene.model import ESA
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-SkipBad = Annotated[bool, typer.Option("--skip-bad", help="Count unreadable records and go on.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+SkipBad = Annotated[
+    bool, typer.Option("--skip-bad", help="Skip and count the records that cannot be read.")
+]
 Gold = Annotated[
     Path | None,
-    typer.Option(help="A folder of benchmarks, one folder each; else they are fetched."),
+    typer.Option(
+        help="A folder that has a subfolder for each benchmark. Without it, they are downloaded."
+    ),
 ]
 IndexFolder = Annotated[
     Path | None,
     typer.Option(
-        "--index", help="The folder that `esa build` made. Default: ESA_INDEX, else the starter."
+        "--index",
+        help="The folder that `esa build` made. Default: the one that ESA_INDEX names, or the "
+        "starter index.",
     ),
 ]
 K = Annotated[
-    int | None, typer.Option("--k", help="Which index to use. Default: 200, or the only K built.")
+    int | None,
+    typer.Option(
+        "--k",
+        help="Use the articles that have at least K distinct words. Default: 200, or the only "
+        "K built.",
+    ),
 ]
 ScoringFile = Annotated[
-    Path | None, typer.Option("--scoring", help="Score by this recipe file, as `esa tune` writes.")
+    Path | None,
+    typer.Option("--scoring", help="Score with the settings in this file, which `esa tune` wrote."),
 ]
 OutFile = Annotated[
     Path | None,
-    typer.Option("--out", help="Write a .csv, .tsv, .jsonl, .json or .parquet file instead."),
+    typer.Option(
+        "--out", help="Write the result to this .csv, .tsv, .jsonl, .json or .parquet file."
+    ),
 ]
-Lines = Annotated[bool, typer.Option("--lines", help="Each line of a text file is a document.")]
+Lines = Annotated[
+    bool, typer.Option("--lines", help="Read each line of a text file as a document.")
+]
 Encoding = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Default: detected, among those likely for the language."),
+    typer.Option(
+        metavar="NAME", help="The files' encoding, such as cp1250. By default it is detected."
+    ),
 ]
-_OVERRIDES = "Overrides the recipe: "
 
 
 def choice(metavar: str, help: str) -> Any:
@@ -52,8 +69,9 @@ class FileOptions:
         str | None,
         choice(
             "ROLE=COLUMN,...",
-            "Which column is a, b, rating, text, title, id, date or label: a heading, or a number "
-            "from 1. text=title+description joins two, and id=none takes no id.",
+            "Name a table's columns by heading or by number, as in text=body,id=1. The roles "
+            "are a, b, rating, text, title, id, date and label. text=title+body joins two "
+            "columns, and id=none takes no id.",
         ),
     ] = None
     encoding: Encoding = None
@@ -68,24 +86,45 @@ class FileOptions:
 class ScoringOptions:
     k: K = None
     enrichment: Annotated[
-        str | None, choice("none|wordnet|wiki|wikidef", "Context to add. Default: none.")
+        str | None,
+        choice(
+            "none|wordnet|wiki|wikidef",
+            "Add context to each text: its WordNet synonyms, the abstracts of its best "
+            "articles, or its own article's abstract. Default: none.",
+        ),
     ] = None
     context: Annotated[
         str | None,
-        choice("literal|balanced", "How it is added. Default: literal for wordnet, else balanced."),
+        choice(
+            "literal|balanced",
+            "Whether a text and its context are one query (literal), or the text outweighs "
+            "its context (balanced). Default: literal for wordnet, and otherwise balanced.",
+        ),
     ] = None
     concepts: Annotated[
-        int | None, typer.Option(help=_OVERRIDES + "how many concepts a vector keeps; 0 keeps all.")
+        int | None,
+        typer.Option(help="How many concepts a vector keeps. 0 keeps all. Default: the recipe's."),
     ] = None
     norm: Annotated[
-        str | None, choice("sqrt|length|none|cosine", _OVERRIDES + "the article length norm.")
+        str | None,
+        choice(
+            "sqrt|length|none|cosine",
+            "How an article's length lowers its weight. Default: the recipe's.",
+        ),
     ] = None
     coord: Annotated[
         bool | None,
-        typer.Option("--coord/--no-coord", help=_OVERRIDES + "favour articles with more words."),
+        typer.Option(
+            "--coord/--no-coord",
+            help="Favour the articles that have more of the text's words. Default: the recipe's.",
+        ),
     ] = None
     text_vector: Annotated[
-        str | None, choice("query|sum", _OVERRIDES + "one query, or a sum of word vectors.")
+        str | None,
+        choice(
+            "query|sum",
+            "Whether a text is one query or the sum of its words' vectors. Default: the recipe's.",
+        ),
     ] = None
     scoring: ScoringFile = None
 

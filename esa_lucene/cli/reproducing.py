@@ -14,11 +14,16 @@ def reproduce(
     out: Annotated[Path, typer.Option(help="The folder for the report.")],
     corpus: Annotated[
         list[Path] | None,
-        typer.Option(help="A Wikipedia source; may be repeated. Default: fetch the paper's dump."),
+        typer.Option(
+            help="A Wikipedia dump or folder. May be repeated. By default the paper's dump is "
+            "downloaded."
+        ),
     ] = None,
     index: Annotated[
         Path | None,
-        typer.Option(help="A built `paper` index or, with --corpus, where to build it."),
+        typer.Option(
+            help="A finished `paper` index or, with --corpus, the folder in which to build it."
+        ),
     ] = None,
     gold: Gold = None,
     k: Annotated[
@@ -28,21 +33,26 @@ def reproduce(
         bool, typer.Option(help="Measure stemming, which takes a second build of the corpus.")
     ] = True,
     stemmed_index: Annotated[
-        Path | None, typer.Option(help="As --index, for the stemmed index.")
+        Path | None, typer.Option(help="The same as --index, for the second, stemmed index.")
     ] = None,
     search: Annotated[
         bool,
         typer.Option(
-            "--search", help="Choose the literal readings afresh on the tune sets (slow)."
+            "--search",
+            help="Search the tune sets for the best literal readings of the enrichments. This is "
+            "slow.",
         ),
     ] = False,
     skip_bad: SkipBad = False,
     corpus_name: Annotated[
-        str | None, typer.Option(help="The corpus's name in the report.")
+        str | None, typer.Option(help="What the report calls the corpus.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run the ESA paper's experiments, and write its tables and figures beside its own."""
+    """Run the experiments of Aggarwal et al. (2014), and write a report.
+
+    Example: esa reproduce --out reports/paper
+    """
     from esa_lucene.base.progress import log
     from esa_lucene.index.manifest import Index
     from esa_lucene.reproduce import reproduce
@@ -77,7 +87,10 @@ def fetch(
     ],
     as_json: AsJson = False,
 ) -> None:
-    """Download data into the cache (ESA_CACHE), and print where it is."""
+    """Download a corpus or a benchmark into the cache, and print its path.
+
+    Example: esa fetch wikipedia:simple
+    """
     from esa_lucene.resources.fetch import fetch
 
     path = fetch(name)

@@ -9,7 +9,7 @@ from esa_lucene.cli.explanations import print_explanation
 from esa_lucene.cli.options import AsJson, IndexFolder, ScoringOptions, index_folder
 from esa_lucene.cli.pair_scores import print_scores, warn_empty
 from esa_lucene.cli.printing import print_json
-from esa_lucene.cli.texts import PairArguments, TextArguments
+from esa_lucene.cli.texts import PairArguments, Text, TextArguments
 
 
 def score(
@@ -18,28 +18,37 @@ def score(
     index: IndexFolder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score two texts, or each row of a file, from 0 to 1."""
+    """Say how related two texts are, from 0 to 1, or score each row of a file.
+
+    Example: esa score "a cup of tea" "hot coffee"
+    """
     esa = options.open(index_folder(index))
     batches = esa.score_batches(given.read(esa.index.language), **options.enriched)
     print_scores(batches, esa.engine.why_empty, from_file=bool(given.pairs), as_json=as_json)
 
 
 def explain(
-    a: str,
-    b: str,
+    a: Text,
+    b: Text,
     given: TextArguments,
     options: ScoringOptions,
     index: IndexFolder = None,
     top: Annotated[
         int | None,
         typer.Option(
-            min=1, help="How many concepts to show. Default: 10; 50 on a page; all in JSON."
+            min=1,
+            help="How many reasons to show. Default: 10 in the table, 50 in HTML and all in JSON.",
         ),
     ] = None,
-    html: Annotated[Path | None, typer.Option(help="Also write the explanation as a page.")] = None,
+    html: Annotated[
+        Path | None, typer.Option(help="Also write the explanation to this HTML file.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Split a score among the concepts that two texts share."""
+    """Score two texts, and give the reasons and what differs.
+
+    Example: esa explain "The drug is safe." "The medicine is not safe."
+    """
     esa = options.open(index)
     a, b = given.texts(a, b, language=esa.index.language)
     explanation = esa.explain(a, b, top=top or (None if as_json else 10), **options.enriched)

@@ -24,15 +24,21 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class ServerOptions:
     host: Annotated[
-        str, typer.Option(help="Any but a loopback address needs a token in ESA_TOKEN.")
+        str,
+        typer.Option(help="The address to listen on. Any but loopback needs a token in ESA_TOKEN."),
     ] = "127.0.0.1"
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes a free one.")
+    ] = 8000
     allow_host: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME[:PORT]", help="A public name of the server, as behind a proxy."),
+        typer.Option(
+            metavar="NAME[:PORT]",
+            help="Also answer under this host name, as behind a proxy. May be repeated.",
+        ),
     ] = None
     collection: Annotated[
-        Path | None, typer.Option(help="A folder that `esa collect` made, to be served too.")
+        Path | None, typer.Option(help="Also serve this collection, which `esa collect` made.")
     ] = None
 
     def serve(self, parts: Callable[[], Sequence["Part"]]) -> None:
@@ -45,7 +51,10 @@ class ServerOptions:
 def serve(
     server: ServerOptions, index: IndexFolder = None, k: K = None, scoring: ScoringFile = None
 ) -> None:
-    """Serve an API, and a page where one can see why."""
+    """Serve a web page and a JSON API for an index or a collection.
+
+    Example: esa serve --collection indexes/notes
+    """
 
     def parts() -> list["Part"]:
         from esa_lucene.server import Latest, scoring_part

@@ -27,7 +27,10 @@ def tag(
     out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Tag a text, or each text of a file, with the articles that it names or is about."""
+    """Tag a text, or each text of a file, with the articles that it names or is about.
+
+    Example: esa tag "The central bank raised interest rates."
+    """
     from esa_lucene.classification import tagging
 
     esa = options.open(index)
@@ -45,7 +48,13 @@ def tag(
             else:
                 yield {"id": document.id, "text": document.text, "found": tags} | _columns(tags)
 
-    deliver(records(), _RECORD, out, as_json, _print_line if given.file else _print_tags)
+    def show(record: dict[str, Any]) -> None:
+        if given.file:
+            print_row(record["id"], "; ".join(record["tags"]))
+        else:
+            print_tags(record["text"], record["found"])
+
+    deliver(records(), _RECORD, out, as_json, show)
 
 
 def _columns(tags: list["Tag"]) -> dict[str, list[Any]]:
@@ -56,18 +65,15 @@ def _columns(tags: list["Tag"]) -> dict[str, list[Any]]:
     }
 
 
-def _print_line(record: dict[str, Any]) -> None:
-    print_row(record["id"], "; ".join(record["tags"]))
-
-
-def _print_tags(record: dict[str, Any]) -> None:
+def print_tags(text: str, tags: list["Tag"]) -> None:
+    """A table of one text's tags, with links where they have any."""
     rows = []
-    for each in record["found"]:
-        written = dict.fromkeys(record["text"][start:end] for start, end in each.mentions)
+    for each in tags:
+        written = dict.fromkeys(text[start:end] for start, end in each.mentions)
         named = shortened(", ".join(written), 40) or "(not named)"
         rows.append([shortened(each.title, 80), f"{each.score:.2f}", named, each.url or ""])
     if rows:
-        columns = 4 if record["urls"] else 3
+        columns = 4 if any(each.url for each in tags) else 3
         print_table(
             ["tag", "score", "in the text", "link"][:columns], (row[:columns] for row in rows)
         )

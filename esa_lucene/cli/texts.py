@@ -15,14 +15,16 @@ if TYPE_CHECKING:
     from esa_lucene.sources.reading import Document
 
 Pair = tuple[str, str]
-OptionalText = Annotated[str | None, typer.Argument(show_default=False)]
+_TEXT = "A word, or any text in quotes."
+Text = Annotated[str, typer.Argument(help=_TEXT)]
+OptionalText = Annotated[str | None, typer.Argument(help=_TEXT, show_default=False)]
 
 
 @dataclass(frozen=True)
 class TextArguments:
-    files: Annotated[bool, typer.Option("--files", help="The arguments are paths of texts.")] = (
-        False
-    )
+    files: Annotated[
+        bool, typer.Option("--files", help="Read each text from the file that its argument names.")
+    ] = False
     encoding: Encoding = None
 
     def texts(self, *arguments: str, language: str = "en") -> list[str]:
@@ -46,7 +48,8 @@ class PairArguments(TextArguments, FileOptions):
     pairs: Annotated[
         Path | None,
         typer.Option(
-            "--pairs", help="A table of pairs, a folder of them, or - for standard input."
+            "--pairs",
+            help="Score each row of this table. It may also be a folder, or - for standard input.",
         ),
     ] = None
 
@@ -70,7 +73,8 @@ class DocumentArguments(TextArguments, FileOptions):
     file: Annotated[
         Path | None,
         typer.Option(
-            help="A text on each line, a table, a PDF, a folder, a dump, or - for standard input."
+            help="Read the texts from this table, document, folder or file of lines, or - for "
+            "standard input."
         ),
     ] = None
     skip_bad: SkipBad = False

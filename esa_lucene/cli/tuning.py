@@ -17,20 +17,28 @@ def tune(
     reading: SetArguments,
     sets: Annotated[
         list[str] | None,
-        typer.Argument(help="Tune sets, or your own as for `esa eval`. Default: men and sts2013."),
+        typer.Argument(
+            help="The names of tune sets, or your own files as for `esa eval`. Default: men and "
+            "sts2013."
+        ),
     ] = None,
-    out: Annotated[Path | None, typer.Option(help="A new file for the recipe.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write the fitted settings to this new file.")
+    ] = None,
     index: IndexFolder = None,
     k: K = None,
-    folds: Annotated[int, typer.Option(help="For cross-validation.")] = 3,
+    folds: Annotated[int, typer.Option(help="The number of folds for cross-validation.")] = 3,
     measure: Measure = None,
     hold: Annotated[
-        list[str] | None, typer.Option(help="A setting to leave as it is; may be repeated.")
+        list[str] | None, typer.Option(help="Leave this setting as it is. May be repeated.")
     ] = None,
     scoring: ScoringFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search the scoring on any tasks, with cross-validation. The index stays as it is."""
+    """Fit the scoring to your own ratings, with cross-validation. The index is not changed.
+
+    Example: esa tune ratings.csv --out mine.json
+    """
     from esa_lucene.evaluation import tuning
     from esa_lucene.evaluation.loading import SetOptions, load_tasks
 

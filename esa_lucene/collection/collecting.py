@@ -55,10 +55,11 @@ def collect(
     lines: bool = False,
     skip_bad: bool = False,
 ) -> Changes:
-    """Add documents to the collection in `out`, which is made if there is none.
+    """Add documents to the collection in the folder `out`, and return what changed.
 
-    `sources` are paths, a data frame or dicts. A document replaces the one with its id. The
-    keywords are the options of `esa collect`.
+    `sources` are paths, a data frame, or dicts with an `id` and a `text`. A document replaces the
+    stored one with its id, and the collection is made if there is none. `index` is an open `ESA` or
+    an index's folder. The keywords are the options of `esa collect`.
     """
     out, options = Path(out).expanduser().absolute(), ReadOptions(columns, encoding, lines)
     unwanted = [remove] if isinstance(remove, str) else list(map(str, remove))

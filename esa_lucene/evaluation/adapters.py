@@ -9,7 +9,10 @@ from esa_lucene.model import ESA
 
 
 def as_method(given: Any, **options: Any) -> Method:
-    """`options` go to an `ESA`'s methods, or to each call of a function or of `encode`."""
+    """Make a method to evaluate from an `ESA`, a baseline's name, a function or an encoder.
+
+    `options` go to the `ESA`'s methods, or to each call of the function or of `encode`.
+    """
     if isinstance(given, Method):
         return given
     if isinstance(given, str):

@@ -74,7 +74,7 @@ def load_dataset(name_or_file: PathName, gold: PathName | None = None) -> Datase
 
 
 def load_tune_set(name_or_file: PathName, gold: PathName | None = None) -> Dataset:
-    """As `load_dataset`, without the pairs of any report set. A file is read whole."""
+    """Load a benchmark's tune part, without the pairs that a report set rates, or a whole file."""
     pairs: Any = load_tasks(name_or_file, SetOptions(gold, "pairs"), tuning=True)[0]
     return pairs
 

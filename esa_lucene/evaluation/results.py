@@ -65,7 +65,10 @@ class Cell(NamedTuple):
 
 @dataclass
 class Results:
-    """Every method is measured on the same resamples, so any two can be compared later."""
+    """The figures of some methods on some sets. Printing it gives a table.
+
+    Every method is measured on the same resamples, so any two can be compared later.
+    """
 
     draws: dict[RowHeading, dict[str, Draws]] = field(default_factory=dict)
     methods: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -121,7 +124,7 @@ class Results:
         return Results(draws, self.methods | other.methods, self.baseline or other.baseline)
 
     def table(self) -> Table:
-        """Under each row of figures, their differences from the baseline."""
+        """The results as a table, with the differences from the baseline under each row."""
         cells, lines = {(cell.row, cell.method): cell for cell in self.cells()}, []
         for row in self.draws:
             found = [cells.get((row, name)) for name in self.methods]
@@ -148,6 +151,7 @@ class Results:
         ]
 
     def to_dict(self) -> dict[str, Any]:
+        """The content of results.json."""
         return {
             "results": self.records(),
             "baseline": self.baseline,
@@ -158,7 +162,7 @@ class Results:
         }
 
     def write(self, out: PathName) -> None:
-        """results.csv, results.tex, and results.json, which `load` reads."""
+        """Write results.csv, results.tex and results.json into a folder, which `load` can read."""
         records = self.records()
         draws = [
             {name: [each.value, *each.resampled.round(7)] for name, each in by_method.items()}
@@ -202,9 +206,11 @@ def evaluate_all(
     out: PathName | None = None,
     **set_options: Any,
 ) -> Results:
-    """Every method on every set. `set_options` are the fields of `SetOptions`, such as `gold`.
+    """Measure every method on every set, and return the results.
 
-    `baseline` is one of the methods, by default the first; or "tfidf" or "bm25", which is added.
+    `methods` maps names to methods. `baseline` is one of those names, by default the first, or
+    "tfidf" or "bm25", which is then added. `out` is a folder for the results. `set_options` are the
+    fields of `SetOptions`, such as `gold`.
     """
     if baseline in BASELINES and baseline not in methods:
         methods = {**methods, baseline: baseline}

@@ -105,7 +105,7 @@ class Index:
         return lucene_folder(self.data, k if k == ALL_ARTICLES else self.choose_k(k))
 
     def article_url(self, title: str) -> str | None:
-        """For Wikipedia. Where the source did not name its wiki, that of its language."""
+        """The address of a Wikipedia article, or None if the index is of other documents."""
         known = self.wikipedia and self.language != OTHER_LANGUAGE
         usual = f"https://{self.language}.wikipedia.org/wiki/" if known else None
         start = self.build.details.get("article_url") or usual

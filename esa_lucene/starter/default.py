@@ -40,7 +40,7 @@ def made_starter(folder: Path) -> Path:
         from esa_lucene.starter.corpus import build_starter_index
 
         make_writable(folder.parent)
-        log.warning("Building it, offline and only this once, which takes a minute or two.")
+        log.warning("Building the starter index. That takes about a minute, only this once.")
         with FileLock(folder.with_suffix(".lock")):
             if not _is_whole(folder):
                 build_starter_index(folder)

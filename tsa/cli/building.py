@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 Sources = Annotated[list[Path], typer.Argument(help="Files or folders of dated text.")]
 Language = Annotated[
-    str | None, typer.Option(help="A code such as de. Default: the index's, or en.")
+    str | None,
+    typer.Option(help="The language of the text, such as de. Default: the index's, or en."),
 ]
 
 
@@ -33,15 +34,22 @@ def build(
     sources: Sources,
     file_options: FileOptions,
     index: IndexFolder = None,
-    tags: Annotated[Path | None, typer.Option(help="Or a file of tagged items.")] = None,
+    tags: Annotated[
+        Path | None,
+        typer.Option(
+            help="Take the concepts from this file of tagged items, in place of an index."
+        ),
+    ] = None,
     out: Annotated[
-        Path | None, typer.Option(help="The model's folder. Default: in indexes/.")
+        Path | None, typer.Option(help="The folder for the model. Default: one under indexes/.")
     ] = None,
     k: K = None,
     bin: Annotated[
         str | None,
         typer.Option(
-            metavar="day|week|month|year|decade", help="Default: the finest that the dates name."
+            metavar="day|week|month|year|decade",
+            help="The unit of time in which documents are counted. Default: the finest that the "
+            "dates give.",
         ),
     ] = None,
     date_order: DateOrder = None,
@@ -49,7 +57,10 @@ def build(
     skip_bad: SkipBad = False,
     as_json: AsJson = False,
 ) -> None:
-    """Build a time series for every concept."""
+    """Build a model of how often each word and concept appears in dated text.
+
+    Example: tsa build news.jsonl --out indexes/news
+    """
     from tsa.series.build import build_model
     from tsa.series.repositories import ESAConcepts, TagConcepts
 
@@ -71,7 +82,10 @@ def build(
 
 
 def info(model: Model, as_json: AsJson = False) -> None:
-    """Describe a model, and verify its files and its concepts."""
+    """Describe a model, and verify its files and its concepts.
+
+    Example: tsa info --model indexes/news
+    """
     from tsa.series.stored import StoredModel
 
     stored = StoredModel(model)
@@ -83,7 +97,7 @@ def sample_pairs(
     sources: Sources,
     file_options: FileOptions,
     count: Annotated[int, typer.Option(min=1, help="How many pairs to draw.")] = 300,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of the random draw.")] = 0,
     date_order: DateOrder = None,
     language: Language = None,
     skip_bad: SkipBad = False,

@@ -9,6 +9,7 @@ import typer
 from esa_lucene.base import log
 from esa_lucene.cli import DEMO_INDEX, AsJson, Gold, demo_index, demo_pairs, print_json, print_table
 from tsa.cli.building import print_model
+from tsa.cli.exploring import bursts
 from tsa.cli.options import Concepts, ModelOptions
 from tsa.cli.scoring import print_explanation
 
@@ -19,8 +20,10 @@ _NOTICE = (
 
 
 def demo(
-    out: Annotated[Path, typer.Option(help="Where to leave the model.")] = Path("indexes/sotu"),
-    index: Annotated[Path, typer.Option(help="Where `esa demo` has its index.")] = DEMO_INDEX,
+    out: Annotated[Path, typer.Option(help="The folder for the model.")] = Path("indexes/sotu"),
+    index: Annotated[
+        Path, typer.Option(help="The folder of the index that `esa demo` makes.")
+    ] = DEMO_INDEX,
     as_json: AsJson = False,
 ) -> None:
     """Run TSA offline on the State of the Union messages."""
@@ -47,9 +50,10 @@ def demo(
     if spearman:
         print("\nSpearman on WordSim-353")
         print_table(labels, [list(spearman.values())])
-    print()
+    print(f"\n$ tsa explain war peace --model {out}")
     print_explanation(why, top=10)
-    print(f"\nTry: tsa bursts --from 1940s --to 1940s --model {out}")
+    print(f"\n$ tsa bursts war --top 5 --passages 0 --model {out}")
+    bursts(ModelOptions(out), "war", top=5, passages=0)
 
 
 def reproduce(
@@ -59,7 +63,10 @@ def reproduce(
     concepts: Concepts = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run the authors' experiments, beside two controls and the published figures."""
+    """Run the experiments of Radinsky et al. (2011), with two controls, and write a report.
+
+    Example: tsa reproduce --model indexes/news --out reports/tsa
+    """
     from tsa.reproduce import reproduce
 
     done = reproduce(model.open(concepts=concepts), out, gold)

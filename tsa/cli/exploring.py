@@ -18,21 +18,32 @@ if TYPE_CHECKING:
     from tsa.series.timeline import Passage
 
 Texts = Annotated[list[str], typer.Argument(metavar="TEXT...", help="Words, or phrases in quotes.")]
-Top = Annotated[int, typer.Option(min=1, help="How many to show.")]
-Control = Annotated[str | None, choice("shuffled", "Give the documents each other's dates.")]
+Phrase = Annotated[str, typer.Argument(help="A word, or a phrase in quotes.")]
+Top = Annotated[int, typer.Option(min=1, help="How many rows to show.")]
+Control = Annotated[
+    str | None,
+    choice("shuffled", "Shuffle the documents' dates, to see what chance alone would give."),
+]
 
 
 def series(
     texts: Texts,
     model: ModelOptions,
     bin: Annotated[
-        str | None, choice("day|week|month|year|decade", "Default: month, or the model's own.")
+        str | None,
+        choice(
+            "day|week|month|year|decade",
+            "The unit of time. Default: month, or the model's own if that is longer.",
+        ),
     ] = None,
     concept: AsConcept = False,
     out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Count the documents that have a word, a phrase or a concept, bin by bin."""
+    """Count the documents that have a word or a phrase, in each month or other unit of time.
+
+    Example: tsa series covid "united nations" --model indexes/news
+    """
     tsa = model.open(bin=bin)
     lines = [tsa.series(text, concept) for text in texts]
     for text, points in zip(texts, lines, strict=True):
@@ -57,11 +68,16 @@ def series(
 def plot(
     texts: Texts,
     model: ModelOptions,
-    out: Annotated[Path, typer.Option(help="A PNG, PDF or SVG file.")] = Path("tsa-plot.png"),
+    out: Annotated[Path, typer.Option(help="The PNG, PDF or SVG file to write.")] = Path(
+        "tsa-plot.png"
+    ),
     bin: Bin = None,
     concept: AsConcept = False,
 ) -> None:
-    """Draw how often words appear over time, as the authors do for war and peace."""
+    """Draw how often some words appear over time.
+
+    Example: tsa plot war peace --out war.png --model indexes/news
+    """
     from tsa.plots import plot_words
 
     plot_words(model.open(bin=bin), texts, out, concept)
@@ -69,19 +85,26 @@ def plot(
 
 
 def related(
-    text: str,
+    text: Phrase,
     model: ModelOptions,
     top: Top = 10,
     bin: Bin = None,
     shift: Annotated[
-        int | None, typer.Option(help="The largest lead or lag. Default: 7 days, or a few bins.")
+        int | None,
+        typer.Option(
+            help="The largest lead or lag to try, in bins. Default: 7 days, 4 weeks, or 3 months "
+            "or years."
+        ),
     ] = None,
     concept: AsConcept = False,
     passages: Passages = 0,
     control: Control = None,
     as_json: AsJson = False,
 ) -> None:
-    """List what rises with a word and belongs with it, by shared documents or by concepts."""
+    """List the names that rise with a word, and share its documents or its concepts.
+
+    Example: tsa related ebola --model indexes/news
+    """
     tsa = _open_for_names(model, bin, control)
     found = tsa.related(text, top, concept, passages, **({} if shift is None else {"shift": shift}))
     header = "name", "score", f"lag ({tsa.timeline.unit}s)", "peak", "apart", "together", "with"
@@ -92,18 +115,27 @@ def related(
 def bursts(
     model: ModelOptions,
     text: Annotated[
-        str | None, typer.Argument(help="A word, or a phrase in quotes, for its own bursts.")
+        str | None,
+        typer.Argument(help="A word, or a phrase in quotes. Without it, all names are tried."),
     ] = None,
     top: Top = 10,
     bin: Bin = None,
     concept: AsConcept = False,
     passages: Annotated[
-        int | None, typer.Option(min=0, help="For each row. Default: 2 with a TEXT, else none.")
+        int | None,
+        typer.Option(
+            min=0,
+            help="How many passages to show for each row. Default: 2 with a TEXT, and otherwise "
+            "none.",
+        ),
     ] = None,
     control: Control = None,
     as_json: AsJson = False,
 ) -> None:
-    """List what stood out in a period, or when one word did."""
+    """List the times when a word stood out, or the names that stood out in a period.
+
+    Example: tsa bursts --from 2020 --to 2020 --model indexes/news
+    """
     tsa = _open_for_names(model, bin, control)
     if text is not None and not tsa.timeline.counts(text, concept).any():
         raise InputError(f"No document of the period has {shortened(text, 60)!r}.")
@@ -120,14 +152,17 @@ def bursts(
 
 
 def passages(
-    text: str,
+    text: Phrase,
     model: ModelOptions,
     top: Top = 10,
     bin: Bin = None,
     concept: AsConcept = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show the passages behind a word's peaks, with their dates."""
+    """Show the passages behind a word's peaks, with their dates.
+
+    Example: tsa passages "oil spill" --model indexes/news
+    """
     found = model.open(bin=bin).passages(text, top, concept)
     if not found:
         log.warning("No document of the period has %r.", shortened(text, 60))

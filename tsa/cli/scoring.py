@@ -11,6 +11,7 @@ from esa_lucene.cli import (
     AsJson,
     OutFile,
     PairArguments,
+    Text,
     TextArguments,
     choice,
     deliver,
@@ -31,27 +32,35 @@ _MATCHES_WITH_PASSAGES = 5
 def score(
     given: PairArguments, model: ModelOptions, options: ScoringOptions, as_json: AsJson = False
 ) -> None:
-    """Score two texts, or each row of a file."""
+    """Say how far the concepts of two texts rise and fall together, or score a file of pairs.
+
+    Example: tsa score war peace --model indexes/news
+    """
     tsa = model.open(**vars(options))
     batches = tsa.score_batches(given.read(tsa.stored.language))
     print_scores(batches, tsa.why_empty, from_file=bool(given.pairs), as_json=as_json)
 
 
 def explain(
-    a: str,
-    b: str,
+    a: Text,
+    b: Text,
     given: TextArguments,
     model: ModelOptions,
     options: ScoringOptions,
-    top: Annotated[int, typer.Option(min=1, help="Matches to list; JSON has all.")] = 20,
-    plot: Annotated[Path | None, typer.Option(help="Draw the best matches: PNG, PDF, SVG.")] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many matches to list. JSON has all.")] = 20,
+    plot: Annotated[
+        Path | None, typer.Option(help="Also draw the best matches in this PNG, PDF or SVG file.")
+    ] = None,
     passages: Annotated[
         int,
         typer.Option(min=0, help="How many passages to show for each of the best five matches."),
     ] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """List the matched concepts, with their Q and lag."""
+    """Score two texts, and list the pairs of concepts whose series match.
+
+    Example: tsa explain war peace --model indexes/news
+    """
     (a, b), tsa = given.texts(a, b), model.open(**vars(options))
     why = tsa.explain(a, b)
     if not why.matches:
@@ -78,19 +87,28 @@ def explain(
 
 
 def periods(
-    a: str,
-    b: str,
+    a: Text,
+    b: Text,
     given: TextArguments,
     model: ModelOptions,
     options: ScoringOptions,
     by: Annotated[
-        str | None, choice("month|year|decade", "Default: year; for 40 years or more, decade.")
+        str | None,
+        choice(
+            "month|year|decade",
+            "The length of a period. Default: year, or decade for 40 years or more.",
+        ),
     ] = None,
-    plot: Annotated[Path | None, typer.Option(help="Also draw it: PNG, PDF or SVG.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="Also draw the result in this PNG, PDF or SVG file.")
+    ] = None,
     out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score two texts period by period, beside what chance would give."""
+    """Score two texts period by period, beside what chance would give.
+
+    Example: tsa periods war peace --by decade --model indexes/news
+    """
     (a, b), tsa = given.texts(a, b), model.open(**vars(options))
     scores = tsa.periods(a, b, by)
     _warn_if_empty(tsa, a, b)
@@ -135,36 +153,28 @@ def print_explanation(why: "Explanation", top: int) -> None:
     print(f"{shortened(why.a, 40)} ~ {shortened(why.b, 40)}: {why.score:.4f}")
     if why.static_share:
         print(f"Of that, {why.static_share:.4f} is ESA's.")
+    timed, shared = _timed(why), [match for match in why.matches if match.is_shared]
+    # A match that adds nothing is no reason.
+    telling = [match for match in timed if round(match.share, 4)]
+    listed = telling[:top]
     rows: list[list[Any]] = [
-        [
-            shortened(m.concept_a, 36),
-            shortened(m.concept_b, 36),
-            m.q,
-            m.chance,
-            m.lag,
-            f"{m.share:.4f}",
-        ]
-        for m in _timed(why)[:top]
+        [shortened(m.concept_a, 36), shortened(m.concept_b, 36), m.q, m.chance, m.lag, m.share]
+        for m in listed
     ]
-    if shared := [match for match in why.matches if match.is_shared]:
+    if shared:
         names, total = "; ".join(m.concept_a for m in shared), sum(m.share for m in shared)
         rows.insert(
-            0,
-            [f"({len(shared)} equal names)", shortened(names, 36), 1.0, None, None, f"{total:.4f}"],
+            0, [f"({len(shared)} equal names)", shortened(names, 36), 1.0, None, None, total]
         )
-    header = [
-        shortened(why.a, 36),
-        shortened(why.b, 36),
-        "Q",
-        "chance",
-        f"lag ({why.bin}s)",
-        "share",
-    ]
-    if not any(match.chance for match in why.matches):
-        for row in (header, *rows):
-            del row[3]
+    header = [shortened(why.a, 36), shortened(why.b, 36), "Q", "chance", f"lag ({why.bin}s)"]
+    columns = [at for at in range(5) if at != 3 or any(match.chance for match in listed)]
     if rows:
-        print_table(header, rows)
+        print_table(
+            [*(header[at] for at in columns), "share"],
+            ([*(row[at] for at in columns), f"{row[-1]:.4f}"] for row in rows),
+        )
+    if idle := len(timed) - len(telling):
+        print(f"Matches that add nothing to the score: {idle}.")
 
 
 def _band(value: Any, low: Any, high: Any) -> str:

@@ -10,7 +10,10 @@ if TYPE_CHECKING:
 
 
 def serve(model: ModelOptions, server: ServerOptions) -> None:
-    """As `esa serve`, with series, related concepts, bursts and passages."""
+    """Serve the page and the API of `esa serve`, with a view of a model's time series.
+
+    Example: tsa serve --model indexes/news
+    """
 
     def parts() -> list["Part"]:
         from esa_lucene.server import Latest, scoring_part

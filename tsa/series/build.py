@@ -36,10 +36,11 @@ def build_model(
     skip_bad: bool = False,
     replace: bool = True,
 ) -> StoredModel:
-    """Count the concepts of a repository, or of an ESA index's folder, in dated text.
+    """Build a TSA model in the folder `out` from files of dated text, and return it.
 
-    `bin` defaults to the finest of day, month and year that the dates name. Without `replace`, a
-    model in `out` that was made from anything else is left alone.
+    `concepts` is an ESA index's folder, or a repository of your own. `bin` defaults to the finest
+    of day, month and year that the dates give. Without `replace`, a model in `out` that was made
+    from anything else is left alone. The other keywords are the options of `tsa build`.
     """
     if bin not in (None, *BINS):
         raise InputError(f"There is no bin {bin!r}. Choose from: {', '.join(BINS)}.")
