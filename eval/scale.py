@@ -1,109 +1,136 @@
-"""Measures how time and memory grow: with the corpus, at the paper's size, and with many pairs."""
+"""Builds and scores at the size of a whole Wikipedia, from a corpus that is repeated.
+
+It needs Linux, lbzip2 and the `benchmark` dependency group. Each part rewrites its own section of
+the results.
+"""
 
 import argparse
 import itertools
 import random
 import re
-import sys
+import subprocess
 import tarfile
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from xml.sax.saxutils import escape
 
-from measuring import (
-    ESA,
-    Cost,
-    disk_bytes,
-    distinct_inputs,
-    hardware,
-    measure,
-    write_pairs,
-    write_table,
-)
+import psutil
+from measuring import ESA, Row, disk_bytes, distinct_inputs, hardware, write_pairs, write_table
 
 from esa_lucene import Index
 from esa_lucene.sources.corpus import Corpus
 
-PAGES = 1_000_000
+WIKIPREP_PAGES, PARQUET_PAGES, _FILES, _SECONDS_TO_THE_KILL = 1_000_000, 2_000_000, 20, 200
+HEADER = ["Work", "Time", "Peak memory", "Without mapped files"]
 _NOT_XML = re.compile("[\\x00-\\x08\\x0b-\\x1f\\ufffe\\uffff]")
-_LETTERS = str.maketrans("0123456789", "abcdefghij")
+_LATE_NAME = re.compile(r"(?<=[a-z,] )[K-Z][a-z]{6,}")
 
 
-def wikiprep_pages(corpus: Path) -> Iterator[str]:
-    """The corpus over and over, under new titles and at new lengths."""
-    articles, choose = list(Corpus([corpus]).pages()), random.Random(0)
-    for number, page in zip(range(PAGES), itertools.cycle(articles)):
+def repeated(corpus: Path, count: int) -> Iterator[dict[str, str]]:
+    """The corpus over and over. Each copy respells its titles and some names, so the words grow."""
+    articles = list(Corpus([corpus]).pages())
+    for number, page in zip(range(count), itertools.cycle(articles)):
         copy = number // len(articles)
-        title = f"{page.title} {str(copy).translate(_LETTERS)}" if copy else page.title
-        text = page.text[: int(len(page.text) * choose.uniform(0.7, 1))] if copy else page.text
-        clean = escape("".join(filter(str.isprintable, title)))
-        body = escape(_NOT_XML.sub("", text), {"'": "&apos;"}).replace("\n", "\n<h1>More</h1>\n", 1)
-        yield f'<page id="{number}">\n<title>{clean}</title>\n<text>{body}</text>\n</page>\n'
+        ending = f"q{chr(ord('a') + copy % 26)}" * bool(copy)
+        text = _LATE_NAME.sub(rf"\g<0>{ending}", page.text, 5)
+        yield {"id": str(number), "title": f"{page.title} {ending}".strip(), "text": text}
 
 
-def write_dump(corpus: Path, work: Path) -> tuple[Path, int]:
+def write_wikiprep(corpus: Path, work: Path) -> Path:
+    """As the paper's dump is packed."""
     plain, packed = work / "generated.hgw.xml", work / "generated.tar"
     with plain.open("w", encoding="utf-8", errors="replace") as file:
-        file.writelines(
-            itertools.chain(["<mediawiki>\n"], wikiprep_pages(corpus), ["</mediawiki>"])
-        )
-    size = plain.stat().st_size
+        file.write("<mediawiki>\n")
+        for page in repeated(corpus, WIKIPREP_PAGES):
+            title = escape("".join(filter(str.isprintable, page["title"])))
+            text = escape(_NOT_XML.sub("", page["text"]), {"'": "&apos;"})
+            file.write(f'<page id="{page["id"]}">\n<title>{title}</title>\n')
+            file.write(f"<text>{text}</text>\n</page>\n")
+        file.write("</mediawiki>")
     with tarfile.open(packed, "w") as archive:
         archive.add(plain, plain.name)
     plain.unlink()
-    measure(["lbzip2", packed])
-    return work / "generated.tar.bz2", size
+    subprocess.run(["lbzip2", packed], check=True)
+    return work / "generated.tar.bz2"
 
 
-def row(work: str, cost: Cost, note: str = "") -> list[str]:
-    return [work, f"{cost.seconds:,.0f} s", f"{cost.peak_bytes / 1e9:.2f} GB", note]
+def write_parquet(corpus: Path, work: Path) -> Path:
+    """As Wikimedia's edition is packed."""
+    from pyarrow import Table, parquet
+
+    (folder := work / "pages").mkdir()
+    site = {"url": "https://en.wikipedia.org/wiki/"}
+    pages = (page | site for page in repeated(corpus, PARQUET_PAGES))
+    for part in range(_FILES):
+        rows = list(itertools.islice(pages, PARQUET_PAGES // _FILES))
+        parquet.write_table(Table.from_pylist(rows), folder / f"{part:02}.parquet", 1000)
+    return folder
 
 
-def rows(corpus: Path, gold: Path, work: Path) -> Iterator[list[str]]:
-    first, index = min(corpus.iterdir()), work / "all"
-    one = measure([*ESA, "build", first, "--wikipedia", "--out", work / "one"])
-    whole = measure([*ESA, "build", corpus, "--wikipedia", "--out", index])
-    yield row("`esa build`, the first part", one)
-    yield row("`esa build`, all parts", whole, f"{whole.seconds / one.seconds:.1f} times one part")
-    words, choose = distinct_inputs(first, 0, 40_000)[1], random.Random(0)
-    for count in (100_000, 1_000_000):
-        drawn = ((choose.choice(words), choose.choice(words)) for _ in range(count))
-        pairs = write_pairs(work / "pairs.tsv", drawn)
-        cost = measure([*ESA, "score", "--pairs", pairs, "--index", index])
-        yield row(f"`esa score --pairs`, {cost.output.count(chr(10)):,} pairs of words", cost)
-    # In a process of its own: a child's peak memory is never below its parent's at the fork.
-    made = measure([sys.executable, __file__, "--corpus", corpus, "--dump-into", work])
-    dump, size = made.output.splitlines()
-    cost = measure([*ESA, "reproduce", "--corpus", dump, "--gold", gold, "--out", work / "report"])
-    built = Index.open(work / "report" / "index")
-    yield row(
-        f"`esa reproduce`, {built.pages['read']:,} generated pages, {int(size) / 1e9:.2f} GB of "
-        "Wikiprep XML in a `.tar.bz2`",
-        cost,
-        f"Two builds and the report. N={built.articles[200]:,} at K=200; "
-        f"the index takes {disk_bytes(built.folder) / 1e9:.1f} GB",
-    )
+def watched(work: str, arguments: list[Any], kill_after: float | None = None) -> Row:
+    """The time of an `esa` command, and its highest memory with and without mapped files."""
+    command, start = [*ESA, *map(str, arguments)], time.perf_counter()
+    resident = own = 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                now = process.memory_info()
+                resident, own = max(resident, now.rss), max(own, now.rss - now.shared)
+                if kill_after and time.perf_counter() - start > kill_after:
+                    process.kill()
+            time.sleep(0.02)
+    if bool(process.returncode) != bool(kill_after):
+        raise subprocess.CalledProcessError(process.returncode, command)
+    sizes = (f"{size / 1e9:.2f} GB" for size in (resident, own))
+    return [work, f"{time.perf_counter() - start:,.0f} s", *sizes]
+
+
+def paper(options: argparse.Namespace, work: Path) -> tuple[Path, Path, list[Row]]:
+    """`paper` on a million pages of Wikiprep XML"""
+    dump, report = write_wikiprep(options.corpus, work), work / "report"
+    run = ["reproduce", "--corpus", dump, "--gold", options.gold, "--no-stemming", "--out", report]
+    return dump, report / "index", [watched("`esa reproduce --no-stemming`, with 20 indices", run)]
+
+
+def tuned(options: argparse.Namespace, work: Path) -> tuple[Path, Path, list[Row]]:
+    """`tuned` on two million pages of Parquet"""
+    source, out = write_parquet(options.corpus, work), work / "index"
+    build = ["build", source, "--recipe", "tuned", "--out", out]
+    killed = watched("`esa build`, until it is killed", build, _SECONDS_TO_THE_KILL)
+    return source, out, [killed, watched("`esa build`, resumed to its end", build)]
+
+
+def scoring(corpus: Path, index: Path, work: Path) -> Iterator[Row]:
+    texts, words = distinct_inputs(min(corpus.glob("*.xz")), 6000, 40_000)
+    for noun, sides in {"pairs of 60-word texts": texts, "pairs of words": words}.items():
+        pairs = write_pairs(work / "pairs.tsv", zip(sides[::2], sides[1::2], strict=True))
+        score = ["score", "--pairs", pairs, "--index", index]
+        yield watched(f"`esa score --pairs`, {len(sides) // 2:,} {noun}", score)
 
 
 def main() -> None:
+    parts: dict[str, Callable[..., tuple[Path, Path, list[Row]]]] = {"paper": paper, "tuned": tuned}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path, required=True, help="a folder of equal parts")
-    parser.add_argument("--gold", type=Path)
-    parser.add_argument("--dump-into", type=Path, help="only generate the dump (needs lbzip2)")
+    parser.add_argument("--corpus", type=Path, required=True, help="a folder of .jsonl.xz files")
+    parser.add_argument("--gold", type=Path, required=True)
+    parser.add_argument("--only", choices=parts)
     parser.add_argument("--out", type=Path, default=Path("eval/results/scale.md"))
     options = parser.parse_args()
-    if options.dump_into:
-        print(*write_dump(options.corpus, options.dump_into), sep="\n")
-        return
-    if not options.gold:
-        parser.error("--gold is needed")
-    with tempfile.TemporaryDirectory() as work:
-        measured = list(rows(options.corpus, options.gold, Path(work)))
-    note = f"Written by `eval/scale.py` in one run. {hardware()}."
-    write_table(
-        options.out, "The `paper` recipe", note, ["Work", "Time", "Peak memory", "Note"], measured
-    )
+    for part in [parts[options.only]] if options.only else parts.values():
+        with tempfile.TemporaryDirectory() as work:
+            source, folder, rows = part(options, Path(work))
+            rows += scoring(options.corpus, folder, Path(work))
+            packed = disk_bytes(source) if source.is_dir() else source.stat().st_size
+            note = (
+                f"Written by `eval/scale.py` in one run. {hardware()}. The source takes "
+                f"{packed / 1e9:.1f} GB, and the index {disk_bytes(folder) / 1e9:.1f} GB. "
+                f"N is {Index.open(folder).articles[200]:,} at K=200."
+            )
+        write_table(options.out, part.__doc__ or "", note, HEADER, rows)
 
 
 if __name__ == "__main__":

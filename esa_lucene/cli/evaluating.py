@@ -211,8 +211,8 @@ def _print_one(method: Any, rated: Any, as_json: bool) -> None:
     print(f"Spearman  {result.interval('spearman')}")
     print(f"Pearson   {result.interval('pearson')}")
     print(
-        f"Unknown   {counts['unknown_texts']:,} of {counts['texts']:,} texts, in "
-        f"{counts['pairs_with_unknown_text']:,} pairs, which stay in"
+        f"Unknown   {counts['unknown_texts']:,} of {counts['texts']:,} texts. Pairs that have one "
+        f"still count: {counts['pairs_with_unknown_text']:,}."
     )
     if "definitions" in counts:
         print(f"Defined   {counts['definitions']:,} of {counts['texts']:,} texts")
