@@ -6,7 +6,6 @@ the results.
 
 import argparse
 import itertools
-import random
 import re
 import subprocess
 import tarfile

@@ -60,7 +60,7 @@ def demo(
     print(f"\n{_NOTICE}\nFor Wikipedia, run: esa build wikipedia:simple --recipe tuned")
 
 
-def _table_2(index: "Index") -> list[dict[str, float]]:
+def _table_2(index: "Index") -> list[dict[str, float | None]]:
     from esa_lucene.evaluation import evaluate
     from esa_lucene.model import ESA
     from esa_lucene.reproduce.paper import METHODS
