@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -11,6 +12,7 @@ from hypothesis import settings
 
 from esa_lucene import ESA, build_index
 
+gc.set_threshold(200_000)  # As the commands do, which shortens the builds.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
