@@ -157,7 +157,7 @@ class Engine:
 
     def heaviest(self, vectors: Rows, top: int) -> list[list[Concept]]:
         """For each vector, the concepts that describe it best."""
-        best = self.space.describing(vectors, top)
+        best = self.space.describing(vectors, min(top, self.space.width))
         columns, weights = best.columns.tolist(), best.weights.tolist()
         used = sorted(set(columns))
         named = dict(zip(used, self.identities(used), strict=True))

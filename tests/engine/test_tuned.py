@@ -10,6 +10,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from esa_lucene import ESA, Collection, build_index, collect
 from esa_lucene.classification import classify
+from esa_lucene.classification.tagging import heaviest_concepts
 from tsa import TSA, build_model
 
 pytestmark = pytest.mark.slow
@@ -192,3 +193,14 @@ def test_the_reasons_of_documents_have_names_that_they_support(tuned):
     whole, first = tuned.explain(a, b), tuned.explain(a, b, top=2)
     assert first.concepts == whole.concepts[:2]
     assert sum(c.share for c in first.concepts) + first.other_share == pytest.approx(whole.score)
+
+
+@pytest.mark.parametrize("top", [0, 1, 4, 10**30])
+def test_the_concepts_of_many_texts_are_those_of_each(tuned, top):
+    texts = ["tiger", "", "the of", "A train carries freight along the railway.", "bank money"]
+    together = list(heaviest_concepts(tuned, texts, top))
+    assert together == [tuned.concepts(text, top) for text in texts]
+    sizes = tuned.transform(texts).getnnz(axis=1).tolist()
+    assert list(map(len, together)) == [min(top, size) for size in sizes]
+    weights = [[concept.weight for concept in own] for own in together]
+    assert weights == [sorted(own, reverse=True) for own in weights]
