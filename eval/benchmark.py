@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import serving
-from measuring import ESA, Cost, Row, distinct_inputs, hardware, measure, write_pairs, write_table
+from measuring import ESA, Cost, Row, distinct_pairs, hardware, measure, write_pairs, write_table
 from xopen import xopen
 
 TSA = [sys.executable, "-m", "tsa"]
@@ -79,9 +79,8 @@ class Benchmark:
 
     def paper_scores(self) -> Iterator[Row]:
         """The `paper` recipe"""
-        texts, words = distinct_inputs(self.part, 6000, 40_000)
-        for noun, sides in {"pairs of 60-word texts": texts, "pairs of words": words}.items():
-            pairs, costs = list(zip(sides[::2], sides[1::2], strict=True)), []
+        for noun, pairs in distinct_pairs(self.part).items():
+            costs = []
             for some in (pairs[: len(pairs) // 10], pairs):
                 file = write_pairs(self.work / "pairs.tsv", some)
                 costs.append(measure([*ESA, "score", "--pairs", file, "--index", self.paper]))

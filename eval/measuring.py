@@ -21,6 +21,7 @@ from esa_lucene.sources.corpus import Corpus
 
 ESA = [sys.executable, "-m", "esa_lucene"]
 Row = list[str]
+_TEXTS, _WORDS = 6000, 40_000
 
 
 class Cost(NamedTuple):
@@ -48,8 +49,8 @@ def disk_bytes(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-def distinct_inputs(source: Path, texts: int, words: int) -> tuple[list[str], list[str]]:
-    """Texts of 60 words from random places in articles; the commonest words but the top 100."""
+def distinct_pairs(source: Path) -> dict[str, list[tuple[str, str]]]:
+    """Pairs of texts from random places in articles, and of common words, each under its name."""
     choose, counts = random.Random(0), Counter[str]()
     passages: dict[str, None] = {}
     for page in Corpus([source]).pages():
@@ -58,8 +59,12 @@ def distinct_inputs(source: Path, texts: int, words: int) -> tuple[list[str], li
         if len(found) >= 60:
             start = choose.randrange(len(found) - 59)
             passages[" ".join(found[start : start + 60])] = None
-    common = [word for word, _ in counts.most_common(words + 100)][100:]
-    return choose.sample(list(passages), texts), choose.sample(common, words)
+    common = [word for word, _ in counts.most_common(_WORDS + 100)][100:]
+    drawn = {
+        "pairs of 60-word texts": choose.sample(list(passages), _TEXTS),
+        "pairs of words": choose.sample(common, _WORDS),
+    }
+    return {name: list(zip(own[::2], own[1::2], strict=True)) for name, own in drawn.items()}
 
 
 def write_pairs(path: Path, pairs: Iterable[tuple[str, str]]) -> Path:

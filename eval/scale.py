@@ -18,7 +18,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 import psutil
-from measuring import ESA, Row, disk_bytes, distinct_inputs, hardware, write_pairs, write_table
+from measuring import ESA, Row, disk_bytes, distinct_pairs, hardware, write_pairs, write_table
 
 from esa_lucene import Index
 from esa_lucene.sources.corpus import Corpus
@@ -104,11 +104,9 @@ def tuned(options: argparse.Namespace, work: Path) -> tuple[Path, Path, list[Row
 
 
 def scoring(corpus: Path, index: Path, work: Path) -> Iterator[Row]:
-    texts, words = distinct_inputs(min(corpus.glob("*.xz")), 6000, 40_000)
-    for noun, sides in {"pairs of 60-word texts": texts, "pairs of words": words}.items():
-        pairs = write_pairs(work / "pairs.tsv", zip(sides[::2], sides[1::2], strict=True))
-        score = ["score", "--pairs", pairs, "--index", index]
-        yield watched(f"`esa score --pairs`, {len(sides) // 2:,} {noun}", score)
+    for noun, pairs in distinct_pairs(min(corpus.glob("*.xz"))).items():
+        score = ["score", "--pairs", write_pairs(work / "pairs.tsv", pairs), "--index", index]
+        yield watched(f"`esa score --pairs`, {len(pairs):,} {noun}", score)
 
 
 def main() -> None:

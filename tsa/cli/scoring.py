@@ -167,12 +167,11 @@ def print_explanation(why: "Explanation", top: int) -> None:
             0, [f"({len(shared)} equal names)", shortened(names, 36), 1.0, None, None, total]
         )
     header = [shortened(why.a, 36), shortened(why.b, 36), "Q", "chance", f"lag ({why.bin}s)"]
-    columns = [at for at in range(5) if at != 3 or any(match.chance for match in listed)]
+    if not any(match.chance for match in listed):
+        for row in (header, *rows):
+            del row[3]
     if rows:
-        print_table(
-            [*(header[at] for at in columns), "share"],
-            ([*(row[at] for at in columns), f"{row[-1]:.4f}"] for row in rows),
-        )
+        print_table([*header, "share"], ([*cells, f"{share:.4f}"] for *cells, share in rows))
     if idle := len(timed) - len(telling):
         print(f"Matches that add nothing to the score: {idle}.")
 
