@@ -1,6 +1,6 @@
 """WordNet 3.0, read from its database files, whose format wndb(5WN) describes.
 
-Names, senses and base forms are those of NLTK's reader, which takes ten times as long to read all.
+Names, senses and base forms are those of NLTK's reader, which is several times as slow.
 """
 
 import re
