@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from esa_lucene.base.arrays import loaded
 from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.machine import thread_count
 from esa_lucene.base.progress import log
@@ -22,6 +23,7 @@ from esa_lucene.index.analysis import (
     ANALYSIS_VERSION,
     WRITTEN_WITHOUT_SPACES,
     Analyzer,
+    analysis_version,
     language_code,
     stated_language,
 )
@@ -115,7 +117,7 @@ def build_index(
         staging.key = key(results["fingerprint"])
         urls = {site.article_url for site in corpus.sites}
         staging.details = settings | results | {"sources": corpus.describe()}
-        staging.details["analysis"] = ANALYSIS_VERSION
+        staging.details["analysis"] = analysis_version(language)
         if recipe.tables:
             staging.details["tables"] = table_keys(recipe)
         staging.details["article_url"] = urls.pop() if len(urls) == 1 else None
@@ -178,7 +180,7 @@ def _run_stages(
         else:
             analysis = staging.stages["analysis"]
         results = analysis["results"]
-        words = np.load(data / ARTICLE_TABLE)[ARTICLE_COLUMNS.index("words")]
+        words = loaded(data / ARTICLE_TABLE)[ARTICLE_COLUMNS.index("words")]
         if len(words) == 1 and not corpus.is_wikipedia:
             raise InputError(
                 "The sources hold one document. With a single concept, every known pair of texts "

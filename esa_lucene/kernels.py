@@ -3,21 +3,25 @@
 A kernel has one signature, which its annotations give. So it can be compiled ahead, by the first
 build, and no later argument makes it compile again. numba is imported when the first kernel runs.
 
-numba notices a change only in a kernel's own file, so its `inner` functions must stand there too.
+The cache sees changes only in a kernel's own file, so its `inner` functions must stand there too.
 """
 
 import functools
+import hashlib
 import importlib
+import pickle
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import numpy as np
 
 from esa_lucene.base.cache import cache_folder
 from esa_lucene.base.progress import log
+from esa_lucene.base.writing import write_whole
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -58,7 +62,7 @@ def inner(function: Function) -> Function:
 
 
 def compile_kernels(*modules: str) -> None:
-    """Make sure that numba's cache has the kernels of these modules and of all imported so far."""
+    """Make sure that the cache has the kernels of these modules and of all imported so far."""
     for module in modules:
         importlib.import_module(module)
     for each in _KERNELS:
@@ -98,47 +102,54 @@ class _Kernel:
 
 
 def _machine_code(function: Callable[..., Any], hints: list[Any], fastmath: bool) -> Any:
+    """numba's own cache checks nothing, needs a folder that it can write, and first imports the
+    whole compiler, which takes longer than all else in a short command. So we keep the code."""
     numba: Any = importlib.import_module("numba")
     if numba.config.DISABLE_JIT:
         return function
+    from numba.core import compiler, compiler_lock, runtime, serialize
+
     dispatcher = numba.njit(function, nogil=True, fastmath=fastmath, error_model="numpy")
-    _enable_caching(dispatcher, numba.config)
-    signature = tuple(map(_numba_type, hints))
-    # numba's own way to its cache first imports the whole compiler, which takes longer than all
-    # else in a short command. Should a release lack these names, that way still works.
-    with suppress(AttributeError, ImportError, OSError):
-        from numba.core.compiler_lock import global_compiler_lock
-        from numba.core.runtime import rtsys
+    signature, context = tuple(map(_numba_type, hints)), dispatcher.targetctx
+    source = Path(function.__code__.co_filename)
+    machine = sys.version_info[:2], numba.__version__, context.codegen().magic_tuple()
+    key = hashlib.sha256(source.read_bytes() + repr((signature, machine)).encode()).hexdigest()
+    name = f"{function.__module__}.{function.__name__}-{key[:16]}.kernel"
+    places = source.parent / "__pycache__" / name, cache_folder() / "kernels" / name
+    with compiler_lock.global_compiler_lock:
+        if stored := next(filter(None, map(_checked_content, places)), None):
+            runtime.rtsys.initialize(context)
+            return compiler.CompileResult._rebuild(context, *pickle.loads(stored)).entry_point
+        from numba.extending import register_jitable
 
-        with global_compiler_lock:
-            rtsys.initialize(dispatcher.targetctx)
-            if cached := dispatcher._cache._load_overload(signature, dispatcher.targetctx):
-                return cached.entry_point
-    from numba.extending import register_jitable
+        _announce()
+        while _UNREGISTERED:
+            register_jitable(error_model="numpy")(_UNREGISTERED.pop())
+        code = dispatcher.compile(signature)
+        _keep(serialize.dumps(dispatcher.overloads[signature]._reduce()), places)
+    return code
 
-    _announce()
-    while _UNREGISTERED:
-        register_jitable(error_model="numpy")(_UNREGISTERED.pop())
-    return dispatcher.compile(signature)
+
+def _checked_content(path: Path) -> bytes | None:
+    """What follows a file's checksum, if the file is there and whole."""
+    with suppress(OSError):
+        checksum, content = (stored := path.read_bytes())[:32], stored[32:]
+        return content if hashlib.sha256(content).digest() == checksum else None
+    return None
+
+
+def _keep(content: bytes, places: tuple[Path, ...]) -> None:
+    """In the first place that can be written, if any."""
+    for path in places:
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, hashlib.sha256(content).digest() + content)
+            return
 
 
 @functools.cache
 def _announce() -> None:
     log.info("Compiling the inner loops for this machine, which happens only once.")
-
-
-def _enable_caching(dispatcher: Any, config: Any) -> None:
-    """Beside the source or in the user's home, as numba does; else in ESA_CACHE; else nowhere."""
-    usual = config.CACHE_DIR
-    for folder in (usual, str(cache_folder() / "numba")):
-        config.CACHE_DIR = folder
-        try:
-            dispatcher.enable_caching()
-            break
-        except RuntimeError:
-            continue
-        finally:
-            config.CACHE_DIR = usual
 
 
 def _numba_type(hint: Any) -> Any:

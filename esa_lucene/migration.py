@@ -4,8 +4,7 @@ import re
 import shutil
 from typing import Any
 
-import numpy as np
-
+from esa_lucene.base.arrays import mapped
 from esa_lucene.base.progress import log
 from esa_lucene.base.store import Build, Staging, digest
 from esa_lucene.index.layout import ARTICLE_TABLE, CATALOG, INDEX_STORE, SAMPLE, TABLES
@@ -61,9 +60,7 @@ def _first_built(build: Build) -> dict[str, Any]:
     """What the keys of the build, and of collections and TSA models on it, were made from."""
     record: dict[str, Any] = {"format_version": build.format_version}
     if released_kind(build.details["recipe"]) == "layered":
-        tables = (
-            np.load(build.data / f"topics/{n}.npy", mmap_mode="r") for n in ("usual", "terms")
-        )
+        tables = (mapped(build.data / f"topics/{n}.npy") for n in ("usual", "terms"))
         record["topics_and_words"] = sum(map(len, tables))
         record["learned"] = [sums for n, sums in build.files.items() if n.startswith("topics/by-")]
     return record

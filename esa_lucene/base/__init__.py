@@ -1,5 +1,6 @@
 """What every stage needs, and that knows nothing of ESA."""
 
+from esa_lucene.base.arrays import loaded, mapped
 from esa_lucene.base.lazy import lazy_exports
 from esa_lucene.base.machine import thread_count
 from esa_lucene.base.progress import log
@@ -15,7 +16,9 @@ __all__ = [
     "checkpoint",
     "digest",
     "lazy_exports",
+    "loaded",
     "log",
+    "mapped",
     "shortened",
     "straight",
     "text_batches",

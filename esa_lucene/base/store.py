@@ -10,8 +10,8 @@ import os
 import re
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -107,10 +107,10 @@ class Store:
 
     noun: str
     manifest: str
-    version: int
-    checksum_since: int
+    version: int = 1
+    checksum_since: int = 0
     """The first format whose manifest has a checksum of its own."""
-    command: str
+    command: str = "esa build"
     anew: str = "again"
     """How to run the command in place of a damaged build."""
 
@@ -189,6 +189,22 @@ class Store:
                 f"be written and has room, or have its owner run: {command} {build.folder}"
             ) from error
 
+    def kept(self, folder: Path, make: Callable[[Path], object]) -> Path:
+        """The data of a build that can always be made again, as one in the cache can.
+
+        If it is missing or damaged, `make` fills a new folder, while other processes wait.
+        """
+        with suppress(StoreError):
+            return self.open(folder).data
+        make_writable(folder)
+        (folder / self._marker).open("a").close()
+        with self._claim(folder, wait=True):
+            with suppress(StoreError):
+                return self.open(folder).data
+            with self._staged(folder, "") as staging:
+                make(staging.data)
+        return staging.data
+
     def check_place(self, folder: Path) -> None:
         """Refuse a place that holds something else."""
         if folder.exists() and not folder.is_dir():
@@ -261,7 +277,8 @@ class Store:
 
         self.check_place(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / self._marker).touch()
+        if not (folder / self._marker).exists():  # Only its owner could touch it again.
+            (folder / self._marker).touch()
         lock = FileLock(folder / f".{self.manifest}.lock", blocking=False)
         try:
             lock.acquire()
@@ -289,7 +306,7 @@ class Store:
                 if data.name.startswith(prefix):
                     resumed = data
                 else:
-                    shutil.rmtree(data)
+                    _remove(data)
         if resumed is None:
             resumed = folder / f"{prefix}{os.urandom(4).hex()}"
             resumed.mkdir()
@@ -322,7 +339,7 @@ class Store:
         (staging.data / _STAGES).unlink()
         for data in _data_folders(folder):
             if data != staging.data:
-                shutil.rmtree(data, ignore_errors=True)
+                _remove(data)
         _Receipt(self._read_manifest(folder)).keep()
 
 
@@ -365,6 +382,14 @@ def _stamp(manifest: Path) -> Stamp:
     except OSError:
         return None
     return state.st_ino, state.st_mtime_ns
+
+
+def _remove(data: Path) -> None:
+    """Windows keeps a file that is still open, and a later build then removes it. What is left is
+    no build to resume, so its list of stages goes first."""
+    with suppress(OSError):
+        (data / _STAGES).unlink(missing_ok=True)
+        shutil.rmtree(data, ignore_errors=True)
 
 
 def _data_folders(folder: Path) -> list[Path]:

@@ -93,6 +93,11 @@ def without_markup(text: str) -> str:
     return _MARKUP.sub(lambda found: " " * len(found[0]), text) if is_marked else text
 
 
+def storable(text: str) -> str:
+    """With "?" for each lone surrogate, such as half of an emoji, which UTF-8 cannot hold."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def straight(text: str) -> str:
     """With plain apostrophes for typographic ones."""
     return _APOSTROPHES.sub("'", text)

@@ -3,11 +3,14 @@
 import hashlib
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from esa_lucene.base.errors import InputError
+
+_WAITS_ON_WINDOWS = (0.01, 0.05, 0.2, 0.5, 1.0)
 
 
 @contextmanager
@@ -17,7 +20,7 @@ def replacing(target: Path) -> Iterator[Path]:
     try:
         yield draft
         sync(draft)
-        draft.replace(target)
+        _rename(draft, target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
         draft.unlink(missing_ok=True)
@@ -31,10 +34,21 @@ def write_whole(target: Path, content: bytes) -> None:
 def sync(path: Path) -> None:
     """Wait until a written file, or all in a folder, is on the disk."""
     for written in filter(Path.is_file, (path, *path.rglob("*"))):
-        # Windows flushes only a handle that can write, and Java makes its archive read-only.
-        written.chmod(written.stat().st_mode | 0o200)
-        with written.open("r+b") as file:
-            os.fsync(file.fileno())
+        # A link shares a finished file, which may be another user's or in use.
+        if written.stat().st_nlink == 1:
+            # Windows flushes only a handle that can write.
+            with written.open("r+b" if os.name == "nt" else "rb") as file:
+                os.fsync(file.fileno())
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Windows refuses to replace a file while anyone reads it, as a virus scanner briefly does."""
+    for wait in _WAITS_ON_WINDOWS if os.name == "nt" else ():
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(wait)
+    draft.replace(target)
 
 
 class Outputs:

@@ -114,11 +114,13 @@ def evaluate(
     from esa_lucene import evaluation
     from esa_lucene.evaluation.loading import SetOptions, load_tasks
     from esa_lucene.evaluation.results import FILES, outputs
+    from esa_lucene.evaluation.tasks import check_measure
 
     if out:
         outputs(out).check(FILES)
     earlier = list(map(evaluation.Results.load, results or ()))
     tasks = [task for name in sets for task in load_tasks(name, SetOptions(**reading.keywords()))]
+    check_measure(measure, tasks)
     if not index and (search or not (baseline or scores or earlier)):
         index = [str(index_folder(None))]
     methods = _methods(index or [], baseline or [], scores or [], options, search)
@@ -176,7 +178,7 @@ def _methods(
     for text in scores:
         ((name, path),) = named_values("--scores", [text]).items()
         files.setdefault(name, []).append(path)
-    methods += [(name, Scores(*paths)) for name, paths in files.items()]
+    methods += [(name, Scores(*paths, column=name)) for name, paths in files.items()]
     if len(dict(methods)) < len(methods):
         raise InputError("Two methods have one name. Name an index as in --index NAME=DIR.")
     return dict(methods)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.base.texts import MAX_TEXT_CHARACTERS, batches
+from esa_lucene.base.texts import MAX_TEXT_CHARACTERS, batches, storable
+from esa_lucene.collection.fields import field_texts
 from esa_lucene.collection.snapshot import Snapshot
-from esa_lucene.index.catalog import storable
+from esa_lucene.files.columns import is_prose
 from esa_lucene.lucene.reader import LuceneReader, Stored
 from esa_lucene.sources.reading import Document
 
@@ -84,6 +85,9 @@ class ChangeSet:
         return digests | self.seen
 
     def _first_sight(self, document: Document) -> tuple[Document, Stored] | None:
+        if not document.whole.strip():  # The guess at its main text must lose nothing.
+            prose = (text for _, text in field_texts(document.fields) if is_prose(text))
+            document = document._replace(text="\n".join(prose))
         id, whole = storable(document.id), document.whole
         if len(id) > MAX_ID_CHARACTERS or len(whole) > MAX_TEXT_CHARACTERS:
             raise InputError(

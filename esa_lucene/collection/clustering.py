@@ -12,11 +12,10 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
 from esa_lucene.base.texts import shortened
 from esa_lucene.collection.encoding import Encoding
-from esa_lucene.collection.features import Features, originals
+from esa_lucene.collection.features import Features, OwnWords, originals
 from esa_lucene.collection.partition import cluster_count, spectral_labels
 from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.collection.summaries import Summary, summaries
-from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.naming.candidates import prose
 from esa_lucene.naming.gazetteer import open_gazetteer
 from esa_lucene.naming.groups import Group, GroupName, name_groups
@@ -60,7 +59,7 @@ def find_clusters(
     ids = reader.strings("id", numbers)
     order = sorted(range(len(ids)), key=lambda at: (zlib.crc32(ids[at].encode()), ids[at]))
     numbers, ids = numbers[order], [ids[at] for at in order]
-    firsts = originals(snapshot, numbers)
+    firsts, own = originals(snapshot, numbers), OwnWords(snapshot, numbers, encoding)
     copies = np.bincount(firsts, minlength=len(numbers))
     is_repeated = copies >= max(_FEWEST_COPIES, _SHARE_OF_COPIES * len(numbers))
     rest = np.flatnonzero(~is_repeated[firsts])
@@ -69,9 +68,7 @@ def find_clusters(
     ]
     labels, closeness = np.full(len(numbers), -1), np.zeros(len(numbers))
     if len(rest):
-        labels[rest], closeness[rest] = _partition(
-            reader, numbers[sampled], numbers[rest], encoding, count
-        )
+        labels[rest], closeness[rest] = _partition(own, numbers[sampled], numbers[rest], count)
     sizes = Counter(labels[labels >= 0].tolist())
     largest = sorted(sizes, key=lambda label: (-sizes[label], label))
     ranked, clusters = np.argsort(-closeness, kind="stable"), list[Cluster]()
@@ -85,7 +82,7 @@ def find_clusters(
             clusters.append(Cluster(name, len(members), tags, typical, [ids[at] for at in members]))
 
     groups = [numbers[sampled[labels[sampled] == label]] for label in largest]
-    for label, named in zip(largest, _names(snapshot, groups, encoding), strict=True):
+    for label, named in zip(largest, _names(own, groups, encoding), strict=True):
         add(labels == label, *named)
     for original in sorted(np.flatnonzero(is_repeated), key=lambda at: -copies[at]):
         text = next(snapshot.texts(numbers[[original]]))
@@ -101,14 +98,10 @@ def find_clusters(
 
 
 def _partition(
-    reader: LuceneReader,
-    sampled: np.ndarray,
-    numbers: np.ndarray,
-    encoding: Encoding,
-    count: int | None,
+    own: OwnWords, sampled: np.ndarray, numbers: np.ndarray, count: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The cluster of each numbered document, or -1, and its cosine with that one's centroid."""
-    features = Features(reader, sampled, encoding.engine.space.first_word)
+    features = Features(own, sampled)
     sample = features.rows(sampled).to_scipy(features.width)
     count = min(count or cluster_count(sample), len(sampled))
     labels = spectral_labels(sample, count)
@@ -132,12 +125,12 @@ def _nearest(rows: csr_matrix, centroids: csr_matrix) -> tuple[np.ndarray, np.nd
     return np.where(best > 0, cosines.argmax(axis=1), -1), best
 
 
-def _names(snapshot: Snapshot, groups: list[np.ndarray], encoding: Encoding) -> list[GroupName]:
+def _names(documents: OwnWords, groups: list[np.ndarray], encoding: Encoding) -> list[GroupName]:
     space, files = encoding.engine.space, encoding.engine.files
 
     def group(numbers: np.ndarray) -> Group:
-        texts = list(map(prose, snapshot.texts(numbers, _CHARACTERS_NAMED_FROM)))
-        neighbours = nearest_articles(snapshot.reader.vectors("vector", numbers), space)
+        texts = [prose(text[:_CHARACTERS_NAMED_FROM]) for text in documents.texts(numbers)]
+        neighbours = nearest_articles(documents.vectors("vector", numbers), space)
         chosen = choose_tags(texts, neighbours, files, _TAGS_A_DOCUMENT)
         listed = files.catalog.listings({choice.article for own in chosen for choice in own})
         pooled = Rows.of([0, len(neighbours.columns)], *neighbours[1:])

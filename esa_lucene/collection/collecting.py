@@ -14,10 +14,11 @@ from esa_lucene.base.progress import log
 from esa_lucene.base.store import Staging, digest
 from esa_lucene.base.texts import batches
 from esa_lucene.base.threads import in_parallel, overlapped, spans
+from esa_lucene.collection.boilerplate import line_rows
 from esa_lucene.collection.changes import Changes, ChangeSet, stored_digests
 from esa_lucene.collection.encoding import POSTED_CONCEPTS, Encoding
 from esa_lucene.collection.entries import entry_of
-from esa_lucene.collection.fields import value_terms
+from esa_lucene.collection.fields import searched_fields, value_terms
 from esa_lucene.collection.snapshot import (
     COLLECTION_STORE,
     LUCENE,
@@ -36,7 +37,7 @@ from esa_lucene.model import ESA
 from esa_lucene.sources.reading import Document, opened, read_documents
 from esa_lucene.sparse.products import strongest
 
-_SHAPE = DOCUMENTS._replace(with_fields=True)
+_SHAPE = DOCUMENTS._replace(with_fields=True, own_words=True)
 _BATCH_DOCUMENTS, _FEWEST_A_JOB = 1000, 100
 _DOCUMENTS_A_COMMIT = 20_000
 
@@ -203,11 +204,14 @@ def _write(
 ) -> None:
     def put(some: list[Stored]) -> None:
         documents = list(map(as_document, some))
-        words, kept = space.documents([document.whole for document in documents])
+        words, kept = space.documents(
+            [document.whole for document in documents], list(map(searched_fields, documents))
+        )
         values = [value_terms(document.fields) for document in documents]
         posted = strongest(kept, POSTED_CONCEPTS).unit()
         with closing(words):
-            writer.put(some, words, values, list(map(entry_of, documents)), kept, posted)
+            entries, lines = list(map(entry_of, documents)), line_rows([own.text for own in some])
+            writer.put(some, words, values, entries, kept, posted, lines)
 
     def put_batch(batch: list[Stored]) -> int:
         space.engine.language.notice([document.text for document in batch])

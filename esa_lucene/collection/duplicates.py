@@ -12,18 +12,24 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import progress_bar
-from esa_lucene.base.texts import shortened
+from esa_lucene.base.texts import distinct_words, shortened
+from esa_lucene.collection.boilerplate import own_text, without_lines
 from esa_lucene.collection.encoding import Encoding
-from esa_lucene.collection.features import Features, originals
+from esa_lucene.collection.features import Features, OwnWords, originals
 from esa_lucene.collection.near_pairs import near_pairs
+from esa_lucene.collection.ranking import Ranking
+from esa_lucene.collection.searching import Request, Searcher
 from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.lucene.analysis import WORD
 from esa_lucene.model import ESA
 from esa_lucene.projection.space import TextDifference
 from esa_lucene.scoring.explanation import difference_lines
+from esa_lucene.sources.reading import Document
+from esa_lucene.sparse.rows import Rows
 
 # The best F1 on the pairs of STS-B train and dev that are rated 4.5 or more.
 THRESHOLD = 0.88
+_WORDS_OF_A_TELLING_TITLE = 4
 _CONCEPTS, _PARTNERS, _PAIRS_A_BATCH = 32, 5, 10_000
 # How far below the threshold the cosine of a pair that reaches it may be: in sentences, which are
 # scored by their alignment, and in documents.
@@ -67,20 +73,48 @@ def find_duplicates(
     counts, is_first = np.bincount(firsts), firsts == np.arange(len(ids))
     copied = sorted(np.flatnonzero(~is_first), key=lambda at: (-counts[firsts[at]], firsts[at]))
     copies = [Duplicate(ids[firsts[at]], ids[at], 1.0, [], is_copy=True) for at in copied]
-    distinct, found = np.flatnonzero(is_first), []
-    pairs = distinct[_candidates(snapshot, numbers[distinct], encoding, threshold)]
+    distinct, found = numbers[is_first], []
+    own, id_of = (
+        OwnWords(snapshot, distinct, encoding),
+        dict(zip(numbers.tolist(), ids, strict=True)),
+    )
+    by_title = _same_titles(snapshot, distinct, encoding)
+    pairs = distinct[_candidates(snapshot, own, distinct, threshold, by_title)]
     with progress_bar("Comparing", len(pairs), " pairs") as bar:
         for some in np.split(pairs, range(_PAIRS_A_BATCH, len(pairs), _PAIRS_A_BATCH)):
-            used, places = np.unique(some, return_inverse=True)
-            texts = list(snapshot.texts(numbers[used]))
-            both = [(texts[a], texts[b]) for a, b in places.reshape(-1, 2).tolist()]
-            for (a, b), two, score in zip(some, both, esa.score_pairs(both).tolist(), strict=True):
-                if score >= threshold - 1e-6:
-                    found.append(
-                        Duplicate(ids[a], ids[b], score, differences(encoding, *two, score))
-                    )
+            documents = dict(
+                zip((used := np.unique(some)).tolist(), snapshot.documents(used), strict=True)
+            )
+            readings = [
+                _readings(
+                    documents[a],
+                    documents[b],
+                    *(own.boilerplate.get(n, frozenset()) for n in (a, b)),
+                )
+                for a, b in some.tolist()
+            ]
+            scores = iter(esa.score_pairs(itertools.chain(*readings)).tolist())
+            for (a, b), texts in zip(some.tolist(), readings, strict=True):
+                if (score := max(itertools.islice(scores, len(texts)))) >= threshold - 1e-6:
+                    different = differences(encoding, *texts[0], score)
+                    found.append(Duplicate(id_of[a], id_of[b], score, different))
             bar.update(len(some))
     return copies + sorted(found, key=lambda pair: (-pair.score, pair.a, pair.b))
+
+
+def _readings(
+    a: Document, b: Document, in_a: frozenset[int], in_b: frozenset[int]
+) -> list[tuple[str, str]]:
+    """The texts by which two documents may be the same, given the boilerplate in each. The first
+    two are those whose differences count."""
+    bare = [document for document in (a, b) if document.whole.strip() == document.heading]
+    if len(bare) == 1 and a.heading and b.heading and _is_telling(bare[0].heading):
+        return [(a.heading, b.heading)]
+    rests = [without_lines(document, in_a & in_b) for document in (a, b)]
+    if not any(rest.text for rest in rests):
+        return [(a.whole, b.whole)]
+    own = own_text(a, in_a), own_text(b, in_b)
+    return list(dict.fromkeys([(rests[0].whole, rests[1].whole), own]))
 
 
 def duplicate_groups(pairs: Sequence[Duplicate]) -> list[tuple[Duplicate, list[str]]]:
@@ -137,15 +171,47 @@ def _conflicts(esa: ESA, a: str, b: str) -> list[TextDifference]:
     return [own for own in found if own.kind != "unmatched"]
 
 
+def _is_telling(title: str) -> bool:
+    """Whether it is too long to be that of two works, as "Editorial" is."""
+    return distinct_words(title, _WORDS_OF_A_TELLING_TITLE) >= _WORDS_OF_A_TELLING_TITLE
+
+
+def _same_titles(snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding) -> np.ndarray:
+    """Each record that is only a title, with the fuller ones that this finds, as places among
+    `numbers`. Their vectors are too unlike to bring them together."""
+    titles = snapshot.reader.strings("title", numbers)
+    is_titled = np.array(list(map(bool, titles)), bool)
+    entries = snapshot.reader.strings("entry", numbers)
+    is_bare = is_titled & [own == title for own, title in zip(entries, titles, strict=True)]
+    bare = [at for at in np.flatnonzero(is_bare).tolist() if _is_telling(titles[at])]
+    if not bare or not (is_fuller := is_titled & ~is_bare).any():
+        return np.empty((0, 2), int)
+    allowed = np.zeros(snapshot.reader.size, np.float32)
+    allowed[numbers[is_fuller]] = 1
+    request = Request(_PARTNERS, Ranking(feedback=0, smoothing=0), False, 0, allowed, False)
+    places = {id: at for at, id in enumerate(snapshot.reader.strings("id", numbers))}
+    found = Searcher(snapshot, encoding).search([titles[at] for at in bare], request)
+    pairs = [(at, places[hit.id]) for at, hits in zip(bare, found, strict=True) for hit in hits]
+    return np.array(pairs, int).reshape(-1, 2)
+
+
 def _candidates(
-    snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding, threshold: float
+    snapshot: Snapshot, own: OwnWords, numbers: np.ndarray, threshold: float, known: np.ndarray
 ) -> np.ndarray:
-    """The pairs that are worth scoring, as places among `numbers`."""
-    features = Features(snapshot.reader, numbers, encoding.engine.space.first_word)
-    is_short = snapshot.reader.lengths()[numbers] <= _TERMS_OF_A_SENTENCE
+    """The pairs that are worth scoring, with the `known` ones, as places among `numbers`."""
+    features = Features(own, numbers)
+    # What seems boilerplate may be all that the versions of one text have in common.
+    twice = np.flatnonzero(np.isin(numbers, list(own.boilerplate)))
+    whole = features.rows(numbers[twice], _CONCEPTS, snapshot.reader)
+    rows, places = (
+        Rows.stacked([features.rows(numbers, _CONCEPTS), whole]),
+        np.r_[: len(numbers), twice],
+    )
+    is_short = snapshot.reader.lengths()[numbers[places]] <= _TERMS_OF_A_SENTENCE
     margins = np.where(is_short, _MARGIN_OF_SENTENCES, _MARGIN_OF_DOCUMENTS)
-    least = np.maximum(threshold - margins, 0.05)
-    pairs = near_pairs(features.rows(numbers, _CONCEPTS), features.width, least, _PARTNERS)
+    near = near_pairs(rows, features.width, np.maximum(threshold - margins, 0.05), _PARTNERS)
+    pairs = np.unique(np.sort(np.vstack([places[near], known])), axis=0)
+    pairs = pairs[pairs[:, 0] < pairs[:, 1]]
     # The pairs of one neighbourhood go together, so that a batch prepares each text once.
     graph = csr_matrix((np.ones(len(pairs)), pairs.T), (max(len(numbers), 1),) * 2)
     return pairs[np.argsort(np.argsort(reverse_cuthill_mckee(graph))[pairs].min(axis=1))]

@@ -43,9 +43,12 @@ class Encoding:
         """The terms that tell little."""
         self._known: dict[int, Identity] = {}
 
-    def documents(self, texts: Sequence[str]) -> tuple[AnalyzedTexts, Rows]:
-        """The words and the concepts of a few documents, in this thread."""
-        words = AnalyzedTexts(self.search_analysis, texts, self.common)
+    def documents(
+        self, texts: Sequence[str], fields: Sequence[str] = ()
+    ) -> tuple[AnalyzedTexts, Rows]:
+        """The words and the concepts of a few documents, in this thread. `fields` has the other
+        words that each is found by."""
+        words = AnalyzedTexts(self.search_analysis, texts, fields or [""] * len(texts), self.common)
         condensed = zip(words.condensed(_WORDS_PROJECTED), texts, strict=True)
         return words, self.concepts([short or text for short, text in condensed], KEPT_CONCEPTS)
 

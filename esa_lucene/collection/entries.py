@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
@@ -54,18 +54,28 @@ def best_relatedness(esa: ESA, pairs: Sequence[tuple[str, Collection[str]]]) -> 
 
 
 def reranked(
-    esa: ESA, reader: LuceneReader, queries: Sequence[str], rankings: Sequence[Ranked], top: int
+    esa: ESA,
+    reader: LuceneReader,
+    queries: Sequence[str],
+    rankings: Sequence[Ranked],
+    top: int,
+    words_in_fields: Callable[[int, np.ndarray], list[str]],
 ) -> list[Ranked]:
     """The entries among each query's hits in a new order, in which the best has the score that the
-    best had. Longer documents keep theirs, so only an entry among the first `top` starts that."""
+    best had. Longer documents keep theirs, so only an entry among the first `top` starts that.
+
+    `words_in_fields` gives the words of a numbered query that only the fields of some documents
+    have. The scorer reads them as a part of those."""
     shares, chosen, pairs = list(map(scorer_share, queries)), [], []
     numbers = [
         own.numbers[: None if share else 0] for own, share in zip(rankings, shares, strict=True)
     ]
     stored = iter(reader.strings("entry", np.concatenate(numbers)))
-    for query, ranked, own in zip(queries, rankings, numbers, strict=True):
+    for at, (query, ranked, own) in enumerate(zip(queries, rankings, numbers, strict=True)):
         entries, leaders = list(itertools.islice(stored, len(own))), []
         if any(itertools.compress(entries, ranked.scores >= ranked.scores[:top].min(initial=1))):
+            with_fields = zip(entries, words_in_fields(at, own), strict=True)
+            entries = [entry and f"{entry} {words}".rstrip() for entry, words in with_fields]
             bar = ranked.scores[:LEADERS].min()
             leaders = list(dict.fromkeys(itertools.compress(entries, ranked.scores >= bar)))
             if len(leaders) > _MOST_TIES:

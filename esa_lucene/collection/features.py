@@ -1,45 +1,90 @@
 """What clusters and duplicates compare stored documents by, and which are copies of each other."""
 
 import re
+from contextlib import closing
+from typing import Literal
 
 import numpy as np
 
+from esa_lucene.base.threads import in_parallel, spans
+from esa_lucene.collection.boilerplate import find_boilerplate, own_text
 from esa_lucene.collection.changes import text_digest
+from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.sparse.products import strongest
 from esa_lucene.sparse.rows import Rows
 
-_WORD_SHARE, _CHUNK = 0.7, 2000
+_WORD_SHARE, _CHUNK, _ENCODED_A_JOB = 0.7, 2000, 500
 _TERMS_OF_A_STOCK_ANSWER = 10
 # Punctuation counts only within a number, or as a sign.
 _WORD = re.compile(r"[-+$€£]?\d[\d.,:/]*\d%?|[-+$€£]\d|[\w+#%]+")
 
 
+class OwnWords:
+    """Some stored documents as they would be without their boilerplate."""
+
+    def __init__(self, snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding) -> None:
+        self._snapshot, self.concept_count = snapshot, encoding.engine.space.first_word
+        self.boilerplate = find_boilerplate(snapshot.reader)
+        changed = numbers[np.isin(numbers, list(self.boilerplate))]
+        self._places = np.full(snapshot.reader.size, -1)
+        self._places[changed] = np.arange(len(changed))
+
+        def encode(span: tuple[int, int]) -> tuple[Rows, Rows]:
+            words, concepts = encoding.documents(self.texts(changed[slice(*span)]))
+            with closing(words):
+                return concepts, words.main_words()
+
+        with encoding.engine.files.kept_open():
+            parts = in_parallel(encode, spans(len(changed), _ENCODED_A_JOB) if len(changed) else [])
+        self._rows = {
+            field: Rows.stacked(part[at] for part in parts)
+            for at, field in enumerate(("vector", "main words"))
+        }
+
+    def texts(self, numbers: np.ndarray) -> list[str]:
+        """Each numbered document's heading and text."""
+        documents = zip(numbers.tolist(), self._snapshot.documents(numbers), strict=True)
+        return [own_text(document, self.boilerplate.get(at, ())) for at, document in documents]
+
+    def vectors(self, field: Literal["vector", "main words"], numbers: np.ndarray) -> Rows:
+        """As `LuceneReader.vectors`."""
+        stored, places = self._snapshot.reader.vectors(field, numbers), self._places[numbers]
+        if places.max(initial=-1) < 0:
+            return stored
+        return Rows.side_by_side(
+            [stored.scaled(places < 0), self._rows[field].take(places)], (0, 0)
+        )
+
+
 class Features:
     """Unit rows of a document's concepts, then of the main words that a sample has."""
 
-    def __init__(self, reader: LuceneReader, sample: np.ndarray, concepts: int) -> None:
-        self._reader, self._concepts = reader, concepts
-        hashes, df = np.unique(reader.vectors("main words", sample).columns, return_counts=True)
+    def __init__(self, own: OwnWords, sample: np.ndarray) -> None:
+        self._own = own
+        hashes, df = np.unique(own.vectors("main words", sample).columns, return_counts=True)
         # The last column takes the words that the sample lacks.
         self._hashes = np.append(hashes, np.iinfo(np.int32).max)
         self._idf = np.log1p(len(sample) / np.append(df, 1)).astype(np.float32)
-        self.width = concepts + len(self._hashes)
+        self.width = own.concept_count + len(self._hashes)
 
-    def rows(self, numbers: np.ndarray, most_concepts: int = 0) -> Rows:
-        """A row for each numbered document, with all of its concepts or its heaviest."""
+    def rows(
+        self, numbers: np.ndarray, most_concepts: int = 0, whole: LuceneReader | None = None
+    ) -> Rows:
+        """A row for each numbered document, with all of its concepts or its heaviest. From the
+        reader of the `whole` documents, they have their boilerplate too."""
         chunks = np.split(numbers, range(_CHUNK, len(numbers), _CHUNK))
-        return Rows.stacked(self._rows(chunk, most_concepts) for chunk in chunks)
+        return Rows.stacked(self._rows(whole or self._own, some, most_concepts) for some in chunks)
 
-    def _rows(self, numbers: np.ndarray, most_concepts: int) -> Rows:
-        concepts = strongest(self._reader.vectors("vector", numbers), most_concepts)
-        starts, hashes, weights = self._reader.vectors("main words", numbers)
+    def _rows(self, source: OwnWords | LuceneReader, numbers: np.ndarray, most: int) -> Rows:
+        concepts = strongest(source.vectors("vector", numbers), most)
+        starts, hashes, weights = source.vectors("main words", numbers)
         columns = np.searchsorted(self._hashes, hashes)
         words = Rows.of(starts, columns, weights * self._idf[columns])
         words = words.where(self._hashes[columns] == hashes)
         both = concepts.unit(1 - _WORD_SHARE), words.unit(_WORD_SHARE)
-        return Rows.side_by_side(both, (0, self._concepts)).unit()
+        return Rows.side_by_side(both, (0, self._own.concept_count)).unit()
 
 
 def originals(snapshot: Snapshot, numbers: np.ndarray) -> np.ndarray:

@@ -12,10 +12,12 @@ from esa_lucene.base.texts import check_text, text_batches
 from esa_lucene.base.threads import overlapped
 from esa_lucene.collection.changes import Changes
 from esa_lucene.collection.collecting import collect, update_collection
+from esa_lucene.collection.conditions import Where, conditions
 from esa_lucene.collection.encoding import Encoding
-from esa_lucene.collection.fields import Field, Where, conditions, stored_fields
+from esa_lucene.collection.fields import stored_fields
+from esa_lucene.collection.filters import Field
 from esa_lucene.collection.ranking import Ranking
-from esa_lucene.collection.searching import LIKE, Hit, Request, Searcher
+from esa_lucene.collection.searching import DEEPEST, LIKE, Hit, Request, Searcher
 from esa_lucene.collection.snapshot import GivenIndex, Snapshot
 from esa_lucene.collection.summaries import Summary, summaries
 from esa_lucene.files.streams import PathName
@@ -78,7 +80,7 @@ class Collection:
         reasons: bool = True,
         **ranking: Any,
     ) -> list[Hit]:
-        """The best documents among those that meet `where`, less any hit whose relatedness is below
+        """The best documents among those that meet `where`, and whose relatedness is at least
         `min_relatedness`. Without `reasons`, a hit has only its id, title and score."""
         if not check_text(query).strip():
             raise InputError("The query is empty. Give some words to search for.")
@@ -214,6 +216,7 @@ class Collection:
         if query is not None and not engine.analyze([query])[0]:
             return f"The query {engine.why_empty(query)}."
         if min_relatedness:
+            among += f", of the first {DEEPEST:,}," * (len(self) > DEEPEST)
             return f"No hit{among} has a relatedness of {min_relatedness:g} or more."
         if query is None:
             return f"No other document{among} is like this one."

@@ -47,7 +47,7 @@ class QueryReader:
         tokens = self._tokens(texts)
         terms = list({token.term for own in tokens for token in own if token.kind == WORD})
         absent = set(itertools.compress(terms, self._ranker.frequencies(terms) == 0))
-        queries = list(map(self._query, texts, tokens))
+        queries = [self._query(text, own, absent) for text, own in zip(texts, tokens, strict=True)]
         for at, own in enumerate(tokens if correcting and absent else ()):
             # A token may have other capitals than those that were typed.
             unknown = {t.spelling.lower() for t in own if t.term in absent and t.kind == WORD}
@@ -55,14 +55,14 @@ class QueryReader:
             words = itertools.islice(dict.fromkeys(typed), _TYPOS_A_QUERY)
             if corrections := {word: meant for word in words if (meant := self._meant(word))}:
                 text = _WORD.sub(lambda w: corrections.get(w[0], w[0]), texts[at])
-                queries[at] = self._query(text, *self._tokens([text]))
+                queries[at] = self._query(text, self._tokens([text])[0], absent)
                 queries[at].corrections = corrections
         return queries
 
     def _tokens(self, texts: Sequence[str]) -> list[list[Token]]:
         return self._encoding.search_analysis.tokens(list(map(_with_telling_capitals, texts)))
 
-    def _query(self, text: str, tokens: list[Token]) -> Query:
+    def _query(self, text: str, tokens: list[Token], absent: set[str]) -> Query:
         words, common = [token for token in tokens if token.kind == WORD], self._encoding.common
         counts = Counter(token.term for token in words)
         weights = {
@@ -81,9 +81,10 @@ class QueryReader:
                 weights.setdefault(token.term, _VARIANT_WEIGHT)
                 is_typed = token.spelling in text or token.spelling.lower() not in typed
                 spellings[token.term] = token.spelling if is_typed else token.spelling.lower()
-        if self._encoding.language in _COMPOUNDING and own <= _WORDS_COMPOUNDED:
-            for token in words:
-                for term, weight in self._compounds(token.term).items():
+        if own <= _WORDS_COMPOUNDED:
+            is_compounding = self._encoding.language in _COMPOUNDING
+            for token in (token for token in words if is_compounding or token.term in absent):
+                for term, weight in self._compounds(token.term, token.spelling.lower()).items():
                     weights.setdefault(term, weight)
                     spellings.setdefault(term, spellings[token.term])
         places = dict(zip(weights, range(own), strict=False))
@@ -115,21 +116,26 @@ class QueryReader:
         sizes = (size for rows in self._reader.postings(near, "spellings") for size in rows.sizes)
         return {other: size for other, size in zip(near, sizes, strict=True) if size}
 
-    def _compounds_and_parts(self, term: str) -> dict[str, float]:
+    def _compounds_and_parts(self, term: str, word: str) -> dict[str, float]:
         """The collection's compounds with a term or, if there are none, its parts. Their weights
         make up for their idf, so that each counts less than the term itself would."""
         if not _SHORTEST_PART <= len(term) <= _LONGEST_TYPO or not term.isalpha():
             return {}
+        is_compounding = self._encoding.language in _COMPOUNDING
         found = {
             other
-            for how in ("start", "end")
+            for how in ("start", "end") * is_compounding
             for other in self._reader.matching("words", how, term, _MOST_COMPOUNDS)
             if len(other) >= len(term) + _SHORTEST_PART - 1
         }
         if not found and not self._ranker.frequencies([term])[0]:
-            cuts = range(_SHORTEST_PART, len(term) - _SHORTEST_PART + 1)
-            parts = self._tokens([part for at in cuts for part in (term[:at], term[at:])])
-            found = {token.term for own in parts for token in own if len(token.term) > 3}
+            cuts = range(_SHORTEST_PART, min(len(word), _LONGEST_TYPO) - _SHORTEST_PART + 1)
+            parts = self._tokens([part for at in cuts for part in (word[:at], word[at:])])
+            for head, tail in zip(parts[::2], parts[1::2], strict=True):
+                terms = [token.term for token in head + tail if len(token.term) > 3]
+                # Elsewhere a word is split only as the collection has it: "dish washer".
+                if is_compounding or np.count_nonzero(self._ranker.frequencies(terms)) > 1:
+                    found.update(terms)
         others = sorted(found)
         frequencies = self._ranker.frequencies([*others, term])
         idf = self._ranker.idf(np.append(frequencies[:-1], frequencies.sum()))

@@ -11,7 +11,8 @@ from msgspec import Meta
 
 from esa_lucene.base.settings import Settings, Share, Weight
 from esa_lucene.collection.rescoring import position_gains, rescored
-from esa_lucene.lucene.reader import WEIGHT_STEPS, LuceneReader
+from esa_lucene.lucene.analysis import WEIGHT_STEPS
+from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.projection.postings import TermVectors
 from esa_lucene.sparse.products import Matrix, best_of_two_sums
 from esa_lucene.sparse.rows import Rows, offsets
@@ -55,6 +56,9 @@ class Ranked(NamedTuple):
     parts: np.ndarray
     """Hits by the query's terms, its concepts, position and relatedness: the part of the score
     that each gives. It has no columns if they were not asked for."""
+
+    def take(self, places: list[int] | slice) -> "Ranked":
+        return Ranked(*(values[places] for values in self))
 
 
 class _Bags(NamedTuple):
@@ -132,6 +136,13 @@ class Ranker:
         matrix, rows = self._words.matrix(terms)
         return matrix.sizes(rows)
 
+    def only_in_fields(self, terms: Sequence[str], numbers: np.ndarray) -> list[list[str]]:
+        """For each numbered document, the terms that only its name or its fields have."""
+        matrix, rows = self._words.matrix(terms)
+        weights, of_one_word = matrix.weights_at(rows, numbers), 1 / (1 + self._dampings[numbers])
+        found = (weights > 0) & (weights < 0.99 * of_one_word)
+        return [list(itertools.compress(terms, column)) for column in found.T.tolist()]
+
     def idf(self, frequencies: np.ndarray) -> np.ndarray:
         df = np.maximum(frequencies, 1)
         return np.log1p((np.maximum(self._documents, df) - df + 0.5) / (df + 0.5)) ** _IDF_POWER
@@ -168,8 +179,8 @@ class Ranker:
         return gains
 
     def _saturated(self, tf: Rows) -> Rows:
-        """BM25's weight of a term in a document, without its idf."""
-        return tf.with_weights(tf.weights / (tf.weights + self._dampings[tf.columns]))
+        """BM25's weight of a term in a document, without its idf. Frequencies are in halves."""
+        return tf.with_weights(tf.weights / (tf.weights + 2 * self._dampings[tf.columns]))
 
     @cached_property
     def _dampings(self) -> np.ndarray:

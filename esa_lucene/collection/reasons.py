@@ -3,18 +3,20 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from esa_lucene.collection.encoding import Encoding
+from esa_lucene.collection.fields import field_texts, stored_fields
 from esa_lucene.collection.queries import Query
 from esa_lucene.collection.ranking import Ranked
-from esa_lucene.lucene.reader import LuceneReader, Passage
+from esa_lucene.collection.snapshot import Snapshot
+from esa_lucene.lucene.analysis import Passage
 from esa_lucene.naming.concepts import ConceptNames, Name
 
 CONCEPTS_NAMED = 3
-_CHARACTERS_SEARCHED_FOR_A_CAUSE = 20_000
+_CHARACTERS_SEARCHED_FOR_A_CAUSE, _LONGEST_FIELD_SHOWN = 20_000, 40
 
 
 @dataclass(frozen=True)
@@ -37,19 +39,24 @@ class Why(NamedTuple):
     reasons: list[Reason]
 
 
-def explain_hits(
-    query: Query,
-    columns: np.ndarray,
-    ranked: Ranked,
-    headings: Sequence[str],
-    reader: LuceneReader,
-    encoding: Encoding,
-) -> list[Why]:
+class Evidence(NamedTuple):
+    """What a hit shares with its query, before any of it is named."""
+
+    terms: dict[str, float]
+    """Each shared term's part of the score."""
+    concepts: list[int]
+    """The places of the shared ones among the query's concepts, the heaviest first."""
+    passage: Passage
+    causes: list[str]
+    """If it shares no word, its own words that lead to the heaviest concept."""
+
+
+def find_evidence(
+    query: Query, columns: np.ndarray, ranked: Ranked, snapshot: Snapshot, encoding: Encoding
+) -> list[Evidence]:
     """For the hits of one query, which has the concepts with these `columns`."""
-    if not headings:
-        return []
-    terms, engine = list(query.terms.weights), encoding.engine
-    by_term, by_concept, others = np.hsplit(ranked.parts, [len(terms), -2])
+    terms, reader, analysis = list(query.terms.weights), snapshot.reader, encoding.search_analysis
+    by_term, by_concept, _ = np.hsplit(ranked.parts, [len(terms), -2])
     shared = [
         {t: part for t, part in zip(terms, row, strict=True) if part} for row in by_term.tolist()
     ]
@@ -60,16 +67,43 @@ def explain_hits(
         )
     ]
     sought = [{t: part for t, part in own.items() if t not in encoding.common} for own in shared]
-    causes: dict[int, list[str]] = {}
+    causes: list[list[str]] = [[] for _ in sought]
     for at in (at for at, own in enumerate(sought) if not own and heaviest[at]):
         opening = reader.strings("text", ranked.numbers[[at]])[0][:_CHARACTERS_SEARCHED_FOR_A_CAUSE]
-        behind = engine.words_behind(opening, columns[heaviest[at][:CONCEPTS_NAMED]])
-        (tokens,) = encoding.search_analysis.tokens([" ".join(itertools.chain(*behind))])
+        behind = encoding.engine.words_behind(opening, columns[heaviest[at][:CONCEPTS_NAMED]])
+        (tokens,) = analysis.tokens([" ".join(itertools.chain(*behind))])
         sought[at] = {token.term: 1.0 for token in tokens if token.term not in encoding.common}
         causes[at] = behind[0]
     if encoding.common.issuperset(terms):
         sought = [own or of_concepts for own, of_concepts in zip(shared, sought, strict=True)]
-    passages = reader.passages(ranked.numbers, encoding.search_analysis, sought)
+    passages = reader.passages(ranked.numbers, analysis, sought)
+    if unmarked := [at for at, own in enumerate(passages) if shared[at] and not own.marks]:
+        texts = list(map(_long_fields, stored_fields(reader, ranked.numbers[unmarked])))
+        of_fields = analysis.passages(texts, [sought[at] for at in unmarked])
+        for at, passage in zip(unmarked, of_fields, strict=True):
+            passages[at] = passage if passage.marks else passages[at]
+    return list(map(Evidence, shared, heaviest, passages, causes))
+
+
+def _long_fields(fields: dict[str, Any]) -> str:
+    """Those that may have to give the passage, as no list of hits shows them whole."""
+    long = (f"{name}: {text}" for name, text in field_texts(fields) if text[_LONGEST_FIELD_SHOWN:])
+    return "\n\n".join(long)
+
+
+def explain_hits(
+    query: Query,
+    columns: np.ndarray,
+    ranked: Ranked,
+    evidence: Sequence[Evidence],
+    headings: Sequence[str],
+    encoding: Encoding,
+) -> list[Why]:
+    """As `find_evidence`, with names for what that found."""
+    if not headings:
+        return []
+    engine, (shared, heaviest, passages, causes) = encoding.engine, zip(*evidence, strict=True)
+    _, by_concept, others = np.hsplit(ranked.parts, [len(query.terms.weights), -2])
     concepts = encoding.identities(columns.tolist())
     shown = [
         f"{heading}\n{passage.text}" for heading, passage in zip(headings, passages, strict=True)
@@ -84,7 +118,7 @@ def explain_hits(
         for term, part in sorted(shared[at].items(), key=lambda item: -item[1]):
             words[query.spellings[term]] = words.get(query.spellings[term], 0) + part
         names = support.best(at, heaviest[at], CONCEPTS_NAMED, shared[at])
-        if not names and causes.get(at):
+        if not names and causes[at]:
             names = [Name(heaviest[at][0], ", ".join(causes[at]))]
         reasons = [Reason("word", word, part) for word, part in words.items()]
         for place, title in names:

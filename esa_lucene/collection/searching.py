@@ -13,12 +13,14 @@ from esa_lucene.collection.entries import LEADERS, best_relatedness, reranked
 from esa_lucene.collection.fields import stored_fields
 from esa_lucene.collection.queries import Query, QueryReader
 from esa_lucene.collection.ranking import Ranked, Ranking
-from esa_lucene.collection.reasons import Reason, explain_hits
+from esa_lucene.collection.reasons import Evidence, Reason, explain_hits, find_evidence
 from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.naming.gazetteer import open_gazetteer
 from esa_lucene.sources.reading import Document
 
 LIKE = Ranking(concepts=128, position=0, feedback=0.3)
+DEEPEST = 1000
+"""So many hits are searched for those that have the least relatedness."""
 _QUERIES_A_JOB = 50
 
 
@@ -62,27 +64,51 @@ class Request(NamedTuple):
     """Whether the queries may have typos, which a stored document is not taken to have."""
 
 
+class _Found(NamedTuple):
+    """A query with the columns of its concepts, and its hits before they are explained."""
+
+    query: Query
+    concepts: np.ndarray
+    ranked: Ranked
+    hits: list[Hit]
+
+
+class _Judged(NamedTuple):
+    rank: int
+    evidence: Evidence
+    relatedness: float
+
+
 class Searcher:
     """Searches one commit of a collection."""
 
     def __init__(self, snapshot: Snapshot, encoding: Encoding) -> None:
         self._reader, self._ranker, self._encoding = snapshot.reader, snapshot.ranker, encoding
+        self._snapshot = snapshot
         self._queries = QueryReader(snapshot.reader, snapshot.ranker, encoding)
         self._is_aligning = encoding.given.index.recipe.kind == "tuned"
 
     def search(self, texts: Sequence[str], request: Request) -> list[list[Hit]]:
         """The hits of each query."""
         is_explained = request.reasons or request.min_relatedness > 0
-        top = max(request.top, LEADERS * self._is_aligning)
+        depth = max(request.top, DEEPEST * (request.min_relatedness > 0))
 
         def rank(span: tuple[int, int]) -> Iterable[tuple[Query, np.ndarray, Ranked]]:
             queries = self._queries.read(texts[slice(*span)], request.is_typed)
             concepts = self._encoding.concepts([q.text for q in queries], request.ranking.concepts)
             terms = [query.terms for query in queries]
-            settings = top, request.ranking, request.allowed, is_explained
-            found = self._ranker.rank(terms, concepts, *settings)
+            top = max(depth, LEADERS * self._is_aligning)
+            found = self._ranker.rank(
+                terms, concepts, top, request.ranking, request.allowed, is_explained
+            )
             columns = (concepts.row(at)[0] for at in range(len(queries)))
             return zip(queries, columns, found, strict=True)
+
+        def words_in_fields(at: int, numbers: np.ndarray) -> list[str]:
+            query = queries[at]
+            terms = [term for term in query.terms.weights if term not in self._encoding.common]
+            found = self._ranker.only_in_fields(terms, numbers)
+            return [" ".join(query.spellings[term] for term in own) for own in found]
 
         self._encoding.engine.language.notice(texts)
         jobs = spans(len(texts), _QUERIES_A_JOB)
@@ -92,13 +118,12 @@ class Searcher:
             )
             if self._is_aligning:
                 asked, given = [query.text for query in queries], self._encoding.given
-                rankings = reranked(given, self._reader, asked, rankings, request.top)
-            rankings, hits = self._best(rankings, request.top)
+                rankings = reranked(given, self._reader, asked, rankings, depth, words_in_fields)
+            rankings, hits = self._best(rankings, depth)
             if not is_explained:
                 return hits
-            hits = self._explained(queries, concepts, rankings, hits)
-        least = request.min_relatedness
-        return [[hit for hit in own if (hit.relatedness or 0) >= least] for own in hits]
+            found = list(map(_Found, queries, concepts, rankings, hits))
+            return self._explained(found, self._related_enough(found, request))
 
     def are_weak(self, text: str, hits: Sequence[Hit]) -> bool:
         """The bar is half of what makes texts of the query's length "Strongly related"."""
@@ -123,38 +148,78 @@ class Searcher:
         for ranked, size in zip(rankings, sizes, strict=True):
             own, scores = list(itertools.islice(names, size)), ranked.scores[:size].tolist()
             order = sorted(range(size), key=lambda at: (-scores[at], own[at]))[:top]
-            best.append(Ranked(*(values[order] for values in ranked)))
+            best.append(ranked.take(order))
             hits.append([Hit(own[at][0], own[at][1], scores[at]) for at in order])
         return best, hits
 
-    def _explained(
-        self,
-        queries: Sequence[Query],
-        concepts: Sequence[np.ndarray],
-        rankings: list[Ranked],
-        hits: list[list[Hit]],
-    ) -> list[list[Hit]]:
-        reader, encoding, flat = self._reader, self._encoding, list(itertools.chain(*hits))
-        numbers = np.concatenate([ranked.numbers for ranked in rankings])
-        headings = [
-            Document(hit.id, hit.title, "", file=origin).heading
-            for hit, origin in zip(flat, reader.strings("origin", numbers), strict=True)
-        ]
-        edges = itertools.pairwise(itertools.accumulate(map(len, hits), initial=0))
-        jobs = zip(queries, concepts, rankings, (headings[a:b] for a, b in edges), strict=True)
-        open_gazetteer(encoding.engine.files)  # Making it would hold up the pool's threads.
-        by_query = in_parallel(lambda job: explain_hits(*job, reader, encoding), list(jobs))
-        asked = [query for query, own in zip(queries, hits, strict=True) for _ in own]
-        whys, entries = list(itertools.chain(*by_query)), reader.strings("entry", numbers)
-        pairs = [
-            (query.text, {heading, *entry.split("\0"), why.passage.strip("… ")} - {""} or {""})
-            for query, heading, entry, why in zip(asked, headings, entries, whys, strict=True)
-        ]
-        scores = best_relatedness(encoding.given, pairs).tolist()
-        found = (
-            Hit(hit.id, hit.title, hit.score, *why, score, fields, query.corrections)
-            for hit, why, score, fields, query in zip(
-                flat, whys, scores, stored_fields(reader, numbers), asked, strict=True
+    def _related_enough(self, found: list[_Found], request: Request) -> list[list[_Judged]]:
+        """For each query, its first `top` hits that have the least relatedness. They are judged in
+        growing runs, as most queries have enough among their first few."""
+        kept: list[list[_Judged]] = [[] for _ in found]
+        first, end = 0, request.top
+        while short := [
+            at
+            for at, own in enumerate(found)
+            if len(kept[at]) < request.top and first < len(own.hits)
+        ]:
+            for at, judged in zip(
+                short, self._judged([found[at] for at in short], first, end), strict=True
+            ):
+                kept[at] += [own for own in judged if own.relatedness >= request.min_relatedness]
+            first, end = end, 4 * end
+        return [own[: request.top] for own in kept]
+
+    def _judged(self, found: list[_Found], first: int, end: int) -> list[list[_Judged]]:
+        """Each query's hits between two ranks."""
+
+        def read(own: _Found) -> list[tuple[Evidence, set[str]]]:
+            ranked = own.ranked.take(slice(first, end))
+            evidence = find_evidence(
+                own.query, own.concepts, ranked, self._snapshot, self._encoding
             )
-        )
-        return [list(itertools.islice(found, len(own))) for own in hits]
+            entries = self._reader.strings("entry", ranked.numbers)
+            return [
+                (
+                    seen,
+                    {hit.title, *entry.split("\0"), seen.passage.text.strip("… ")} - {""} or {""},
+                )
+                for hit, entry, seen in zip(own.hits[first:end], entries, evidence, strict=True)
+            ]
+
+        by_query = in_parallel(read, found)
+        pairs = [
+            (own.query.text, texts)
+            for own, hits in zip(found, by_query, strict=True)
+            for _, texts in hits
+        ]
+        scores = iter(best_relatedness(self._encoding.given, pairs).tolist())
+        return [
+            [
+                _Judged(rank, evidence, next(scores))
+                for rank, (evidence, _) in enumerate(hits, first)
+            ]
+            for hits in by_query
+        ]
+
+    def _explained(self, found: list[_Found], judged: list[list[_Judged]]) -> list[list[Hit]]:
+        def explain(at: int) -> list[Hit]:
+            query, concepts, ranked, hits = found[at]
+            ranked = ranked.take(ranks := [own.rank for own in judged[at]])
+            hits, origins = (
+                [hits[rank] for rank in ranks],
+                self._reader.strings("origin", ranked.numbers),
+            )
+            headings = [
+                Document(hit.id, hit.title, "", file=origin).heading
+                for hit, origin in zip(hits, origins, strict=True)
+            ]
+            evidence = [own.evidence for own in judged[at]]
+            whys = explain_hits(query, concepts, ranked, evidence, headings, self._encoding)
+            fields = stored_fields(self._reader, ranked.numbers)
+            return [
+                Hit(hit.id, hit.title, hit.score, *why, own.relatedness, values, query.corrections)
+                for hit, why, own, values in zip(hits, whys, judged[at], fields, strict=True)
+            ]
+
+        open_gazetteer(self._encoding.engine.files)  # Making it would hold up the pool's threads.
+        return in_parallel(explain, range(len(found)))

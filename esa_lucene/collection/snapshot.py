@@ -1,6 +1,5 @@
 """A finished collection on the disk, and the index that it needs."""
 
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +12,8 @@ from esa_lucene.base.settings import UnknownSetting
 from esa_lucene.base.store import Build, Store, digest
 from esa_lucene.collection.encoding import COLLECTION_ANALYSIS, Encoding
 from esa_lucene.collection.entries import whole_of
-from esa_lucene.collection.fields import Fields
+from esa_lucene.collection.fields import parsed_fields
+from esa_lucene.collection.filters import Fields
 from esa_lucene.collection.ranking import Ranker
 from esa_lucene.index.layout import INDEX_STORE
 from esa_lucene.index.manifest import Index
@@ -142,7 +142,7 @@ class Snapshot:
 
 
 def as_document(stored: Stored) -> Document:
-    fields = json.loads(stored.fields or "{}")
+    fields = parsed_fields(stored.fields)
     return Document(stored.id, stored.title, stored.text, file=stored.origin, fields=fields)
 
 

@@ -30,6 +30,10 @@ class Method(ABC):
     @abstractmethod
     def score_pairs(self, pairs: Pairs) -> np.ndarray: ...
 
+    def score_rated_pairs(self, pairs: Pairs, ratings: np.ndarray) -> np.ndarray:
+        """As `score_pairs`. The ratings serve only to tell them from the scores in a file."""
+        return self.score_pairs(pairs)
+
     def score_all(self, queries: Texts, documents: Texts) -> Iterator[np.ndarray]:
         """Blocks of rows: each query's score with every document."""
         for query in queries:

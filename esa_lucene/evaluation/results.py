@@ -20,9 +20,8 @@ from esa_lucene.evaluation.baselines import BASELINES
 from esa_lucene.evaluation.evaluating import evaluate
 from esa_lucene.evaluation.loading import SetOptions, load_tasks
 from esa_lucene.evaluation.methods import NotApplicable
-from esa_lucene.evaluation.ranking_measures import ranking_measure
-from esa_lucene.evaluation.statistics import CORRELATIONS, RESAMPLES, SEED, Draws, Measure, holm
-from esa_lucene.evaluation.tasks import Task
+from esa_lucene.evaluation.statistics import RESAMPLES, SEED, Draws, Measure, holm
+from esa_lucene.evaluation.tasks import Task, check_measure
 from esa_lucene.files.streams import PathName
 from esa_lucene.report.latex import latex_table
 from esa_lucene.report.parts import Table
@@ -215,14 +214,13 @@ def evaluate_all(
     if baseline in BASELINES and baseline not in methods:
         methods = {**methods, baseline: baseline}
     check_names("method", filter(None, [baseline]), methods)
-    if measure not in (None, *CORRELATIONS):
-        ranking_measure(measure)
     if out is not None:
         outputs(out).check(FILES)
     sets = [sets] if isinstance(sets, str | os.PathLike) else sets
     tasks = [task for given in sets for task in load_tasks(given, SetOptions(**set_options))]
     if not tasks or not methods:
         raise InputError("Give at least one set and one method.")
+    check_measure(measure, tasks)
     rows = [RowHeading.of(task, measure) for task in tasks]
     results = Results({row: {} for row in rows}, {}, baseline or next(iter(methods)))
     with progress_bar("Evaluating", len(tasks) * len(methods), unit=" runs") as bar:

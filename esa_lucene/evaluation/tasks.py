@@ -131,7 +131,7 @@ class Dataset(Task):
         return digest([self.pairs, self.ratings.tolist()])
 
     def run(self, method: Method) -> np.ndarray:
-        return np.asarray(method.score_pairs(self.pairs), float)
+        return np.asarray(method.score_rated_pairs(self.pairs, self.ratings), float)
 
     def draws(
         self, answers: np.ndarray, measure: Measure, kept: Any = ..., resamples: int = RESAMPLES
@@ -331,3 +331,13 @@ def _best(blocks: Iterator[np.ndarray], most: int) -> np.ndarray:
 
 def _shuffled(count: int) -> np.ndarray:
     return np.random.default_rng(SEED).permutation(count)
+
+
+def check_measure(measure: Measure | None, tasks: Sequence[Task]) -> None:
+    """Refuse a measure that does not exist, or that suits none of the tasks."""
+    if measure is None:
+        return
+    if (kind := "pairs" if measure in CORRELATIONS else "search") == "search":
+        ranking_measure(measure)
+    if all(task.kind != kind for task in tasks):
+        raise InputError(f"{measure} is a measure for {kind}, which none of these sets has.")

@@ -12,9 +12,8 @@ from esa_lucene.base.progress import progress_bar
 from esa_lucene.base.settings import check_names
 from esa_lucene.base.texts import distinct_words
 from esa_lucene.evaluation.methods import IndexMethod
-from esa_lucene.evaluation.ranking_measures import ranking_measure
-from esa_lucene.evaluation.statistics import CORRELATIONS, Measure
-from esa_lucene.evaluation.tasks import Dataset, Task
+from esa_lucene.evaluation.statistics import Measure
+from esa_lucene.evaluation.tasks import Dataset, Task, check_measure
 from esa_lucene.model import ESA
 from esa_lucene.recipes.alignment_settings import AlignmentSettings
 from esa_lucene.recipes.recipe import Recipe
@@ -59,13 +58,12 @@ def tune(
     A task that `measure` does not suit has its usual one. The settings in `hold` stay as they are.
     Under `tuned`, rated sentences also adapt the alignment's weights.
     """
-    if measure not in (None, *CORRELATIONS):
-        ranking_measure(measure)
     grid = esa.scoring.grid
     fitted = [_ALIGNMENT] * (esa.index.recipe.kind == "tuned")
     check_names("setting to hold called", hold, [*grid, *fitted])
     grid = {name: values for name, values in grid.items() if name not in hold}
     start = {name: getattr(esa.scoring, name) for name in grid}
+    check_measure(measure, tasks)
     trials = _Trials(esa, tasks, folds, measure)
 
     def choose(side: int) -> Choices:

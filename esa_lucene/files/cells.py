@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.texts import storable
 from esa_lucene.files.headings import WRAPPER
 from esa_lucene.files.streams import DamagedFile
 
@@ -42,33 +43,45 @@ def column_name(heading: str) -> str:
 
 def number(cell: str) -> float | None:
     """A finite number, with a decimal point or comma. See `numbers` for one such as 1,000."""
-    cell = unicodedata.normalize("NFKC", cell[:100]).replace("−", "-")
-    if not _NUMBER.fullmatch(cell) and (grouped := _GROUPED.fullmatch(cell)):
-        cell = cell.replace(grouped[1], "")
-    value = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.nan
+    value = float(digits) if (digits := plain_digits(cell)) else math.nan
     return value if math.isfinite(value) else None
+
+
+def plain_digits(cell: str, decimal_mark: str = "") -> str | None:
+    """A number as Python writes it. The `decimal_mark` settles one such as 1,000."""
+    cell = unicodedata.normalize("NFKC", cell[:100]).replace("−", "-")
+    if grouped := _GROUPED.fullmatch(cell):
+        is_grouped = not _NUMBER.fullmatch(cell) or decimal_mark not in ("", grouped[1])
+        cell = cell.replace(grouped[1], "") if is_grouped else cell
+    return cell.replace(",", ".") if _NUMBER.fullmatch(cell) else None
+
+
+def decimal_marks(cells: list[str]) -> str:
+    """The marks that a column of numbers may have before its decimals: one, or else both."""
+    clear = [cell for cell in cells if not _ONE_GROUP.fullmatch(cell)]
+    marks = {found[1] for cell in clear if (found := _DECIMAL_MARK.fullmatch(cell))}
+    if not marks and any(re.fullmatch(r"-?[1-9]\d\d+|.*,.*,.*", cell) for cell in clear):
+        marks = {"."}  # Among hundreds or millions, a comma marks thousands.
+    if len(marks) == 1:
+        return marks.pop()
+    return ".," if any("," in cell for cell in cells if _ONE_GROUP.fullmatch(cell)) else "."
 
 
 def numbers(cells: list[str], place: str) -> list[float]:
     """A column of numbers. Whether 1,000 is one or a thousand is settled by the others."""
-    doubtful = dict.fromkeys(filter(_ONE_GROUP.fullmatch, cells))
-    others = [cell for cell in cells if cell not in doubtful]
-    decimal = {found[1] for cell in others if (found := _DECIMAL_MARK.fullmatch(cell))}
-    if not decimal and any(re.fullmatch(r"-?[1-9]\d\d|.*,.*,.*", c) for c in others):
-        decimal = {"."}  # Among hundreds or millions, a comma marks thousands.
-    if len(decimal) != 1 and (unsure := [cell for cell in doubtful if "," in cell]):
+    if len(mark := decimal_marks(cells)) > 1:
+        unsure = next(cell for cell in cells if "," in cell and _ONE_GROUP.fullmatch(cell))
         raise InputError(
-            f"{place}: the comma in {unsure[0]!r} may mark thousands or decimals. Write the "
+            f"{place}: the comma in {unsure!r} may mark thousands or decimals. Write the "
             "numbers with a decimal point, and with no mark for thousands."
         )
-    thousands = "." if decimal == {","} else ","
-    return [number(c.replace(thousands, "") if c in doubtful else c) or 0.0 for c in cells]
+    return [float(plain_digits(cell, mark) or 0) for cell in cells]
 
 
 def cell_text(value: Any, depth: int = 100) -> str:
     """Any value as a text. A list has an item on each line, unless they are spans of rich text."""
     if isinstance(value, str):
-        return value
+        return storable(value)
     if isinstance(value, list) and depth:
         spans = [item for item in value if isinstance(item, dict) and "text" in item]
         gap = "" if spans and "type" in spans[0] and "id" not in spans[0] else "\n"

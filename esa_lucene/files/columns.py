@@ -11,7 +11,7 @@ from esa_lucene.files import headings
 from esa_lucene.files.cells import column_name, number
 from esa_lucene.files.headings import BODIES, HEADINGS, SUMMARIES, TITLES
 from esa_lucene.files.streams import MAX_RECORD_CHARACTERS
-from esa_lucene.files.tally import UnclearColumns
+from esa_lucene.files.tally import TableWithoutText, UnclearColumns
 
 CODE = re.compile(r"(?=\S*\d|https?:)[!-~]+")
 _DAY = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d,?[-/ ][A-Za-z]{3,9}[-/ ]\d|^(19|20)\d{6}$|\d, \d{4}")
@@ -32,7 +32,9 @@ class Shape(NamedTuple):
     stored: bool = False
     """Whether the records join a store, where one replaces any other with its id."""
     with_fields: bool = False
-    """Whether a record has its other columns too, as JSON under "fields"."""
+    """Whether a record has its other columns too, under "fields"."""
+    own_words: bool = False
+    """Whether a text is taken without its markup, and without the messages that it quotes."""
 
 
 class Column:
@@ -109,7 +111,9 @@ def choose_layout(
         elif len(columns) < len(shape.required):
             cause = f"it has too few columns for {', '.join(shape.required)}. Separate them by a "
             cause += "tab, a comma or a semicolon."
-        raise UnclearColumns(f"{place}: {cause}\n{_listed(columns)}")
+        has_text = "text" not in missing or any(column.share(is_prose) for column in columns)
+        error = UnclearColumns if has_text else TableWithoutText
+        raise error(f"{place}: {cause}\n{_listed(columns)}")
     if shape.title_in_text and (title := layout.pop("title", None)):
         layout["text"] = title * ("title" in given or "text" not in given) + layout["text"]
     return layout
@@ -216,7 +220,10 @@ class _Choice:
             found += [c for c in words if c.like_a_text and c not in found]
             if not any(c.like_a_text for c in found):  # What is shorter than a title is no body.
                 found += [t for t in self._titles if all(t.length > c.length for c in found)]
-            self._take([role], sorted(found, key=lambda c: (c.like_a_text, c.length))[::-1])
+            found = sorted(found, key=lambda c: (c.like_a_text, c.length))[::-1]
+            # Nobody could name a column for each note in a folder, and its fields are searched too.
+            is_note = self._shape.with_fields and all(len(c.cells) < 2 for c in self._free)
+            self._take([role], found[:1] if is_note else found)
 
     def _named(self, names: Sequence[str]) -> list[Column]:
         return [column for column in self._free if column.key in names]

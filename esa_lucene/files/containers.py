@@ -7,12 +7,14 @@ from typing import IO, Any, NamedTuple
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.files.cells import Row, cell_text, peek
+from esa_lucene.files.cells import Row, cell_text, column_name, peek
 from esa_lucene.files.delimited import delimited_rows
 from esa_lucene.files.formats import OLD_OFFICE, ZIP, container_of
 from esa_lucene.files.json_values import json_items, json_lines, parallel_rows, unwrapped
 from esa_lucene.files.streams import DamagedFile, Entry
 from esa_lucene.files.tally import Tally
+
+_MOST_TITLE_ROWS = 30
 
 
 class RawTable(NamedTuple):
@@ -23,8 +25,15 @@ class RawTable(NamedTuple):
     separator: str = ""
 
 
+def open_tables(entry: Entry, tally: Tally) -> list[RawTable]:
+    """An entry's table or, of a workbook, the sheets that have the largest one's header."""
+    if entry.head.startswith((ZIP, OLD_OFFICE)):
+        return _like_sheets(entry)
+    return [open_table(entry, tally)]
+
+
 def open_table(entry: Entry, tally: Tally) -> RawTable:
-    """An entry's rows. What is in no other container is read as delimited text."""
+    """The rows of an entry that is no workbook. Any other text is read as delimited."""
     container, place = container_of(entry), entry.place
     if container == "Parquet":
         return table_of_values(place, "row", enumerate(parquet_rows(entry), 1), tally)
@@ -43,8 +52,6 @@ def open_table(entry: Entry, tally: Tally) -> RawTable:
         from esa_lucene.files.references import reference_rows
 
         return RawTable(place, "line", reference_rows(entry, container, tally))
-    if entry.head.startswith((ZIP, OLD_OFFICE)):
-        return RawTable(place, "row", iter(_largest_sheet(entry)))
     separator, rows = delimited_rows(entry, tally)
     return RawTable(place, "line", rows, separator)
 
@@ -104,7 +111,7 @@ def parquet_rows(entry: Entry, at_once: int = 500) -> Iterator[dict[str, Any]]:
         raise DamagedFile(f"{entry.place} is cut short or damaged ({error})") from error
 
 
-def _largest_sheet(entry: Entry) -> list[Row]:
+def _like_sheets(entry: Entry) -> list[RawTable]:
     sheets = {}
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -114,10 +121,21 @@ def _largest_sheet(entry: Entry) -> list[Row]:
     except Exception as error:  # The libraries pass on whatever their parsers raise.
         raise DamagedFile(f"{entry.place} is no spreadsheet that can be read ({error})") from error
     sizes = {name: sum(row.filled for row in rows) for name, rows in sheets.items()}
-    largest = max(sizes, key=sizes.__getitem__, default="")
-    if sum(map(bool, sizes.values())) > 1:
-        log.warning("%s has several sheets; only the largest, %r, is read.", entry.place, largest)
-    return sheets.get(largest, [])
+    headers = {name: _header(rows) for name, rows in sheets.items() if sizes[name]}
+    wanted = headers.get(max(sizes, key=sizes.__getitem__, default=""))
+    read = [name for name, header in headers.items() if header == wanted]
+    if others := ", ".join(repr(name) for name in headers if name not in read):
+        message = "%s has several sheets. Only %s is read, and not %s, whose header differs."
+        log.warning(message, entry.place, " with ".join(map(repr, read)), others)
+    places = [f"{entry.place}, sheet {name!r}" if read[1:] else entry.place for name in read]
+    return [RawTable(at, "row", iter(sheets[name])) for at, name in zip(places, read, strict=True)]
+
+
+def _header(rows: list[Row]) -> set[str]:
+    """The names in a sheet's first row that is no title, in any order."""
+    widest = max(row.filled for row in rows[:_MOST_TITLE_ROWS])
+    first = next(row for row in rows if 2 * row.filled > widest)
+    return {column_name(cell[:100]) for cell in first.cells if cell}
 
 
 def _sheets(file: IO[bytes], head: bytes) -> Iterator[tuple[str, Iterable[Any]]]:
@@ -128,7 +146,7 @@ def _sheets(file: IO[bytes], head: bytes) -> Iterator[tuple[str, Iterable[Any]]]
 
         for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()
-            rows = sheet.iter_rows(values_only=True)
+            rows = sheet.iter_rows(values_only=True) if sheet.sheet_state == "visible" else ()
             yield sheet.title, (row and [unescape(cell_text(c)) for c in row] for row in rows)
         return
     from python_calamine import CalamineWorkbook

@@ -21,6 +21,10 @@ _EPOCH = re.compile(r"(-?\d{9,10})(?:\.\d+|\d{3})?")
 # Spreadsheets count days from the end of 1899. One of four digits would be a year.
 _DAY_NUMBER = re.compile(r"([1-6]\d{4})(?:[.,]\d+)?")
 _MONTH_NAME = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"(?i)(?:^|[T ])([01]?\d|2[0-3])(?::([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?|(?= ?[ap]\.?m))"
+    r" ?(?:([ap])\.?m\.?)? ?(?:(Z|UTC|GMT)?([-+]\d\d):?(\d\d)?|(Z|UTC|GMT))?"
+)
 _LONGEST = 80
 # What databases and spreadsheets write where a date is missing.
 _PLACEHOLDERS = (10101, 17530101, 18991230, 18991231, 19000101, 19040101, 19691231, 19700101)
@@ -51,14 +55,14 @@ class DateColumn:
             self._doubtful = text
         return True
 
-    def readings(self) -> list[np.ndarray]:
+    def readings(self) -> dict[str, np.ndarray]:
         """The dates in each order that none of them rules out."""
         orders = (order for order in self._dates if order not in self._against)
-        return [np.array(self._dates[order], np.int32) for order in orders]
+        return {order: np.array(self._dates[order], np.int32) for order in orders}
 
     def finish(self) -> np.ndarray:
         """The dates, or an error if their order is in doubt."""
-        possible = self.readings()
+        possible = list(self.readings().values())
         if possible and all(np.array_equal(dates, possible[0]) for dates in possible):
             return possible[0]
         cause = (
@@ -70,6 +74,23 @@ class DateColumn:
         raise InputError(
             f"{self._place} {cause}. Pass --date-order dmy, mdy or ymd, or write 2024-02-01."
         )
+
+
+def time_of_day(text: str) -> tuple[tuple[int, ...], timedelta | None]:
+    """A date's hour, minute and perhaps second, or nothing; and its zone, if it names one."""
+    if moment := _unix_time(text):
+        return (moment.hour, moment.minute, moment.second), timedelta()
+    if _DAY_NUMBER.fullmatch(text) and text[5:]:  # Its decimals are the part of the day.
+        seconds = min(round(float(f"0.{text[6:]}") * 86_400), 86_399)
+        return (seconds // 3600, seconds // 60 % 60, seconds % 60), None
+    if not (found := _CLOCK.search(text)):
+        return (), None
+    hour, minute, second, half, _, zone_hours, zone_minutes, universal = found.groups()
+    hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
+    zone = timedelta() if universal else None
+    if zone_hours:
+        zone = timedelta(hours=int(zone_hours), minutes=int(zone_hours[0] + (zone_minutes or "0")))
+    return (hours, int(minute or 0), *([int(second)] if second else [])), zone
 
 
 def without_placeholders(dates: np.ndarray) -> np.ndarray:
@@ -110,14 +131,20 @@ def _unambiguous(text: str) -> int:
         return _number(day.year, day.month, day.day)
     if found := _MONTH_AND_YEAR.fullmatch(text):
         return _number(int(found[2]), int(found[1]), 0)
-    if found := _EPOCH.fullmatch(text):
-        # Twelve digits are milliseconds too, of a time before September 2001.
-        seconds = int(text) // 1000 if text.lstrip("-")[10:].isdigit() else int(found[1])
-        moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
+    if moment := _unix_time(text):
         return _number(moment.year, moment.month, moment.day)
     if re.fullmatch(r"\d{3}", text):
         return _number(int(text), 0, 0)
     return _spelled(text) if _MONTH_NAME.search(text) else NO_DATE
+
+
+def _unix_time(text: str) -> datetime | None:
+    if not (found := _EPOCH.fullmatch(text)):
+        return None
+    # Twelve digits are milliseconds too, of a time before September 2001.
+    is_in_milliseconds = "." not in text and text.lstrip("-")[10:]
+    seconds = int(text) // 1000 if is_in_milliseconds else int(found[1])
+    return datetime(1970, 1, 1) + timedelta(seconds=seconds)
 
 
 def _spelled(text: str) -> int:

@@ -9,12 +9,13 @@ from collections.abc import Iterable, Iterator
 from esa_lucene.base.errors import InputError
 from esa_lucene.files.cells import COMMENT, Row, number, peek
 from esa_lucene.files.streams import MAX_RECORD_CHARACTERS, Entry
-from esa_lucene.files.tally import Tally
+from esa_lucene.files.tally import Tally, UnreadFile
 
 Line = tuple[int, str]
 _UNCLOSED = 'a quoted cell is not properly closed. Inside quotes, write a quotation mark twice ("")'
 _SPACE_AFTER_QUOTES = re.compile(r'(?<!")("(?:"")*) +$')
-_SMALLEST_SHARE_OF_TABS = 0.8
+_BARE_COMMA = re.compile(r"\D,\S|,[^\s\d]")
+_SMALLEST_SHARE_OF_TABS, _LINES_OF_AN_OPENING = 0.8, 3
 
 
 def delimited_rows(entry: Entry, tally: Tally) -> tuple[str, Iterator[Row]]:
@@ -27,6 +28,8 @@ def delimited_rows(entry: Entry, tally: Tally) -> tuple[str, Iterator[Row]]:
         next(lines)
     sample = [line for line in sample if not COMMENT.match(line[1])] or sample
     mark = stated[1] if stated else _separator(sample, entry)
+    if mark == "," and not stated and entry.suffix != ".csv":
+        _check_is_no_prose(sample)
 
     def rows() -> Iterator[Row]:
         for row in _split(lines, mark, *(_tab_rules(sample) if mark == "\t" else ())):
@@ -36,6 +39,22 @@ def delimited_rows(entry: Entry, tally: Tally) -> tuple[str, Iterator[Row]]:
                 tally.bad(f"{entry.place}, line {row.number:,}", _UNCLOSED)
 
     return mark, rows()
+
+
+def _check_is_no_prose(sample: list[Line]) -> None:
+    """In a chat or a diary, skipping the rows that do not fit would drop each with a comma."""
+    if any(_BARE_COMMA.search(text) for _, text in sample[:_LINES_OF_AN_OPENING]):
+        return
+    filled = (row for row in _split(sample, ",") if not row.cells or any(row.cells))
+    rows = list(itertools.dropwhile(lambda row: len(row.cells) == 1, filled))
+    widths = Counter(len(row.cells) for row in rows if row.cells)
+    usual = min((width for width, n in widths.items() if n > max(1, len(rows) / 10)), default=0)
+    if usual and (uneven := [row.number for row in rows if not 0 < len(row.cells) <= usual]):
+        raise UnreadFile(
+            "without columns",
+            f"it is no table, but lines of text whose commas are punctuation, as in line "
+            f"{uneven[0]:,}. Save it as a table, with a tab between its columns",
+        )
 
 
 def _split(

@@ -41,20 +41,39 @@ def named_encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
-def detect_encoding(head: bytes, language: str | None) -> str:
-    """The encoding of a text that starts with `head`. With no language, any may be chosen."""
-    with suppress(UnicodeError):  # Most files are UTF-8, and need not wait for chardet to load.
-        if "\0" not in codecs.getincrementaldecoder("utf-8")().decode(head, len(head) < 1 << 16):
-            return "utf-8"
+def decoded(data: bytes, charset: str | None, language: str) -> str:
+    """Bytes that name their own `charset`, which is taken as browsers take it."""
+    import webencodings
+
+    declared = webencodings.lookup(charset or "")
+    name = declared.codec_info.name if declared else charset or "utf-8"
+    # Browsers read these two as their supersets, and Python's codecs do not.
+    if name == "iso2022_jp" and b"\x1b(I" not in data:
+        name, data = "iso2022_jp_2004", data.replace(b"\x1b$B", b"\x1b$(Q")
+    name = {"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext"}.get(name, name)
+    # Much that says ASCII or Latin-1 is UTF-8.
+    for encoding in ("utf-8", name) if name == "cp1252" else (name,):
+        with suppress(LookupError, ValueError):
+            return data.decode(encoding)
+    return data.decode(detect_encoding(data, language), "replace")
+
+
+def detect_encoding(head: bytes, language: str) -> str:
+    """The encoding of a text that starts with `head`."""
+    # Most files are UTF-8, and need not wait for chardet. A few stray bytes do not change that.
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(head, len(head) < 1 << 16)
+    outside_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    if "\0" not in text and 4 * text.count("\ufffd") <= outside_ascii:
+        return "utf-8"
     import chardet
 
-    likely = _UNICODE + _BY_LANGUAGE.get(language or "", _WESTERN)
+    likely = _UNICODE + _BY_LANGUAGE.get(language, _WESTERN)
     # Text in another script has whole words outside ASCII. Without this, "café" can be "cafй".
     likely += _OTHER_SCRIPTS if re.search(rb"[\x80-\xff]{3}", head) else ()
     found = chardet.detect(
         head,
         max_bytes=len(head),
-        include_encodings=likely if language else None,
+        include_encodings=likely,
         compat_names=False,
         prefer_superset=True,
         no_match_encoding=None,

@@ -1,51 +1,50 @@
-"""The columns of a record that play no role, which a collection keeps as its fields."""
+"""The cells of a record that play no role, which a collection keeps as its fields."""
 
-import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from esa_lucene.files.cells import cell_text
-from esa_lucene.files.columns import Layout
 from esa_lucene.files.headings import NO_TEXT, WRAPPER
 
 # JavaScript and spreadsheets would round a larger one.
 _LARGEST_EXACT = 2**53
 
 
-def other_fields(cells: Mapping[str, Any], names: Iterable[tuple[str, str]], layout: Layout) -> str:
-    """The filled cells that no role takes, as JSON, or "" if there are none.
-
-    `cells` and `layout` know a column by its key, and `names` has each key with its heading.
-    """
-    taken = {
-        next((key for key in keys if key in cells and _is_text(cells[key])), None)
-        for parts in layout.values()
-        for keys in parts
-    }
-    values = ((name, _value(cells.get(key))) for key, name in names if key not in taken)
-    fields = {WRAPPER.sub("", name): value for name, value in values if value not in ("", [])}
-    return json.dumps(fields) if fields else ""
+def as_fields(cells: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """The filled cells by their headings. Equal headings are one field with a list, and a nested
+    value is named by its path, as in "author.name"."""
+    fields: dict[str, list[Any]] = {}
+    lists = set()
+    for heading, cell in cells:
+        for name, value, is_listed in _values(WRAPPER.sub("", cell_text(heading)), cell):
+            if is_listed or name in fields:
+                lists.add(name)
+            fields.setdefault(name, []).append(value)
+    return {name: values if name in lists else values[0] for name, values in fields.items()}
 
 
-def _is_text(cell: Any) -> bool:
-    return bool(text := cell_text(cell)) and text[:30] not in NO_TEXT
+def items_of(value: Any) -> list[Any]:
+    """The items of a field, which has one unless it is a list."""
+    return value if isinstance(value, list) else [value]
 
 
-def _value(cell: Any) -> Any:
-    """A number, a truth value and a list stay what they are. All else becomes a text."""
-    cell = cell.tolist() if hasattr(cell, "tolist") else cell
-    if isinstance(cell, bool):
-        return cell
-    if isinstance(cell, int | float) and abs(cell) < _LARGEST_EXACT and math.isfinite(cell):
-        return int(cell) if cell == int(cell) else cell
-    if isinstance(cell, list | tuple):
-        items = (_as_json(item) if isinstance(item, list) else _value(item) for item in cell)
-        return [item for item in items if item != ""]
-    if isinstance(cell, dict):
-        return _as_json(cell) if cell else ""
-    return cell_text(cell).strip() if _is_text(cell) else ""
-
-
-def _as_json(nested: Any) -> str:
-    return json.dumps(nested, ensure_ascii=False, default=str, skipkeys=True)
+def _values(heading: str, cell: Any) -> Iterator[tuple[str, Any, bool]]:
+    """Each number, truth value and text in a cell, with its name and whether a list holds it."""
+    waiting = [(heading, cell, False)]
+    while waiting:
+        name, value, is_listed = waiting.pop()
+        value = value.tolist() if hasattr(value, "tolist") else value
+        if isinstance(value, dict):
+            for key, part in reversed(value.items()):
+                waiting.append((f"{name}.{cell_text(key)}", part, is_listed))
+        elif isinstance(value, list | tuple):
+            waiting += [(name, item, True) for item in reversed(value)]
+        elif isinstance(value, bool):
+            yield name, value, is_listed
+        elif (
+            isinstance(value, int | float) and abs(value) < _LARGEST_EXACT and math.isfinite(value)
+        ):
+            yield name, int(value) if value == int(value) else value, is_listed
+        elif (text := cell_text(value).strip()) and text[:30] not in NO_TEXT:
+            yield name, text, is_listed

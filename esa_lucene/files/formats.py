@@ -7,7 +7,7 @@ from esa_lucene.files.headings import role_of, spelled_out
 from esa_lucene.files.streams import Entry
 
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-MBOX_LINE = re.compile(rb"From (\S+ +)+?\w{3},? .*\d\d:\d\d")
+MBOX_LINE = re.compile(rb"From (?:\r?\n|(\S+ +)+?\w{3},? .*\d\d:\d\d)")
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"}
 _JSON_START = re.compile(r'\[?\s*\{\s*"[^"\n]*"\s*:|\[\s*\[?\s*"(?:[^"\\\n]|\\.)*+"\s*[,\]]')
 _DOCUMENT_SUFFIXES = {".pdf": "PDF", ".docx": "Word", ".md": "Markdown", ".markdown": "Markdown"}
@@ -30,7 +30,7 @@ _UNREAD_TEXT = {
     "a calendar or an address book": re.compile("BEGIN:V(CALENDAR|CARD)"),
     "PostScript. Save it as PDF": re.compile("%!PS"),
 }
-_CODE_SUFFIXES = {".css", ".js", ".svg", ".ipynb", ".bib"}
+_CODE_SUFFIXES = {".css", ".js", ".svg", ".ipynb", ".bib", ".msf"}
 
 
 def document_format(entry: Entry) -> str | None:

@@ -4,11 +4,13 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from types import SimpleNamespace
 from typing import IO, Any
 
 from esa_lucene.files.cells import column_name
-from esa_lucene.files.headings import BODIES, role_of
+from esa_lucene.files.columns import is_prose
+from esa_lucene.files.headings import BODIES, LIKE_A_TEXT, role_of
 from esa_lucene.files.streams import MAX_RECORD_CHARACTERS, TOO_LONG, DamagedFile, Entry, is_text
 from esa_lucene.files.tally import Tally
 
@@ -87,22 +89,39 @@ def unwrapped(value: Any) -> list[Any]:
         return [value]
     names = [column_name(key) for key, part in value.items() if isinstance(part, str)]
     lists, parts = _lists(value), list(value.values())
-    with_texts = [records for records in lists if any(map(_has_text, records))]
-    whole = not with_texts and (_has_text(names) or {"id", "title"} <= set(names))
-    if whole or set(BODIES) & set(value if "title" in names else names):
+    if len(names) == len(parts) > 2 and not any(role_of(n) or LIKE_A_TEXT.search(n) for n in names):
+        return [{"id": key, "text": text} for key, text in value.items()]
+    if _is_one_record(value, lists):
         return [value]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
     if lists:
-        return [record for records in with_texts or lists for record in records]
+        with_texts = [records for _, records in lists if any(map(_has_text, records))]
+        return list(chain.from_iterable(with_texts or (records for _, records in lists)))
     if all(isinstance(part, dict) for part in parts):
         rows = dict.fromkeys(key for part in parts for key in part)
         if _has_text(value) or all(map(str.isdigit, rows)):
             return [{key: part.get(row) for key, part in value.items()} for row in rows]
         return [{"id": key} | part for key, part in value.items()]
-    if len(names) == len(parts) > 2 and not any(map(role_of, names)):
-        return [{"id": key, "text": text} for key, text in value.items()]
     return parallel_rows(value)
+
+
+def _is_one_record(value: dict[str, Any], lists: list[tuple[str, list[Any]]]) -> bool:
+    """Whether it says something of its own. An envelope only describes the records in it."""
+    texts = {column_name(key): part for key, part in value.items() if isinstance(part, str)}
+    roles = set(map(role_of, map(column_name, value)))
+    if set(BODIES) & set(value if "title" in texts else texts):
+        return True
+    prose = [name for name, text in texts.items() if is_prose(text) and role_of(name) != "title"]
+    items = [item for _, records in lists for item in records[:1]]
+    if not any(map(_has_text, items)) and (_has_text(texts) or {"id", "title"} <= texts.keys()):
+        return True
+    if any(_LIST_OF_RECORDS.fullmatch(key) for key, _ in lists):
+        is_described = any(role_of(name) == "text" or LIKE_A_TEXT.search(name) for name in prose)
+        return is_described and bool(roles & {"id", "title", "date"})
+    # The items of a checklist are not named or dated.
+    item_roles = {role_of(column_name(key)) for item in items for key in item}
+    return bool(prose) or ("title" in roles and item_roles - {None} == {"text"})
 
 
 def parallel_rows(value: dict[str, Any]) -> list[dict[str, Any]]:
@@ -117,10 +136,14 @@ def _has_text(names: Any) -> bool:
     return any(role_of(column_name(name)) in ("text", "a", "b") for name in names)
 
 
-def _lists(value: dict[str, Any], depth: int = 2) -> list[list[Any]]:
-    """Its lists of objects, which may be empty, as a month without news is."""
-    wanted = (key for key in value if key not in ("schema", "features"))
-    parts = [value[key] for key in wanted if value[key] or _LIST_OF_RECORDS.fullmatch(key)]
-    lists = [p for p in parts if isinstance(p, list) and all(type(item) is dict for item in p)]
-    inner = (_lists(part, depth - 1) for part in parts if depth and isinstance(part, dict))
-    return lists if any(lists) else lists + [found for some in inner for found in some]
+def _lists(value: dict[str, Any], depth: int = 2) -> list[tuple[str, list[Any]]]:
+    """Its lists of objects, with their keys. One may be empty, as a month without news is."""
+    lists, inner = [], []
+    for key, part in value.items():
+        if key in ("schema", "features") or not (part or _LIST_OF_RECORDS.fullmatch(key)):
+            continue
+        if isinstance(part, list) and all(type(item) is dict for item in part):
+            lists.append((key, part))
+        elif depth and isinstance(part, dict):
+            inner += _lists(part, depth - 1)
+    return lists if any(records for _, records in lists) else lists + inner

@@ -16,7 +16,7 @@ from typing import IO, Any, NamedTuple, TypeVar
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import progress_bar
 from esa_lucene.files.streams import DamagedFile, Entry, PathName, entries, is_hidden, wanted_names
-from esa_lucene.files.tally import Tally, UnclearColumns, UnreadFile
+from esa_lucene.files.tally import TableWithoutText, Tally, UnclearColumns, UnreadFile
 
 Item = TypeVar("Item")
 Sources = PathName | Iterable[PathName]
@@ -137,9 +137,13 @@ class SourceFiles:
         except UnclearColumns as error:  # A folder of documents may have a spreadsheet too.
             if alone or tally.skip_bad is None:
                 raise
-            if not tally.skip_bad:
+            if isinstance(error, TableWithoutText):
+                unread = UnreadFile("without text", "it is a table with no column of text")
+            elif tally.skip_bad:
+                unread = UnreadFile("with unclear columns", "its columns are unclear")
+            else:
                 raise InputError(f"{error}\nOr pass --skip-bad to go on without it.") from error
-            tally.unread(entry.place, UnreadFile("with unclear columns", "its columns are unclear"))
+            tally.unread(entry.place, unread)
 
     def _entries(
         self, source: SourceFile, stream: IO[bytes], file: IO[bytes]

@@ -5,19 +5,24 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from email import policy, utils
+from email import utils
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.message import Message
 from functools import partial
 from typing import Any
 
 from esa_lucene.files.cells import Row
-from esa_lucene.files.documents import html_text
-from esa_lucene.files.encodings import detect_encoding
+from esa_lucene.files.encodings import decoded
 from esa_lucene.files.formats import MBOX_LINE
+from esa_lucene.files.markup import page_text
+from esa_lucene.files.replies import split_reply
 from esa_lucene.files.streams import Entry
 from esa_lucene.files.tally import Tally, UnreadFile
 
 MAX_MESSAGE_BYTES = 200_000_000
+_ENCODED_WORD = r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?="
+_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
@@ -32,6 +37,9 @@ def mail_rows(entry: Entry, is_mbox: bool, tally: Tally) -> Iterator[Row]:
             if not is_mbox:
                 raise
             tally.unread(f"{entry.place}, message {number:,}", error)
+            continue
+        if fields is None:
+            tally.left_out["deleted"] += 1
             continue
         if not is_mbox:
             fields["id"] = entry.name
@@ -53,7 +61,8 @@ def _split(entry: Entry) -> Iterator[bytes]:
     yield from [bytes(message)] * bool(message.strip())
 
 
-def _fields(data: bytes, language: str) -> dict[str, str]:
+def _fields(data: bytes, language: str) -> dict[str, str] | None:
+    """None for a message that has been deleted."""
     if len(data) > MAX_MESSAGE_BYTES:
         raise UnreadFile("too large", f"it is past the limit of {MAX_MESSAGE_BYTES:,} bytes")
     try:
@@ -68,33 +77,41 @@ def _fields(data: bytes, language: str) -> dict[str, str]:
     if message.get_content_type() in _ENCRYPTED:
         raise UnreadFile("encrypted", "it is encrypted or sealed. Save it as plain mail")
 
+    # Thunderbird only marks a message as deleted, until its folder is compacted.
+    if re.fullmatch("...[89a-f]", headers.get("x-mozilla-status", "").strip().lower()):
+        return None
+
     def header(name: str) -> str:
         raw = headers.get(name, "").encode("ascii", "surrogateescape")
-        unfolded = " ".join(_decoded(raw, None, language).split())
-        return str(policy.default.header_factory("subject", unfolded))
+        unfolded = " ".join(decoded(raw, None, language).split())
+        return _ENCODED_WORDS.sub(lambda found: _decoded_words(found[0], language), unfolded)
 
     date = header("date")
     with suppress(ValueError, OverflowError):
         date = utils.parsedate_to_datetime(date).isoformat()
     fields = {"id": header("message-id").strip("<>"), "title": header("subject"), "date": date}
-    return fields | {"from": header("from"), "to": header("to"), "text": text}
+    text, quoted = split_reply(text, fields["title"], is_reply="in-reply-to" in headers)
+    people = {name: header(name) for name in ("from", "to", "cc")}
+    return fields | people | {"text": text, "quoted": quoted}
 
 
 def _body(part: Message, language: str) -> str:
-    """The text that a mail program shows: one of the alternatives, and no attached file."""
+    """The text that a mail program shows: the last of the alternatives, and no attached file."""
     payload: Any = part.get_payload() if part.is_multipart() else part.get_payload(decode=True)
     kind = part.get_content_type()
+    if kind == "multipart/alternative" and part.is_multipart():
+        return next(filter(None, (_body(inner, language) for inner in payload[::-1])), "")
     if part.is_multipart():
-        texts = filter(None, (_body(inner, language) for inner in payload))
-        return next(texts, "") if kind == "multipart/alternative" else "\n".join(texts)
+        return "\n".join(filter(None, (_body(inner, language) for inner in payload)))
     if kind not in ("text/plain", "text/html") or part.get_content_disposition() == "attachment":
         return ""
-    text = _decoded(payload, part.get_content_charset(), language).replace("\r\n", "\n")
-    return html_text(text).text if kind == "text/html" else text.strip()
+    text = decoded(payload, part.get_content_charset(), language).replace("\r\n", "\n")
+    return page_text(text, marking_quotations=True)[0] if kind == "text/html" else text.strip()
 
 
-def _decoded(data: bytes, charset: str | None, language: str) -> str:
-    # Mail that says Latin-1 is Windows-1252, as it is for browsers.
-    with suppress(LookupError, ValueError):
-        return data.decode("cp1252" if charset == "iso-8859-1" else charset or "ascii")
-    return data.decode(detect_encoding(data, language), "replace")
+def _decoded_words(words: str, language: str) -> str:
+    try:
+        parts = decode_header(words)
+    except HeaderParseError:
+        return words
+    return "".join(decoded(data, charset, language) for data, charset in parts)

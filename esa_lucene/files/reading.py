@@ -13,6 +13,7 @@ from esa_lucene.files.cells import cell_text, numbers
 from esa_lucene.files.columns import Shape
 from esa_lucene.files.containers import frame_table
 from esa_lucene.files.documents import DocumentText, read_document
+from esa_lucene.files.fields import as_fields
 from esa_lucene.files.formats import container_of, document_format, is_table, unknown_format
 from esa_lucene.files.listing import SourceFiles, Sources
 from esa_lucene.files.records import PAIRS, RATED_PAIRS, TEXTS, Reader, ReadOptions, Record
@@ -170,8 +171,9 @@ def text_records(entry: Entry, reader: Reader, by_line: bool) -> Iterator[Record
     if document is None or len(document.text) > MAX_RECORD_CHARACTERS:
         tally.bad(entry.place, TOO_LONG if document else entry.undecodable)
         return
-    text, title = document
+    text, title, fields = document
     if reader.shape.title_in_text and not text.startswith(title):
         text = f"{title}\n{text}"
     tally.used += 1
-    yield {"text": text, "title": title, "id": entry.name, "whole file": "yes"}
+    record: Record = {"text": text, "title": title, "id": entry.name, "whole file": "yes"}
+    yield record | {"fields": as_fields(fields.items())} if reader.shape.with_fields else record

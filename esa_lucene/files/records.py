@@ -11,10 +11,12 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
 from esa_lucene.files.cells import COMMENT, Row, cell_text, column_name, number, peek
 from esa_lucene.files.columns import Column, Layout, Shape, choose_layout, parse_columns, two_texts
-from esa_lucene.files.containers import RawTable, open_table
-from esa_lucene.files.fields import other_fields
+from esa_lucene.files.containers import RawTable, open_tables
+from esa_lucene.files.fields import as_fields
 from esa_lucene.files.header import NO_VALUE, find_header
 from esa_lucene.files.headings import NO_TEXT, spelled_out
+from esa_lucene.files.markup import cell_without_markup
+from esa_lucene.files.replies import split_reply
 from esa_lucene.files.streams import Entry
 from esa_lucene.files.tally import EMPTY, Tally
 
@@ -23,9 +25,10 @@ RATED_PAIRS = Shape(("a", "b", "rating"))
 DOCUMENTS = Shape(("text",), ("title", "id"), stored=True)
 TEXTS = Shape(("text",), ("id", "label"), title_in_text=True)
 _TOTALS = ("total", "totals", "sum", "mean", "average")
+_PARTS_OF_RICH_TEXT = ".text", ".content", ".value", ".type"
 _DECORATION = re.compile(r"-{3,}|={3,}|```\w*|")
 
-Record = dict[str, str]
+Record = dict[str, Any]
 """A text for each role that the source has. In a list of tags, each ends in a NUL."""
 
 
@@ -51,9 +54,9 @@ class Reader:
         self._quiet, self._said = quiet, set[str]()
 
     def read(self, entry: Entry) -> Iterator[Record]:
-        table = open_table(entry, self.tally)
-        usual = table.unit in ("row", "message") or entry.encoding.startswith("utf")
-        return self.read_table(table, "" if usual else f", as {entry.encoding}")
+        for table in open_tables(entry, self.tally):
+            usual = table.unit in ("row", "message") or entry.encoding.startswith("utf")
+            yield from self.read_table(table, "" if usual else f", as {entry.encoding}")
 
     def read_table(self, table: RawTable, note: str = "") -> Iterator[Record]:
         sample, rows = peek(filter(self._holds_anything, table.rows), _size)
@@ -71,7 +74,6 @@ class Reader:
         layout = choose_layout(columns, self.shape, self._given, table.place)
         self._say(table.place, layout, columns, note)
         keys, width, tally = [column.key for column in columns], len(columns), self.tally
-        names = [(c.key, str(c.place) if c.key[0] == "#" else c.heading) for c in columns if c.key]
         plain = not keyed and self.shape == PAIRS and layout["a"] != layout["b"]
         plain = plain and len(layout["a"] + layout["b"]) == 2
         a, b = (keys.index(layout[side][0][0]) if plain else 0 for side in "ab")
@@ -85,9 +87,10 @@ class Reader:
             try:
                 fields = _by_name(cells) if keyed else self._fitted(cells, keys, header, table)
                 record = self._record(fields, layout, keyed)
+                quoted = _to_own_words(record) if self.shape.own_words else ""
                 if self.shape.with_fields:
-                    named = [(column_name(name), name) for name in cells] if keyed else names
-                    record["fields"] = other_fields(fields, named, layout)
+                    named = _headed(cells, keys, header)
+                    record["fields"] = as_fields([*_unused(named, layout), ("quoted", quoted)])
             except _LeftOut as reason:
                 tally.left_out[str(reason)] += 1
             except InputError as fault:
@@ -193,6 +196,42 @@ def _named_columns(sample: list[Row]) -> list[Column]:
 def _by_name(fields: dict[str, Any]) -> dict[str, Any]:
     # Reversed, so that the first of two fields with one name wins.
     return {column_name(name): fields[name] for name in reversed(fields)}
+
+
+def _to_own_words(record: Record) -> str:
+    """Take the markup and the quoted messages out of a record's text, and give the latter."""
+    for role in record.keys() & {"title", "text"}:
+        record[role] = cell_without_markup(record[role])
+    record["text"], quoted = split_reply(record["text"], record.get("title", ""))
+    return quoted
+
+
+def _headed(cells: Any, keys: list[str], header: list[str]) -> Iterator[tuple[str, str, Any]]:
+    """Each cell's key, its heading or else its number, and its value."""
+    if isinstance(cells, dict):
+        return ((column_name(name), name, cell) for name, cell in cells.items())
+    columns = itertools.zip_longest(keys, header, cells, fillvalue="")
+    return ((key, name or str(at), cell) for at, (key, name, cell) in enumerate(columns, 1))
+
+
+def _unused(cells: Iterator[tuple[str, str, Any]], layout: Layout) -> Iterator[tuple[str, Any]]:
+    """The headings and values of what no role has taken."""
+    named = list(cells)
+    by_key = {key: cell for key, _, cell in reversed(named)}
+    parts = itertools.chain.from_iterable(layout.values())
+    taken = {next((key for key in keys if _is_text(by_key.get(key))), None) for keys in parts}
+    for key, heading, cell in named:
+        if key not in taken:
+            yield heading, cell
+        elif isinstance(cell, list | dict):  # Such as the authors of a list of comments.
+            for name, value in as_fields([(heading, cell)]).items():
+                if name != heading and not name.endswith(_PARTS_OF_RICH_TEXT):
+                    yield name, value
+        taken.discard(key)
+
+
+def _is_text(cell: Any) -> bool:
+    return bool(text := cell_text(cell)) and text[:30] not in NO_TEXT
 
 
 def _value(fields: dict[str, Any], parts: list[list[str]], role: str) -> str:

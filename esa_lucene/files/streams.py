@@ -8,7 +8,7 @@ import tempfile
 import weakref
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO, Any
@@ -29,6 +29,9 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
 _ROOT_TAG = re.compile(
     r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!(?i:doctype)[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(\w+)", re.S
 )
+_DUMP_STARTS = b"<mediawiki", b"<gum", b"<?xml"
+_DECLARES_ENCODING = re.compile(rb"""(?i)<\?xml[^>]*encoding=["'](?!utf-8)""")
+_DEEPEST_ARCHIVE = 3
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 
 
@@ -61,6 +64,8 @@ class Entry:
     def encoding(self) -> str:
         if self.stated_encoding:
             return named_encoding(self.stated_encoding)
+        if self.head.startswith(_DUMP_STARTS) and not _DECLARES_ENCODING.match(self.head):
+            return "utf-8"  # As XML is, so that one damaged byte spoils no others.
         return detect_encoding(self.head, self.language)
 
     @property
@@ -181,8 +186,12 @@ def entries(
     """The stream itself or, for a tar or zip archive, each member. `file` has the same bytes."""
     entry = _decompressed(stream, place, name, file if file.seekable() else None)
     entry.stated_encoding, entry.language = encoding, language
+    yield from _unpacked(entry, _DEEPEST_ARCHIVE)
+
+
+def _unpacked(entry: Entry, depth: int) -> Iterator[Entry]:
     is_tar = entry.head[257:262] == b"ustar" and b"\0" in entry.head[:257]
-    if not is_tar and entry.suffix != ".zip":
+    if not depth or not (is_tar or entry.suffix == ".zip"):
         yield entry
         return
     uses: Counter[str] = Counter()
@@ -190,8 +199,11 @@ def entries(
         uses[inner] += 1
         if uses[inner] > 1:  # An archive may hold a name twice, and a name is a document's id.
             inner = re.sub(r"((\.[^./]*)*)$", rf" ({uses[inner]})\1", inner, count=1)
-        member = _decompressed(content, f"{place}: {inner}", inner)
-        yield replace(member, stated_encoding=encoding, language=language, is_member=True)
+        name = f"{entry.name}/{inner}" if entry.is_member else inner
+        member = _decompressed(content, f"{entry.place}: {inner}", name)
+        member.stated_encoding, member.language = entry.stated_encoding, entry.language
+        member.is_member = True
+        yield from _unpacked(member, depth - 1)
 
 
 def _members(entry: Entry, is_tar: bool) -> Iterator[tuple[str, Any]]:

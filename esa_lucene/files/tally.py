@@ -18,8 +18,16 @@ class UnreadFile(Exception):
         self.reason = reason
 
 
+def past_the_limit(limit: str) -> UnreadFile:
+    return UnreadFile("too large", f"it is past the limit of {limit}. Split it")
+
+
 class UnclearColumns(InputError):
     """A table whose columns cannot be matched to the roles that a command reads."""
+
+
+class TableWithoutText(UnclearColumns):
+    """One that has no column of prose, such as a list of amounts."""
 
 
 class Tally:

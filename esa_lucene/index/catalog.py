@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from esa_lucene.base.errors import StoreError
-from esa_lucene.base.texts import straight
+from esa_lucene.base.texts import storable, straight
 from esa_lucene.sources.page import Link
 
 _SCHEMA = """
@@ -48,11 +48,6 @@ def wikipedia_title(text: str) -> str:
     """A title as Wikipedia reads it: underscores are spaces, and the first letter is a capital."""
     title = " ".join(unicodedata.normalize("NFC", storable(text)).replace("_", " ").split())
     return title[:1].upper() + title[1:]
-
-
-def storable(text: str) -> str:
-    """SQLite refuses a lone surrogate."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def database_uri(path: PurePath, option: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from esa_lucene.base.arrays import mapped
 from esa_lucene.base.errors import ESAError, StoreError
 from esa_lucene.index.analysis import Analyzer
 from esa_lucene.index.catalog import Catalog
@@ -24,7 +25,7 @@ class Block:
 
     def __init__(self, lucene: Path, table: Path, k: int = 0) -> None:
         self.k = k
-        self.articles = articles_at(np.load(table, mmap_mode="r"), k)
+        self.articles = articles_at(mapped(table), k)
         self.ordinals = self.articles["ordinal"]
         self.lengths = np.maximum(self.articles["length"], 1)
         self.reader = LuceneReader(lucene)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from esa_lucene.base.arrays import loaded
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.machine import thread_count
 from esa_lucene.base.progress import log
@@ -81,7 +82,7 @@ def analyze_corpus(
         repeated = catalog.finish()
         for job, _ in running:
             job.result()
-    tables = (np.load(segments_folder(data) / f"{number}.npy") for number in range(count))
+    tables = (loaded(segments_folder(data) / f"{number}.npy") for number in range(count))
     table = np.hstack([np.empty((4, 0), np.int32), *tables])
     if corpus.is_wikipedia and indexing.title_filter == "series and lists":
         with closing(Catalog(data / CATALOG)) as listed:

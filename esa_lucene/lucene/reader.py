@@ -9,14 +9,19 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from esa_lucene.lucene import wire
-from esa_lucene.lucene.analysis import Analysis, SearchAnalysis
+from esa_lucene.lucene.analysis import (
+    WEIGHT_STEPS,
+    Analysis,
+    Passage,
+    SearchAnalysis,
+    as_passages,
+    flat_terms,
+)
 from esa_lucene.lucene.bridge import JavaObject
 from esa_lucene.sparse.rows import Rows
 
 CONTENTS = "contents"
 """The field of an article's terms."""
-WEIGHT_STEPS = 1000
-"""A collection stores weights in thousandths."""
 # A reply of this size stays in the processor's cache while it is copied and weighted.
 _POSTINGS_A_CALL, _TERMS_A_CALL = 100_000, 400
 _VECTOR_ENTRY = np.dtype([("column", ">i4"), ("steps", ">u2")])
@@ -33,12 +38,6 @@ class Stored(NamedTuple):
     digest: str
     fields: str
     """As JSON, or empty."""
-
-
-class Passage(NamedTuple):
-    text: str
-    marks: list[tuple[int, int]]
-    """Where the words that were sought start and end."""
 
 
 class LuceneReader(JavaObject):
@@ -113,8 +112,8 @@ class LuceneReader(JavaObject):
         fields: Any = Stored._fields
         return list(map(Stored, *(self.strings(field, numbers) for field in fields)))
 
-    def vectors(self, field: Literal["vector", "main words"], numbers: np.ndarray) -> Rows:
-        """A collection's stored rows. Main words come as their hashes, in no order."""
+    def vectors(self, field: Literal["vector", "main words", "lines"], numbers: np.ndarray) -> Rows:
+        """A collection's stored rows. Main words and lines come as their hashes, in no order."""
         starts, joined = self._read("values", field, numbers)
         entries = joined.view(_VECTOR_ENTRY)
         return Rows.of(
@@ -133,17 +132,7 @@ class LuceneReader(JavaObject):
         terms: Sequence[Mapping[str, float]],
     ) -> list[Passage]:
         """Each document's best passage for its weighted terms."""
-        starts = np.cumsum([0, *map(len, terms)])
-        names = [name for of_one in terms for name in of_one]
-        weights = np.array([weight for of_one in terms for weight in of_one.values()], float)
-        marked = wire.strings(*self._read("passages", numbers, analysis, starts, names, weights))
-        return list(map(_passage, marked))
+        return as_passages(self._read("passages", numbers, analysis, *flat_terms(terms)))
 
     def _read(self, question: str, *arguments: Any) -> list[Any]:
         return self._call("read", question, *arguments)
-
-
-def _passage(marked: str) -> Passage:
-    pieces = marked.split("\x01")
-    edges = list(itertools.accumulate(map(len, pieces[:-1])))
-    return Passage("".join(pieces), list(zip(edges[::2], edges[1::2], strict=True)))

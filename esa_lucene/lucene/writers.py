@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.lucene.analysis import Analysis, AnalyzedTexts
+from esa_lucene.lucene.analysis import WEIGHT_STEPS, Analysis, AnalyzedTexts
 from esa_lucene.lucene.bridge import JavaObject
-from esa_lucene.lucene.reader import WEIGHT_STEPS, Stored
+from esa_lucene.lucene.reader import Stored
 from esa_lucene.sparse.rows import Rows
 
 
@@ -51,11 +51,12 @@ class CollectionWriter(JavaObject):
         entries: Sequence[str],
         kept: Rows,
         posted: Rows,
+        lines: Rows,
     ) -> None:
         """Add or replace documents. Each has its terms for filters, one on a line; the texts that
-        a short query is aligned with; and rows of the concepts to keep and to search by."""
+        a short query is aligned with; the concepts to keep and to search by; and its lines."""
         columns = *zip(*documents, strict=True), values, entries
-        self._call("put", words, *columns, *_pairs(kept), *_pairs(posted))
+        self._call("put", words, *columns, *_pairs(kept), *_pairs(posted), *_pairs(lines))
 
     def remove(self, ids: Sequence[str]) -> None:
         self._call("remove", ids)

@@ -4,20 +4,23 @@ It is worked out from the catalog and the postings alone, so any index can have 
 the cache, as an index may be read-only.
 """
 
+import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from esa_lucene.base.arrays import mapped
 from esa_lucene.base.cache import cache_folder
+from esa_lucene.base.errors import StoreError
 from esa_lucene.base.progress import log
-from esa_lucene.base.writing import replacing
+from esa_lucene.base.store import Store
 from esa_lucene.index.files import IndexFiles
-from esa_lucene.sparse.rows import Rows, mapped
+from esa_lucene.sparse.rows import Rows
 
-_REVISION = 3
+_REVISION = 4
+_NAMES = Store("table of names", "names.json")
 _FEWEST_ARTICLES_CACHED = 2000
 # The bits of a sense, which is one name of one article.
 QUALIFIED, ALIAS, INITIALS, ACRONYM = 1, 2, 4, 8
@@ -62,49 +65,37 @@ def open_gazetteer(files: IndexFiles) -> Gazetteer:
 
 
 def _cached(files: IndexFiles) -> Gazetteer:
-    folder = cache_folder() / "names" / f"{files.data.name}-{_REVISION}"
-    with suppress(OSError, ValueError, EOFError):
-        return _load(folder)
-    from esa_lucene.naming.building import build_gazetteer
+    def made() -> Gazetteer:
+        from esa_lucene.naming.building import build_gazetteer
 
-    if (articles := files.catalog.article_count()) < _FEWEST_ARTICLES_CACHED:
         return build_gazetteer(files)
-    log.info(f"Reading the names of {articles:,} articles, which happens once for an index.")
-    gazetteer = build_gazetteer(files)
+
+    def save(data: Path) -> None:
+        articles = files.catalog.article_count()
+        log.info(f"Reading the names of {articles:,} articles, which happens once for an index.")
+        _remove_outdated(folder)
+        (data / "source").write_bytes(os.fsencode(files.data.absolute()))
+        for name, part in made()._asdict().items():
+            part.save(data, name) if isinstance(part, Rows) else np.save(data / name, part)
+
+    folder = cache_folder() / "names" / f"{files.data.name}-{_REVISION}"
+    if not folder.exists() and files.catalog.article_count() < _FEWEST_ARTICLES_CACHED:
+        return made()
     try:
-        _save(gazetteer, folder, files.data)
-    except OSError as error:
-        if not folder.exists():  # Else another process was sooner.
-            log.warning(
-                "The names cannot be kept in %s (%s). Set ESA_CACHE to a folder that takes them.",
-                folder.parent,
-                error.strerror,
-            )
-    return gazetteer
-
-
-def _load(folder: Path) -> Gazetteer:
-    parts = (
-        Rows.load(folder, name) if kind is Rows else mapped(folder / f"{name}.npy")
+        data = _NAMES.kept(folder, save)
+    except (StoreError, OSError) as error:
+        log.warning("The names are read anew at each start, as they cannot be kept. %s", error)
+        return made()
+    return Gazetteer._make(
+        Rows.load(data, name) if kind is Rows else mapped(data / f"{name}.npy")
         for name, kind in Gazetteer.__annotations__.items()
     )
-    return Gazetteer._make(parts)
 
 
-def _save(gazetteer: Gazetteer, folder: Path, source: Path) -> None:
-    """Also removes those of indices that are gone or rebuilt, and a damaged one of this."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    for note in folder.parent.glob("data-*/source"):
-        if (
-            place := Path(note.read_text("utf-8", "surrogateescape"))
-        ) == source or not place.exists():
-            shutil.rmtree(note.parent, ignore_errors=True)
-    shutil.rmtree(folder, ignore_errors=True)
-    with replacing(folder) as draft:
-        draft.mkdir()
-        (draft / "source").write_text(str(source.absolute()), "utf-8", "surrogateescape")
-        for name, part in gazetteer._asdict().items():
-            if isinstance(part, Rows):
-                part.save(draft, name)
-            else:
-                np.save(draft / f"{name}.npy", part)
+def _remove_outdated(folder: Path) -> None:
+    """Those of indices that are gone or rebuilt, and earlier revisions of this one."""
+    index = folder.name.rpartition("-")[0]
+    for other in set(folder.parent.glob("data-*")) - {folder}:
+        is_gone = any(not Path(os.fsdecode(n.read_bytes())).exists() for n in other.rglob("source"))
+        if is_gone or other.name.startswith(index):
+            shutil.rmtree(other, ignore_errors=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from esa_lucene.base.arrays import loaded
 from esa_lucene.base.errors import InputError
 from esa_lucene.index.files import Block, IndexFiles
 from esa_lucene.index.layout import ARTICLE_TABLE, cosine_lengths_file, lucene_folder
@@ -141,7 +142,7 @@ def _norms(
     def euclidean() -> np.ndarray:
         stored = cosine_lengths_file(files.data, block.k)
         alike = isinstance(built_with, QueryScoring) and _tf_idf(built_with) == _tf_idf(scoring)
-        return np.load(stored) if alike and stored.exists() else cosine_lengths(block, scoring)
+        return loaded(stored) if alike and stored.exists() else cosine_lengths(block, scoring)
 
     if scoring.norm == "cosine":
         norms = 1 / np.maximum(files.shared((block.k, _tf_idf(scoring)), euclidean), 1e-9)

@@ -47,13 +47,20 @@ def pair_batches(pairs: Iterable[Any], most_texts: int) -> Iterator[list[tuple[s
 
 def as_texts(texts: Any) -> Iterable[str]:
     """Iterating over a table would give its columns' names, or its rows."""
+    if isinstance(texts, list):
+        return texts
+    from esa_lucene.files.cells import cell_text
+
     if hasattr(texts, "columns"):
         from esa_lucene.files.reading import frame_texts
 
         return frame_texts(texts)
     if getattr(texts, "ndim", 1) == 2 and texts.shape[1] == 1:
-        return texts[:, 0]
-    return texts
+        texts = texts[:, 0]
+    if hasattr(texts, "to_pylist"):
+        return list(map(cell_text, texts.to_pylist()))
+    # In a column, as in a whole frame, None and NaN are empty cells.
+    return list(map(cell_text, texts)) if hasattr(texts, "dtype") else texts
 
 
 def check_top(top: int | None) -> None:

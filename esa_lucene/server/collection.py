@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field
 from esa_lucene.base.exports import records_csv
 from esa_lucene.classification import Tag, tag
 from esa_lucene.collection.clustering import MAX_CLUSTERS, Cluster
+from esa_lucene.collection.conditions import MAX_CONDITIONS
 from esa_lucene.collection.duplicates import THRESHOLD, Duplicate, duplicate_groups
 from esa_lucene.collection.exports import Export, clusters_export, duplicates_export, hits_export
-from esa_lucene.collection.fields import MAX_CONDITIONS
 from esa_lucene.collection.model import Collection
 from esa_lucene.collection.searching import Hit
 from esa_lucene.collection.summaries import Summary

@@ -1,7 +1,6 @@
 """A user's documents, from any source, in order, and each with an id."""
 
 import itertools
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -87,7 +86,7 @@ def _documents(
 ) -> Iterator[Document]:
     for number, record in enumerate(records, 1):
         title, label, id = (record.get(role, "").strip() for role in ("title", "label", "id"))
-        fields = json.loads(record.get("fields") or "{}")
+        fields = record.get("fields", {})
         if entry and record.get("whole file"):
             path = str(Path(entry.place).absolute())
             yield Document(id, title or file_title(entry), record["text"], file=path, fields=fields)

@@ -26,8 +26,6 @@ def site_namespaces(entry: Entry, language: str = "en") -> Namespaces:
 
 def page_elements(entry: Entry, tally: Tally) -> Iterator[tuple[str, Any]]:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
-    if entry.encoding == "windows-1252" and not entry.stated_encoding:
-        entry.encoding = "utf-8"  # As every dump is: one damaged byte must not spoil the others.
     last = ""
     for line, last in _pieces(entry):
         opened = _PAGE.match(last)

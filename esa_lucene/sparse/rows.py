@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from esa_lucene.base.arrays import mapped
 from esa_lucene.base.threads import in_parallel
 from esa_lucene.kernels import (
     Float32s,
@@ -173,10 +174,6 @@ def offsets(sizes: np.ndarray) -> np.ndarray:
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts
-
-
-def mapped(path: Path) -> np.ndarray:
-    return np.asarray(np.load(path, mmap_mode="r"))
 
 
 @kernel

@@ -17,8 +17,9 @@ class WordForms:
 
     def __init__(self, analyzer: Analyzer, folder: Path) -> None:
         self._analyzer, self.language = analyzer, word_lists(analyzer.language)
+        self.variants = str.maketrans(analyzer.variants)
         in_syllables = analyzer.language in IN_SYLLABLES
-        self._pairs = SyllablePairs(folder, self.language) if in_syllables else None
+        self._pairs = SyllablePairs(folder, self.language, self.variants) if in_syllables else None
         self.has_spaces = not in_syllables and analyzer.language != "ja"
 
     def spaced(self, texts: Sequence[str]) -> Sequence[str]:
@@ -31,7 +32,10 @@ class WordForms:
         """The distinct words in lower case, and a row for each text with its words in order."""
         if not self._pairs:
             return self._analyzer.word_tokens(texts)
-        found = [WORD.findall(text.lower()) for text in self._pairs.spaced(texts)]
+        found = [
+            WORD.findall(text.lower().translate(self.variants))
+            for text in self._pairs.spaced(texts)
+        ]
         numbers: dict[str, int] = {}
         tokens = [numbers.setdefault(word, len(numbers)) for words in found for word in words]
         starts = offsets(np.array(list(map(len, found)), int))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from esa_lucene.base.arrays import mapped
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import ARTICLE_TABLE, articles_at
 from esa_lucene.kernels import Float32s, kernel
@@ -15,7 +16,7 @@ from esa_lucene.projection.space import Dimensions, added
 from esa_lucene.recipes.settings import Scoring
 from esa_lucene.recipes.tuned_settings import Tables, TunedScoring
 from esa_lucene.sparse.products import Matrix, merged, product, strongest
-from esa_lucene.sparse.rows import Room, Rows, mapped, offsets
+from esa_lucene.sparse.rows import Room, Rows, offsets
 from esa_lucene.tuned.lexicon import CorpusLexicon, open_lexicon
 from esa_lucene.tuned.stored import Contexts, Vocabulary
 from esa_lucene.tuned.terms import StoredTerms, article_prunings, synset_pruning
@@ -41,8 +42,12 @@ class Layers:
         self.vocabulary = vocabulary = files.shared(Vocabulary, lambda: Vocabulary(files.data))
         self._contexts = files.shared(Contexts, lambda: Contexts(files.data))
         self.lexicon = open_lexicon(files, tables)
+
+        def article_ordinals() -> np.ndarray:
+            return articles_at(mapped(files.data / ARTICLE_TABLE), k)["ordinal"]
+
         self.parts = (
-            Dimensions("article", articles_at(mapped(files.data / ARTICLE_TABLE), k)["ordinal"]),
+            Dimensions("article", files.shared((Dimensions, k), article_ordinals)),
             Dimensions("synset" if tables.synsets else "usage", vocabulary.synset_ordinals),
             Dimensions("topic", vocabulary.topic_ordinals),
             Dimensions("word", vocabulary.word_ordinals),

@@ -157,9 +157,10 @@ class TunedSpace(Space):
         places[are_topics] = known[columns[are_topics] - first_topic]
         return places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-20)
 
-    @cached_property
+    @property
     def _nearest_topics(self) -> Rows:
-        return Rows.load(table_folder(self._files.data, "places"), f"k{self._k}")
+        folder, name = table_folder(self._files.data, "places"), f"k{self._k}"
+        return self._files.shared(folder / name, lambda: Rows.load(folder, name))
 
 
 def aligner_of(space: Space) -> Aligner:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from esa_lucene.base.arrays import mapped
 from esa_lucene.base.texts import GAP, text_batches
 from esa_lucene.index.analysis import japanese_words
-from esa_lucene.sparse.rows import mapped
 from esa_lucene.tuned.alignment.language import Language
 
 IN_SYLLABLES = ("ko", "zh")
@@ -38,7 +38,8 @@ def spaced_japanese(texts: Sequence[str]) -> list[str]:
 class SyllablePairs:
     """Two syllables are a word if the corpus has them together far more often than by chance."""
 
-    def __init__(self, folder: Path, language: Language) -> None:
+    def __init__(self, folder: Path, language: Language, variants: dict[int, str]) -> None:
+        self._variants = variants
         self._keys, self._gains = (mapped(folder / f"pair-{n}.npy") for n in ("keys", "gains"))
         listed = [*language.function_words, *language.content_words, *language.replacements]
         self._listed = np.array([_pairs(_codes(w))[0] for w in listed if len(w) == 2], np.int64)
@@ -69,7 +70,7 @@ class SyllablePairs:
         return list(map(self._spaced, texts))
 
     def _spaced(self, text: str) -> str:
-        codes = _codes(text)
+        codes = _codes(text.translate(self._variants))
         inside, pairs = _are_syllables(codes), _pairs(codes)
         at = np.searchsorted(self._keys, pairs)
         is_known = (self._keys[at] == pairs) & ~np.isin(codes[:-1], self._negations)
@@ -81,7 +82,9 @@ class SyllablePairs:
             joined[1:-1] |= (gains[1:-1] > gains[:-2]) & (gains[1:-1] >= gains[2:])
             gains[1:-1] *= ~(joined[:-2] | joined[1:-1] | joined[2:])
         ends = np.flatnonzero((inside[1:] | inside[:-1]) & ~joined[1:-1]) + 1
-        return np.insert(codes, ends, ord(GAP)).tobytes().decode("utf-32-le", "surrogatepass")
+        return (
+            np.insert(_codes(text), ends, ord(GAP)).tobytes().decode("utf-32-le", "surrogatepass")
+        )
 
 
 def _codes(text: str) -> np.ndarray:

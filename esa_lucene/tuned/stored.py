@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from esa_lucene.base.arrays import loaded, mapped
 from esa_lucene.index.layout import table_folder
-from esa_lucene.sparse.rows import Rows, mapped
+from esa_lucene.sparse.rows import Rows
 
 KEY_BYTES = 32
 """A word or term is stored only if it is shorter."""
@@ -51,7 +52,7 @@ class Vocabulary:
         self.topics = Rows.load(folder, "by-word")
         self.usual = mapped(folder / "usual.npy")
         """Each topic's part in the average text."""
-        first_synset, first_topic, first_word = np.load(folder / "ordinals.npy").tolist()
+        first_synset, first_topic, first_word = loaded(folder / "ordinals.npy").tolist()
         self.synset_ordinals = np.arange(first_synset, first_topic, dtype=np.int32)
         self.topic_ordinals = np.arange(first_topic, first_word, dtype=np.int32)
         self.word_ordinals = np.arange(first_word, first_word + len(self.terms), dtype=np.int32)
@@ -71,7 +72,7 @@ class Vocabulary:
     @cached_property
     def places(self) -> np.ndarray:
         """A unit vector for each topic. Related topics lie near each other."""
-        return np.load(self._folder / "places.npy").astype(np.float32)
+        return loaded(self._folder / "places.npy").astype(np.float32)
 
 
 class Contexts:

@@ -51,7 +51,8 @@ class StoredTerms:
 
     def __init__(self, files: IndexFiles, pruning: Pruning, width: int, k: int | None) -> None:
         self._files, self._pruning, self._width, self._k = files, pruning, width, k
-        self._rows = Rows.load(table_folder(files.data, "terms"), pruning.name)
+        folder = table_folder(files.data, "terms")
+        self._rows = files.shared(pruning.name, lambda: Rows.load(folder, pruning.name))
 
     def matrix(self, rare_terms: list[str]) -> Matrix:
         """The vocabulary's rows, and then those of these terms."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from esa_lucene.sparse.rows import mapped
+from esa_lucene.base.arrays import mapped
 from esa_lucene.tuned.stored import Keys
 
 VECTOR_STEPS = 400

@@ -1,9 +1,10 @@
 import csv
 import json
 import operator
+from datetime import date, datetime
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from esa_lucene import Collection, InputError, collect
@@ -59,6 +60,7 @@ def test_hits_and_documents_have_their_fields(tickets):
         ("opened date<=2020", "124"),
         ("opened date=2020-03", "1"),
         ("opened date>14 March 2020", "34"),
+        ("opened date>1/6/2020", "134"),
         (["region=north", "opened date>=2020"], "1"),
         ("region=west", ""),
     ],
@@ -80,13 +82,21 @@ def test_a_filter_comes_before_the_ranking(numbered, sign, bound):
         ("regoin=north", "no field 'regoin'. Its fields are: Region, amount, code, Opened date"),
         ("region>north", "holds neither numbers nor dates"),
         ("amount>much", "Compare amount with a number"),
-        ("opened date>1/6/2020", "whether the day or the month comes first"),
         ("north", "is no condition"),
     ],
 )
 def test_a_filter_that_cannot_be_checked_says_why(tickets, where, message):
     with pytest.raises(InputError, match=message):
         found(tickets, where)
+
+
+def test_a_filter_is_refused_where_the_reading_of_its_field_decides(collected):
+    collection = collected([{"text": "car", "day": "01/02/2024", "price": "1,200"}])
+    assert found(collection, ["day>2023", "price>1"]) == ["row:1"]
+    with pytest.raises(InputError, match="whether the day or the month comes first"):
+        found(collection, "day>=2024-02")
+    with pytest.raises(InputError, match="thousands or decimals"):
+        found(collection, "price>5")
 
 
 def test_clusters_and_like_keep_to_the_filter(tickets):
@@ -127,3 +137,117 @@ def test_every_export_has_the_fields(tickets, run_esa, tmp_path):
     assert (pair["a"], pair["a_fields.code"], pair["b_fields.code"]) == ("1", "007", "7")
     printed = run_esa("search", "fuel", "--collection", tickets.folder, "--json").stdout
     assert json.loads(printed)[0]["fields"]["amount"] == "$15"
+
+
+ORDERS = """id,text,Discount $,Discount %,order,at,amount,version,build,zip,section,tag,tag
+1,car,5,50,1234567890123456789,2024-03-01 08:00,250,1.10,1.10,02134,sport,a,b
+2,car,70,7,1234567890123456700,2024-03-01T18:00+02:00,"1,200.50",1.1,1.1,2134,tech,b,
+3,car,9,90,1234567890123456701,2024-03-02 09:00,900,1.9,2,10001,"arts, film",c,d
+"""
+
+
+@pytest.fixture(scope="module")
+def orders(tiny, tmp_path_factory):
+    (source := tmp_path_factory.mktemp("orders") / "orders.csv").write_text(ORDERS)
+    collect(source, source.with_name("c"), tiny)
+    with Collection.open(source.with_name("c"), tiny) as collection:
+        yield collection
+
+
+@pytest.mark.parametrize(
+    ("where", "ids"),
+    [
+        ("discount %>40", "13"),
+        ("Discount $>40", "2"),
+        ("amount>1,000", "2"),
+        ("amount=1,200.5", "2"),
+        ("amount=250, 900", "13"),
+        ("order=1234567890123456789", "1"),
+        ("order<1234567890123456701", "2"),
+        ("version=1.10", "1"),
+        ("version>1.2", "13"),
+        ("build=1.1", "2"),
+        ("zip=2134", "2"),
+        ("zip=02134,10001", "13"),
+        ("at<2024-03-01 12:00", "1"),
+        ("at>March 1, 2024 5 pm", "23"),
+        ("at=2024-03-01T16:00Z", "2"),
+        ("at=2024-03-01", "12"),
+        ("section=sport,tech", "12"),
+        ("section!=sport, tech", "3"),
+        ("section=arts, film", "3"),
+        ('section=sport,"arts, film"', "13"),
+        ('section="a|b"', ""),
+        ("tag=b", "12"),
+    ],
+)
+def test_a_value_is_read_as_its_field_is(orders, where, ids):
+    assert found(orders, where) == list(ids)
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "section=sport or tech",
+        "section!=sport|tech",
+        "section=sport and zip=1",
+        "section=sp*",
+        "amount=100..300",
+        "amount=100-300",
+        "amount=>5",
+        "amount<>5",
+        "amount=250,900",
+        "at=yesterday",
+        "discount>5",
+    ],
+)
+def test_a_form_that_cannot_be_read_is_refused(orders, where):
+    with pytest.raises(InputError, match=r"cannot be|may be one number|no field"):
+        found(orders, where)
+
+
+def test_headings_stay_as_written_and_equal_ones_are_a_list(orders, collected):
+    fields = orders.document("1").fields
+    assert (fields["Discount $"], fields["Discount %"], fields["tag"]) == ("5", "50", ["a", "b"])
+    record = {"id": "a", "text": "car", "Fee $": 5, "Fee %": 50, "seen": list(range(500))}
+    assert found(collected([record]), ["Fee %=50", "Fee $=5", "seen=499"]) == ["a"]
+
+
+AMOUNTS = st.decimals(-(10**7), 10**7, places=2)
+COLUMNS = {
+    "long": (st.integers(2**63, 2**63 + 20), str),
+    "amount": (AMOUNTS, "${:,}".format),
+    "Betrag": (AMOUNTS, lambda own: f"{own:,} €".translate(str.maketrans(".,", ",."))),
+    "version": (st.tuples(st.integers(1, 2), st.integers(1, 20)), "{0[0]}.{0[1]}".format),
+    "at": (
+        st.datetimes(datetime(2023, 12, 30), datetime(2024, 1, 2)).map(
+            lambda own: own.replace(microsecond=0)
+        ),
+        str,
+    ),
+    "day": (st.dates(date(1990, 1, 1), date(2024, 1, 1)), "{:%B %d, %Y}".format),
+}
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+@settings(max_examples=8, suppress_health_check=["function_scoped_fixture"])
+@given(data=st.data())
+def test_a_filter_agrees_with_python(name, data, collected):
+    values, written = COLUMNS[name]
+    column = data.draw(st.lists(values, min_size=1, max_size=9))
+    records = [{"id": at, "text": "car", name: written(own)} for at, own in enumerate(column)]
+    with collected(records) as collection:
+        for bound in (column[0], data.draw(values)):
+            for sign, compare in SIGNS.items():
+                expected = [str(at) for at, own in enumerate(column) if compare(own, bound)]
+                assert found(collection, f"{name}{sign}{written(bound)}") == expected
+
+
+def test_the_least_relatedness_comes_before_the_cut(collected):
+    long = "tiger " * 9 + "The bank pays interest on money, and a train runs on a railway track."
+    collection = collected({f"long{at}": f"{long} {at}" for at in range(12)} | {"cat": "wild cat"})
+    hits = collection.search("tiger cat", 100)
+    least = max(hit.relatedness for hit in hits)
+    assert hits[0].relatedness < least
+    expected = [hit for hit in hits if hit.relatedness >= least][:1]
+    assert collection.search("tiger cat", 1, min_relatedness=least) == expected

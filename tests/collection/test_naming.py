@@ -163,13 +163,15 @@ def test_the_names_are_cached_and_a_damaged_cache_is_made_again(esa, tmp_path, m
     def written():
         with ESA.open(esa.index.folder) as again:
             assert "Onion" in named(again, "Fry the onions.")
-        (keys,) = tmp_path.glob("names/*/keys.npy")
+        (keys,) = tmp_path.glob("names/*/*/keys.npy")
         return keys, keys.stat().st_mtime_ns
 
     keys, first = written()
     assert written() == (keys, first) and not gone.exists()
-    keys.write_bytes(b"")
-    assert written()[0].stat().st_size
+    whole = keys.read_bytes()
+    for damaged in (b"", whole[:-64] + bytes(64)):
+        written()[0].write_bytes(damaged)
+        assert written()[0].read_bytes() == whole
 
 
 def test_copies_of_one_answer_capture_no_cluster(esa, tmp_path):

@@ -123,13 +123,15 @@ def test_the_heap_setting(python, tiny_index, run_esa):
 def test_the_class_archive_is_only_a_cache(tiny_corpus, run_esa, tmp_path):
     environment = os.environ | {"ESA_CACHE": str(tmp_path / "cache")}
     run_esa("build", tiny_corpus, "--out", tmp_path / "index", env=environment)
-    (archive,) = tmp_path.glob("cache/java/*")
+    (archive,) = tmp_path.glob("cache/java/*/*/*.jsa")
     score = ["score", "car", "train", "--index", tmp_path / "index"]
     first = run_esa(*score, env=environment)
-    archive.unlink()
-    archive.write_bytes(b"not an archive")
+    whole = archive.read_bytes()
+    archive.write_bytes(whole[:4096] + bytes(len(whole) - 4096))
     second = run_esa(*score, env=environment)
     assert (first.stdout, first.stderr) == (second.stdout, "") and float(first.stdout) > 0
+    (again,) = tmp_path.glob("cache/java/*/*/*.jsa")
+    assert any(again.read_bytes()[4096:])
 
 
 @pytest.mark.slow

@@ -145,7 +145,7 @@ def test_after_a_build_nothing_compiles_even_where_the_install_cannot_be_written
         return subprocess.run(command, capture_output=True, check=True, **options).stderr
 
     assert "Compiling" in run("build", tiny_corpus, "--out", "index")
-    assert list((tmp_path / "cache" / "numba").rglob("*.nbi"))
+    assert list((tmp_path / "cache").rglob("*.kernel"))
     for command in (
         ["score", "red car", "train"],
         ["explain", "car", "train"],

@@ -212,17 +212,6 @@ def test_a_cache_that_cannot_be_written(tiny_index, run_esa, tmp_path):
     assert float(done.stdout) == 1
 
 
-@pytest.mark.slow
-def test_tsa_starts_where_numba_can_cache_nowhere():
-    # As for a read-only install: no place is found for the source file's cache.
-    script = (
-        "from numba.core import caching; caching.CacheImpl._locator_classes = []\n"
-        "import numpy, tsa.model, tsa.series.build, tsa.measures.matching as m\n"
-        "print(m.greedy_matching(numpy.eye(2)).q.sum())"
-    )
-    assert float(subprocess.check_output([sys.executable, "-c", script])) == 2
-
-
 def test_a_concept_has_an_identity_and_stored_vectors_have_reasons(tiny):
     (concept,) = pickle.loads(pickle.dumps(tiny.concepts("jungle")))
     title, _weight = concept

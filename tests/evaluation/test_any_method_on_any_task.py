@@ -262,3 +262,28 @@ def test_a_ranking_measure_is_read_as_it_is_written(name):
 def test_another_name_is_no_measure(name):
     with pytest.raises(InputError, match="no measure"):
         ranking_measure(name)
+
+
+def test_the_ratings_are_never_taken_for_the_scores(tmp_path):
+    rows = [(a, b, rating, -rating, at % 2) for at, (a, b, rating) in enumerate(RATED)]
+
+    def spearman(header, column=""):
+        lines = [header, *(",".join(map(str, row[: header.count(",") + 1])) for row in rows)]
+        (tmp_path / "scores.csv").write_text("\n".join(lines))
+        return evaluate(Scores(tmp_path / "scores.csv", column=column), RATED).spearman
+
+    assert spearman("a,b,rating,mine") == spearman("a,b,score,guess") == pytest.approx(-1)
+    assert spearman("a,b,rating,mine,other", "Mine") == pytest.approx(-1)
+    with pytest.raises(InputError, match="could be the scores: mine, other"):
+        spearman("a,b,rating,mine,other")
+    with pytest.raises(InputError, match="own ratings"):
+        spearman("a,b,rating")
+
+
+@pytest.mark.parametrize("measure", ["kendall", "AP"])
+def test_a_measure_that_no_set_has_is_refused(measure, tiny_index, run_esa, tmp_path):
+    (tmp_path / "rated.csv").write_text("car,train,3\ncat,dog,2\nwar,bank,1\n")
+    done = run_esa(
+        "eval", tmp_path / "rated.csv", "--index", tiny_index, "--k", 0, "--measure", measure
+    )
+    assert done.returncode == 1 and measure in done.stderr

@@ -86,3 +86,16 @@ def test_a_collection_that_changes_while_it_is_served(page, tickets, tiny):
     send(page, q="banana")
     expect(page.locator(".rows h3")).to_have_text(["A banana"])
     expect(page.locator("footer")).to_contain_text("43 documents")
+
+
+def test_the_filter_that_is_shown_is_the_one_applied(page, tickets):
+    page.goto(f"{tickets.view}?q=engine&where=region=north")
+    page.fill("#where", "region=south")
+    page.click("#tab-clusters")
+    expect(page.locator("#where")).to_have_value("region=north")
+    page.locator(".rows h3 a").first.click()
+    expect(page.locator(".filter")).to_contain_text("Only documents with region=north.")
+    page.locator(".rows h3 a").first.click()
+    expect(page.locator("section .fields")).to_contain_text(["region: north"] * 5)
+    page.get_by_role("link", name="Remove the filter").click()
+    expect(page.locator("section .fields").filter(has_text="south").first).to_be_visible()

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from esa_lucene import InputError
+from esa_lucene.base import loaded
 from tsa.series.bins import bins_of_days, can_merge, first_days, last_days
 from tsa.series.span import Period
 
@@ -74,7 +75,7 @@ class Series:
     @classmethod
     def load(cls, folder: Path, unit: str) -> Self:
         data, indices, starts, bins, totals = (
-            np.load(folder / f"{name}.npy") for name in (*_PARTS, "bins", "totals")
+            loaded(folder / f"{name}.npy") for name in (*_PARTS, "bins", "totals")
         )
         counts = csr_matrix((data, indices, starts), shape=(len(starts) - 1, len(bins)))
         counts.check_format()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from esa_lucene import ESAError, Index, InputError, StoreError
-from esa_lucene.base import Store
+from esa_lucene.base import Store, loaded
 from esa_lucene.files import PathName
 from tsa.series.counts import Series
 from tsa.series.repositories import (
@@ -48,8 +48,8 @@ class StoredModel:
             self.unit: str = self.details["bin"]
             self.language: str = self.details["language"]
             self._concepts = self.details["concepts"]
-            self.rows = np.load(build.data / ROWS)
-            self.documents = np.load(build.data / DOCUMENTS)
+            self.rows = loaded(build.data / ROWS)
+            self.documents = loaded(build.data / DOCUMENTS)
             self._dated = Series.load(build.data / DATED, self.unit)
         except (KeyError, TypeError, ValueError) as error:
             raise MODEL_STORE.damaged(self.folder, f"its manifest is wrong ({error})") from error

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from esa_lucene import PhraseIndex
+from esa_lucene.base import loaded
 
 _TEXTS, _NAMES, _STARTS = "lucene", "names.int32", "starts.npy"
 _DATES, _COLUMNS = "dates.npy", "columns.npy"
@@ -20,11 +21,11 @@ class Documents:
 
     def __init__(self, folder: Path, names: int) -> None:
         self._folder, self._width = folder, names
-        self._starts = np.load(folder / _STARTS)
+        self._starts = loaded(folder / _STARTS)
         self._names = np.memmap(folder / _NAMES, "<i4", "r")
-        self.dates = np.load(folder / _DATES)
+        self.dates = loaded(folder / _DATES)
         """As YYYYMMDD."""
-        self.columns = np.load(folder / _COLUMNS)
+        self.columns = loaded(folder / _COLUMNS)
         """Each one's column in the model's series, or -1; and the same with shuffled dates."""
         self._phrases: PhraseIndex | None = None
         self._lock = threading.Lock()

@@ -18,7 +18,7 @@ from esa_lucene.files import (
     without_placeholders,
 )
 
-_DATED = Shape(("date", "text"), title_in_text=True, longest=10_000_000)
+_DATED = Shape(("date", "text"), title_in_text=True, longest=10_000_000, own_words=True)
 
 
 class DatedDocuments:

@@ -15,16 +15,18 @@ final class Analysis implements Scanner, AutoCloseable {
   static final String FIELD = "contents";
 
   final Analyzer analyzer;
-  private final boolean folding;
+  private final Spelling spelling;
 
   Analysis(Request request) throws ReflectiveOperationException {
     analyzer = Analyzers.named(request.string(), request.strings(), request.integer());
-    folding = request.flag();
+    boolean folding = request.flag();
+    Spelling given = new Spelling(request.string(), request.string());
+    spelling = folding ? given : null;
   }
 
   @Override
   public String prepared(String text) {
-    return folding ? Spelling.folded(cleanButApostrophes(text)) : clean(text);
+    return spelling != null ? spelling.folded(cleanButApostrophes(text)) : clean(text);
   }
 
   /** Each of the five markup characters becomes a space. */

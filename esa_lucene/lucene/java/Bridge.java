@@ -49,6 +49,11 @@ public final class Bridge {
       case "tokens" -> Bridge.<SearchAnalysis>held(request).tokens(request.strings());
       case "analyzed_texts" -> keep(new AnalyzedTexts(held(request), request));
       case "condensed" -> Bridge.<AnalyzedTexts>held(request).condensed(request.integer());
+      case "main_words" -> Bridge.<AnalyzedTexts>held(request).mainWords();
+      case "passages" -> {
+        Scanner analysis = held(request);
+        yield Passages.of(request.strings(), analysis, request);
+      }
       case "collection_writer" -> keep(new CollectionWriter(request.path()));
       case "put" -> Bridge.<CollectionWriter>held(request).put(held(request), request);
       case "remove" -> Bridge.<CollectionWriter>held(request).remove(request.strings());

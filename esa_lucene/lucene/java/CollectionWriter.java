@@ -30,7 +30,6 @@ import org.apache.lucene.util.BytesRef;
  */
 final class CollectionWriter extends Writer {
   private static final String ID = "id";
-  private static final int MOST_MAIN_WORDS = 50;
   private static final FieldType COUNTED = indexed(IndexOptions.DOCS_AND_FREQS);
   private static final FieldType LISTED = indexed(IndexOptions.DOCS);
 
@@ -52,6 +51,8 @@ final class CollectionWriter extends Writer {
     int[] kept = request.integers();
     int[] postedStarts = request.integers();
     int[] posted = request.integers();
+    int[] lineStarts = request.integers();
+    int[] lines = request.integers();
     for (int i = 0; i < ids.length; i++) {
       AnalyzedTexts.Text text = analyzed.texts[i];
       int first = postedStarts[i];
@@ -61,7 +62,12 @@ final class CollectionWriter extends Writer {
               (postedStarts[i + 1] - first) / 2,
               at -> Integer.toString(posted[first + 2 * at]),
               at -> posted[first + 2 * at + 1]);
-      Counted words = new Counted(text.terms.size(), at -> text.terms.get(at).text, at -> text.terms.get(at).count);
+      // A frequency is in halves, of which all the fields together give one.
+      Counted words =
+          new Counted(
+              text.terms.size(),
+              at -> text.terms.get(at).text,
+              at -> 2 * text.terms.get(at).count + (text.terms.get(at).inFields ? 1 : 0));
       List<Field> document =
           new ArrayList<>(
               List.of(
@@ -79,7 +85,8 @@ final class CollectionWriter extends Writer {
                   new Field("concepts", concepts, COUNTED),
                   new BinaryDocValuesField("sequence", text.sequence()),
                   new BinaryDocValuesField("vector", packed(Arrays.copyOfRange(kept, keptStarts[i], keptStarts[i + 1]))),
-                  new BinaryDocValuesField("main words", packed(mainWords(text.ranked)))));
+                  new BinaryDocValuesField("lines", packed(Arrays.copyOfRange(lines, lineStarts[i], lineStarts[i + 1]))),
+                  new BinaryDocValuesField("main words", packed(text.mainWords()))));
       values[i].lines().forEach(value -> document.add(new StringField("values", value, Field.Store.NO)));
       writer.updateDocument(new Term(ID, ids[i]), document);
     }
@@ -111,16 +118,6 @@ final class CollectionWriter extends Writer {
     type.setOmitNorms(true);
     type.freeze();
     return type;
-  }
-
-  /** The commonest terms, by their hashes, with log tf. */
-  private static int[] mainWords(List<AnalyzedTexts.Term> ranked) {
-    int[] pairs = new int[2 * Math.min(ranked.size(), MOST_MAIN_WORDS)];
-    for (int i = 0; i < pairs.length / 2; i++) {
-      pairs[2 * i] = ranked.get(i).hash;
-      pairs[2 * i + 1] = Math.round((1 + (float) Math.log(ranked.get(i).count)) * 1000);
-    }
-    return pairs;
   }
 
   private static BytesRef packed(int[] pairs) {

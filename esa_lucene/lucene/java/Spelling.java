@@ -4,9 +4,15 @@ import java.text.Normalizer;
 
 /** Folds the ways in which one word is typed, so that the tokenizer sees them alike. */
 final class Spelling {
-  private Spelling() {}
+  private final char[] standard;
 
-  static String folded(String text) {
+  /** Each of `variants` becomes the character that `standards` has in its place, whatever it is. */
+  Spelling(String variants, String standards) {
+    standard = new char[variants.chars().max().orElse(-1) + 1];
+    for (int i = 0; i < variants.length(); i++) standard[variants.charAt(i)] = standards.charAt(i);
+  }
+
+  String folded(String text) {
     char[] letters = text.toCharArray();
     StringBuilder folded = new StringBuilder(letters.length);
     int copied = 0;
@@ -20,8 +26,9 @@ final class Spelling {
     return copied == 0 ? text : folded.append(letters, copied, letters.length - copied).toString();
   }
 
-  private static String replacement(char[] letters, int at) {
+  private String replacement(char[] letters, int at) {
     char letter = letters[at];
+    if (letter < standard.length && standard[letter] != 0) return String.valueOf(standard[letter]);
     switch (letter) {
       case '_':
         return " ";

@@ -36,12 +36,19 @@ class Part {
     const some = all.find(({ values }) => values.length);
     const dated = all.find(({ kind }) => kind === "date");
     const placeholder = [some && `${some.name}=${some.values[0]}`, dated && `${dated.name}>=2020`].filter(Boolean).join("; ");
-    const filter = (all.length > 0 || this.values.where) && field("Filter, with ; between conditions", "where", this.values.where, { placeholder });
+    const filter = (all.length > 0 || this.values.where) && field("Filter, with ; between conditions", "where", this.values.where, { placeholder, "data-limits": "yes" });
     const described = ({ name, kind, values }) => el("li", { dir: "auto" }, el("b", name), `: ${values.length ? values.map((value) => shortened(value, 40)).join(", ") : kind}`);
     return [
       form("collection", action, [fields, filter], (sent) => ({ ...this.kept, show, ...sent })),
       all.length > 0 && el("details.aside", el("summary", "Fields to filter by"), el("ul", all.map(described))),
     ];
+  }
+
+  /** For a list that has no form above it. */
+  applied() {
+    const { where, ...others } = this.values;
+    return conditions(where).length > 0 && el("p.aside.filter", { dir: "auto" }, `Only documents with ${conditions(where).join(" and ")}. `,
+      link("cluster" in others ? { show: "clusters" } : others, "Remove the filter"));
   }
 
   /** A list that "More" lengthens, and that has the same length after Back. `load(offset, limit)`
@@ -86,7 +93,7 @@ class Part {
     return [
       this.form("search", "Search", [
         field("Query", "q", q, { type: "search", required: "", asked: "query" }),
-        field("Least relatedness", "least", least, { type: "number", min: 0, max: 1, step: "any", small: true, asked: "min_relatedness" }),
+        field("Least relatedness", "least", least, { type: "number", min: 0, max: 1, step: "any", small: true, asked: "min_relatedness", "data-limits": "yes" }),
       ]),
       this.visit.region(async () => {
         const { items, list, more, are_weak, why_empty } = await this.growing("More hits", HITS, load, (hit) => this.hit(hit));
@@ -118,7 +125,7 @@ class Part {
           el("p.aside", id), fieldLine(found.fields, Infinity), el("p.text", { dir: "auto" }, found.text)),
         el("div.columns",
           el("section", el("h2", "Tags"), tagRows(found.tags, `${found.title}\n${found.text}`)),
-          el("section", el("h2", "More like this"), this.visit.region(neighbours))),
+          el("section", el("h2", "More like this"), this.applied(), this.visit.region(neighbours))),
       ];
     });
   }
@@ -155,7 +162,7 @@ class Part {
     return this.visit.region(async () => {
       const { name, total, list, more } = await this.growing("More documents", ROWS, load, (each) => this.summary(each));
       entitle("Cluster", name);
-      return [el("h2", { dir: "auto" }, name), el("p.aside", `${count(total, "document")}, the most typical first.`), list, el("div.actions", more)];
+      return [el("h2", { dir: "auto" }, name), el("p.aside", `${count(total, "document")}, the most typical first.`), this.applied(), list, el("div.actions", more)];
     });
   }
 

@@ -9,9 +9,10 @@ const drafts = new Map();
 export function form(view, action, fields, sent = (values) => values) {
   const node = el("form", fields, el("button", { type: "submit", id: "send" }, action));
   // A draft belongs to the value that it changed, so an earlier address shows its own text.
-  const keys = new Map([...node.elements].filter((input) => input.name).map((input) => [input, JSON.stringify([view, input.name, input.value])]));
+  // A filter has none, as it must say what the results below it have passed.
+  const keys = new Map([...node.elements].filter((input) => input.name && !input.dataset.limits).map((input) => [input, JSON.stringify([view, input.name, input.value])]));
   for (const [input, key] of keys) input.value = drafts.get(key) ?? input.value;
-  node.oninput = ({ target }) => drafts.set(keys.get(target), target.value);
+  node.oninput = ({ target }) => keys.has(target) && drafts.set(keys.get(target), target.value);
   node.onsubmit = (event) => {
     event.preventDefault();
     keys.forEach((key) => drafts.delete(key));

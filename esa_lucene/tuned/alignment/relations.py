@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.sparse.rows import mapped
+from esa_lucene.base.arrays import mapped
 
 LINKS = ("sense", "hypernym", "ancestor", "derivation", "similar", "antonym", "holonym")
 # Two words are related where a link of each reaches the same synset. The comparison needs

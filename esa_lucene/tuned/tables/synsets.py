@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import save_npz
 
+from esa_lucene.base.arrays import loaded
 from esa_lucene.base.progress import log
 from esa_lucene.index.analysis import Analyzer
 from esa_lucene.index.catalog import Listing, add_concepts
@@ -72,7 +73,7 @@ class Senses:
 
     def __init__(self, folder: Path) -> None:
         self.forms = Keys(folder / "forms.npy")
-        self._starts, self._senses = np.load(folder / "starts.npy"), np.load(folder / "senses.npy")
+        self._starts, self._senses = loaded(folder / "starts.npy"), loaded(folder / "senses.npy")
 
     def of(self, words: Sequence[str]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """Where each word's senses start, and each sense's synset, count, rank and inflection."""

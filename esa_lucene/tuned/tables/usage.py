@@ -45,7 +45,9 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
     table, language = recipe.tuned_tables.usage, files.analyzer.language
     assert table
     if language in IN_SYLLABLES:
-        SyllablePairs.save(folder, read_sample(files.data), table.least_pair_odds)
+        variants = str.maketrans(files.analyzer.variants)
+        texts = (text.translate(variants) for text in read_sample(files.data))
+        SyllablePairs.save(folder, texts, table.least_pair_odds)
     forms = WordForms(files.analyzer, folder)
     words, families, family_of, counts, tokens = sample = _read(files, forms, table)
     family_counts = np.bincount(family_of, counts, len(families))
