@@ -19,8 +19,9 @@ _TAG_NAME = (
     rf"{_FORMATTING}|br|col|colgroup|figcaption|figure|head|hr|html|img|link|meta|script|section"
     "|style|table|tbody|tfoot|thead|title|[a-z]{1,3}:[a-z]+"
 )
-# A text that only mentions a tag, or has "x <a or b> y", closes none.
-_SURE_TAG = re.compile(rf"</(?:{_FORMATTING})>|<br\s*/?>", re.IGNORECASE)
+# A text that only mentions a tag, or has "x <a or b> y", closes none. People also type <b> and <i>
+# by hand, and those add no word.
+_SURE_TAG = re.compile(rf"</(?![biu]>)(?:{_FORMATTING})>|<br\s*/?>", re.IGNORECASE)
 _NO_TAG = re.compile(rf"<(?![!?]|/?(?:{_TAG_NAME})(?:\s[^<>]*+|/)?>)", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w+;")
 

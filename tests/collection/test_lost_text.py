@@ -170,7 +170,7 @@ def test_a_chat_is_no_broken_table(skip_bad, tiny, tmp_path):
     lines = (f"{13 + at}/01/2024, 9:00 - Ola: {text}\n" for at, text in enumerate(said))
     (chat := tmp_path / "chat.txt").write_text("".join(lines))
     with pytest.raises(InputError, match="no table") as refusal:
-        build_model(chat, ESAConcepts(tiny), tmp_path / "model", skip_bad=skip_bad)
+        build_model(chat, ESAConcepts(tiny.index.folder, 0), tmp_path / "model", skip_bad=skip_bad)
     assert "--skip-bad" not in str(refusal.value)
 
 

@@ -79,7 +79,7 @@ def model(tiny_index, tmp_path_factory):
         texts = [
             "A car passes.",
             "A train leaves.",
-            *[f"The war <i>rages, day {day}."] * 2 * (day in wars),
+            *[f"The war <i>rages</i>, day {day}."] * 2 * (day in wars),
         ]
         texts += [f"Peace talks, round {day}."] * (day - 2 in wars)
         lines += (

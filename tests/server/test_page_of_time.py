@@ -21,7 +21,7 @@ def test_series_passages_and_a_period(page):
     page.select_option("#bin", "month")
     send(page, words="war, peace talks")
     expect(page.locator(".passages h2").first).to_have_text("“war” in 2001-06")
-    expect(page.locator(".passages")).to_contain_text("The war <i>rages")
+    expect(page.locator(".passages")).to_contain_text("The war <i>rages</i>")
     expect(page.locator("section", has_text="When “war” burst").locator("h3")).to_have_text(
         "2001-06"
     )
