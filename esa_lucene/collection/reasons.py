@@ -11,9 +11,10 @@ from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.fields import field_texts, stored_fields
 from esa_lucene.collection.queries import Query
 from esa_lucene.collection.ranking import Ranked
-from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.lucene.analysis import Passage
+from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.naming.concepts import ConceptNames, Name
+from esa_lucene.projection.space import heaviest as top_places
 
 CONCEPTS_NAMED = 3
 _CHARACTERS_SEARCHED_FOR_A_CAUSE, _LONGEST_FIELD_SHOWN = 20_000, 40
@@ -39,50 +40,27 @@ class Why(NamedTuple):
     reasons: list[Reason]
 
 
-class Evidence(NamedTuple):
-    """What a hit shares with its query, before any of it is named."""
-
-    terms: dict[str, float]
-    """Each shared term's part of the score."""
-    concepts: list[int]
-    """The places of the shared ones among the query's concepts, the heaviest first."""
-    passage: Passage
-    causes: list[str]
-    """If it shares no word, its own words that lead to the heaviest concept."""
-
-
-def find_evidence(
-    query: Query, columns: np.ndarray, ranked: Ranked, snapshot: Snapshot, encoding: Encoding
-) -> list[Evidence]:
-    """For the hits of one query, which has the concepts with these `columns`."""
-    terms, reader, analysis = list(query.terms.weights), snapshot.reader, encoding.search_analysis
-    by_term, by_concept, _ = np.hsplit(ranked.parts, [len(terms), -2])
-    shared = [
-        {t: part for t, part in zip(terms, row, strict=True) if part} for row in by_term.tolist()
-    ]
-    heaviest = [
-        [place for place in order if row[place]]
-        for order, row in zip(
-            np.argsort(-by_concept, kind="stable").tolist(), by_concept.tolist(), strict=True
-        )
-    ]
-    sought = [{t: part for t, part in own.items() if t not in encoding.common} for own in shared]
-    causes: list[list[str]] = [[] for _ in sought]
-    for at in (at for at, own in enumerate(sought) if not own and heaviest[at]):
-        opening = reader.strings("text", ranked.numbers[[at]])[0][:_CHARACTERS_SEARCHED_FOR_A_CAUSE]
-        behind = encoding.engine.words_behind(opening, columns[heaviest[at][:CONCEPTS_NAMED]])
-        (tokens,) = analysis.tokens([" ".join(itertools.chain(*behind))])
-        sought[at] = {token.term: 1.0 for token in tokens if token.term not in encoding.common}
-        causes[at] = behind[0]
-    if encoding.common.issuperset(terms):
-        sought = [own or of_concepts for own, of_concepts in zip(shared, sought, strict=True)]
+def word_passages(
+    query: Query, ranked: Ranked, reader: LuceneReader, encoding: Encoding
+) -> list[Passage]:
+    """For each hit, the passage that has most of the query's words, or else its opening."""
+    sought, analysis = _shared_terms(query, ranked), encoding.search_analysis
+    if not encoding.common.issuperset(query.terms.weights):
+        sought = [{t: own[t] for t in own if t not in encoding.common} for own in sought]
     passages = reader.passages(ranked.numbers, analysis, sought)
-    if unmarked := [at for at, own in enumerate(passages) if shared[at] and not own.marks]:
+    if unmarked := [at for at, own in enumerate(passages) if sought[at] and not own.marks]:
         texts = list(map(_long_fields, stored_fields(reader, ranked.numbers[unmarked])))
         of_fields = analysis.passages(texts, [sought[at] for at in unmarked])
         for at, passage in zip(unmarked, of_fields, strict=True):
             passages[at] = passage if passage.marks else passages[at]
-    return list(map(Evidence, shared, heaviest, passages, causes))
+    return passages
+
+
+def _shared_terms(query: Query, ranked: Ranked) -> list[dict[str, float]]:
+    """For each hit, each shared term's part of its score."""
+    terms = list(query.terms.weights)
+    rows = ranked.parts[:, : len(terms)].tolist()
+    return [{t: part for t, part in zip(terms, row, strict=True) if part} for row in rows]
 
 
 def _long_fields(fields: dict[str, Any]) -> str:
@@ -95,15 +73,32 @@ def explain_hits(
     query: Query,
     columns: np.ndarray,
     ranked: Ranked,
-    evidence: Sequence[Evidence],
+    passages: list[Passage],
     headings: Sequence[str],
+    reader: LuceneReader,
     encoding: Encoding,
 ) -> list[Why]:
-    """As `find_evidence`, with names for what that found."""
+    """For the hits of one query, which has the concepts with these `columns`. A hit that shares no
+    word gets the passage that leads to its concepts, in place of its one among `passages`."""
     if not headings:
         return []
-    engine, (shared, heaviest, passages, causes) = encoding.engine, zip(*evidence, strict=True)
+    engine, analysis, shared = (
+        encoding.engine,
+        encoding.search_analysis,
+        _shared_terms(query, ranked),
+    )
     _, by_concept, others = np.hsplit(ranked.parts, [len(query.terms.weights), -2])
+    heaviest = [top_places(row, len(row)).tolist() for row in by_concept]
+    causes: dict[int, list[str]] = {}
+    for at in (at for at, own in enumerate(passages) if not own.marks and heaviest[at]):
+        if encoding.common.issuperset(shared[at]):
+            text = reader.strings("text", ranked.numbers[[at]])[0][
+                :_CHARACTERS_SEARCHED_FOR_A_CAUSE
+            ]
+            behind = engine.words_behind(text, columns[heaviest[at][:CONCEPTS_NAMED]])
+            (tokens,) = analysis.tokens([" ".join(itertools.chain(*behind))])
+            sought = {token.term: 1.0 for token in tokens if token.term not in encoding.common}
+            (passages[at],), causes[at] = analysis.passages([text], [sought]), behind[0]
     concepts = encoding.identities(columns.tolist())
     shown = [
         f"{heading}\n{passage.text}" for heading, passage in zip(headings, passages, strict=True)
@@ -118,7 +113,7 @@ def explain_hits(
         for term, part in sorted(shared[at].items(), key=lambda item: -item[1]):
             words[query.spellings[term]] = words.get(query.spellings[term], 0) + part
         names = support.best(at, heaviest[at], CONCEPTS_NAMED, shared[at])
-        if not names and causes[at]:
+        if not names and causes.get(at):
             names = [Name(heaviest[at][0], ", ".join(causes[at]))]
         reasons = [Reason("word", word, part) for word, part in words.items()]
         for place, title in names:

@@ -13,8 +13,9 @@ from esa_lucene.collection.entries import LEADERS, best_relatedness, reranked
 from esa_lucene.collection.fields import stored_fields
 from esa_lucene.collection.queries import Query, QueryReader
 from esa_lucene.collection.ranking import Ranked, Ranking
-from esa_lucene.collection.reasons import Evidence, Reason, explain_hits, find_evidence
+from esa_lucene.collection.reasons import Reason, explain_hits, word_passages
 from esa_lucene.collection.snapshot import Snapshot
+from esa_lucene.lucene.analysis import Passage
 from esa_lucene.naming.gazetteer import open_gazetteer
 from esa_lucene.sources.reading import Document
 
@@ -75,7 +76,7 @@ class _Found(NamedTuple):
 
 class _Judged(NamedTuple):
     rank: int
-    evidence: Evidence
+    passage: Passage
     relatedness: float
 
 
@@ -84,7 +85,6 @@ class Searcher:
 
     def __init__(self, snapshot: Snapshot, encoding: Encoding) -> None:
         self._reader, self._ranker, self._encoding = snapshot.reader, snapshot.ranker, encoding
-        self._snapshot = snapshot
         self._queries = QueryReader(snapshot.reader, snapshot.ranker, encoding)
         self._is_aligning = encoding.given.index.recipe.kind == "tuned"
 
@@ -172,18 +172,13 @@ class Searcher:
     def _judged(self, found: list[_Found], first: int, end: int) -> list[list[_Judged]]:
         """Each query's hits between two ranks."""
 
-        def read(own: _Found) -> list[tuple[Evidence, set[str]]]:
+        def read(own: _Found) -> list[tuple[Passage, set[str]]]:
             ranked = own.ranked.take(slice(first, end))
-            evidence = find_evidence(
-                own.query, own.concepts, ranked, self._snapshot, self._encoding
-            )
+            passages = word_passages(own.query, ranked, self._reader, self._encoding)
             entries = self._reader.strings("entry", ranked.numbers)
             return [
-                (
-                    seen,
-                    {hit.title, *entry.split("\0"), seen.passage.text.strip("… ")} - {""} or {""},
-                )
-                for hit, entry, seen in zip(own.hits[first:end], entries, evidence, strict=True)
+                (passage, {hit.title, *entry.split("\0"), passage.text.strip("… ")} - {""} or {""})
+                for hit, entry, passage in zip(own.hits[first:end], entries, passages, strict=True)
             ]
 
         by_query = in_parallel(read, found)
@@ -194,10 +189,7 @@ class Searcher:
         ]
         scores = iter(best_relatedness(self._encoding.given, pairs).tolist())
         return [
-            [
-                _Judged(rank, evidence, next(scores))
-                for rank, (evidence, _) in enumerate(hits, first)
-            ]
+            [_Judged(rank, passage, next(scores)) for rank, (passage, _) in enumerate(hits, first)]
             for hits in by_query
         ]
 
@@ -213,8 +205,10 @@ class Searcher:
                 Document(hit.id, hit.title, "", file=origin).heading
                 for hit, origin in zip(hits, origins, strict=True)
             ]
-            evidence = [own.evidence for own in judged[at]]
-            whys = explain_hits(query, concepts, ranked, evidence, headings, self._encoding)
+            passages = [own.passage for own in judged[at]]
+            whys = explain_hits(
+                query, concepts, ranked, passages, headings, self._reader, self._encoding
+            )
             fields = stored_fields(self._reader, ranked.numbers)
             return [
                 Hit(hit.id, hit.title, hit.score, *why, own.relatedness, values, query.corrections)

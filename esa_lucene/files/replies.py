@@ -7,10 +7,10 @@ _REPLY = re.compile(r"(?i)(?:\[.*?\] *)?(re|aw|sv|antw)\s*:")
 _WROTE = "wrote|writes|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev|написал"
 _ATTRIBUTION = re.compile(rf"(?m)^(?:On .{{0,150}}\n)?.{{0,200}}\b(?:{_WROTE})\b.{{0,100}}: *$")
 _QUOTED_LINE = re.compile(r"(?m)^>.*\n?")
-# Outlook marks no lines, and heads the earlier message with its sender, date and subject.
+# Outlook marks no lines, and heads the earlier message with its sender, its date and more.
 _EARLIER_HEADER = re.compile(
     r"(?m)^(?:[-_]{2}.{0,60}[-_]{2}\s*\n)?"
-    r"(?:From|Von|De|Da|Van|Fra|Från) ?: .+\n(?:\w[\w ]{0,15}: .+\n){2}"
+    r"(From|Von|De|Da|Van|Fra|Från) ?: .+\n(?=(?:.*\n){0,2}.*\d)(?:(?!\1)\w[\w ]{0,15}: .+\n){2}"
 )
 
 

@@ -283,7 +283,9 @@ def test_thunderbirds_mailbox_has_bare_lines_and_deleted_messages(tmp_path):
     assert [record["text"] for record in records] == ["Storm 0", "Storm 2"]
 
 
-OUTLOOK = "From: Ola <ola@example.org>\nSent: Monday\nTo: Sam\nSubject: Shop\n\nThe outage began."
+OUTLOOK = (
+    "From: Ola <ola@example.org>\nSent: 4 March 2024\nTo: Sam\nSubject: Shop\n\nThe outage began."
+)
 
 
 @pytest.mark.parametrize(
