@@ -47,6 +47,7 @@ _LARGEST_K = 10_000_000
 _MODULES_WITH_KERNELS = (
     "esa_lucene.projection.space",
     "esa_lucene.tuned.space",
+    "esa_lucene.tuned.matchers.wordnet",
     "esa_lucene.naming.profiles",
 )
 

@@ -79,10 +79,9 @@ class Enricher:
         return Interpretations(queries, offsets(np.fromiter(map(len, by_text), int)), contexts)
 
     def synonyms(self, texts: list[str]) -> Contexts:
-        from esa_lucene.resources.wordnet import open_wordnet
+        from esa_lucene.resources.wordnet import synonyms
 
-        senses = open_wordnet().senses
-        return {t: {sense.name: " ".join(sense.lemmas) for sense in senses(t)} for t in texts}
+        return {t: {name: " ".join(own) for name, own in synonyms(t).items()} for t in texts}
 
     def top_abstracts(self, texts: list[str]) -> Contexts:
         if not texts or self._scoring.wiki_articles == 0:

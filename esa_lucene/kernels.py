@@ -39,7 +39,7 @@ OutInt32s = Annotated[np.ndarray, np.int32, 1, "written"]
 OutInt64s = Annotated[np.ndarray, np.int64, 1, "written"]
 
 _KERNELS: list["_Kernel"] = []
-_UNREGISTERED: list[Callable[..., Any]] = []
+_UNREGISTERED: list[tuple[Callable[..., Any], bool]] = []
 _loading = threading.RLock()
 
 
@@ -55,10 +55,16 @@ def fastmath_kernel(function: Function) -> Function:
     return kernel(function, fastmath=True)
 
 
-def inner(function: Function) -> Function:
-    """Let the kernels of the same file call a function."""
-    _UNREGISTERED.append(function)
+def inner(function: Function, allocates: bool = False) -> Function:
+    """Let the kernels of the same file call a function. It makes no array, which spares it the
+    counting of references: with many arrays, that takes longer than the work."""
+    _UNREGISTERED.append((function, allocates))
     return function
+
+
+def allocating_inner(function: Function) -> Function:
+    """As `inner`, for one that makes or returns arrays."""
+    return inner(function, allocates=True)
 
 
 def compile_kernels(*modules: str) -> None:
@@ -124,7 +130,8 @@ def _machine_code(function: Callable[..., Any], hints: list[Any], fastmath: bool
 
         _announce()
         while _UNREGISTERED:
-            register_jitable(error_model="numpy")(_UNREGISTERED.pop())
+            helper, allocates = _UNREGISTERED.pop()
+            register_jitable(error_model="numpy", _nrt=allocates)(helper)
         code = dispatcher.compile(signature)
         _keep(serialize.dumps(dispatcher.overloads[signature]._reduce()), places)
     return code

@@ -62,5 +62,4 @@ def _first_built(build: Build) -> dict[str, Any]:
     if released_kind(build.details["recipe"]) == "layered":
         tables = (mapped(build.data / f"topics/{n}.npy") for n in ("usual", "terms"))
         record["topics_and_words"] = sum(map(len, tables))
-        record["learned"] = [sums for n, sums in build.files.items() if n.startswith("topics/by-")]
     return record

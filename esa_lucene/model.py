@@ -6,24 +6,33 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict
-from functools import lru_cache
+from dataclasses import asdict, replace
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
 from esa_lucene.base.errors import InputError, StoreError
-from esa_lucene.base.texts import text_batches
+from esa_lucene.base.texts import check_text, text_batches
+from esa_lucene.base.threads import overlapped
 from esa_lucene.base.version import __version__
+from esa_lucene.enrichment import Enricher, Enrichment, choose_enrichment
+from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import INDEX_STORE
 from esa_lucene.index.manifest import Index
+from esa_lucene.kernels import importing_numba
 from esa_lucene.migration import up_to_date
 from esa_lucene.projection.formula import Weighting
+from esa_lucene.projection.query import QuerySpace, weighting_digest
+from esa_lucene.projection.space import Space
 from esa_lucene.recipes.recipe import Recipe, load_recipe
-from esa_lucene.scoring.batches import ScoredBatch, as_texts, check_top
-from esa_lucene.scoring.engine import Engine
+from esa_lucene.recipes.settings import QueryScoring
+from esa_lucene.scoring.batches import ScoredBatch, as_texts, check_top, pair_batches, score_batch
 from esa_lucene.scoring.explanation import Concept, Explanation, Identity
+from esa_lucene.scoring.language import LanguageCheck
+from esa_lucene.scoring.reasons import explanation
+from esa_lucene.scoring.scale import Scale
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.starter.default import chosen_index, default_index
 
@@ -31,6 +40,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 MAX_PAIRWISE_TEXTS = 50_000
+# The vectors of one batch hold at most this many entries, at 8 bytes each.
+_BATCH_ENTRIES, _SENSES_A_WORD = 4_000_000, 8
 _reopening = threading.Lock()
 
 
@@ -45,11 +56,25 @@ class ESA:
     is "literal" (the default for "wordnet") or "balanced" (the default for the others).
     """
 
-    def __init__(self, engine: Engine, is_kept_open: bool = False) -> None:
-        self.index, self.k, self.scoring = engine.index, engine.k, engine.scoring
-        self.engine = engine
-        """For the project's other packages. It may change in any release."""
-        self._is_kept_open = is_kept_open
+    def __init__(
+        self,
+        index: Index,
+        files: IndexFiles,
+        k: int,
+        chosen: dict[str, Any],
+        weighting: Weighting | None = None,
+    ) -> None:
+        """`chosen` are the settings that were given in place of the recipe's."""
+        self.index, self.files, self.k = index, files, k
+        self.chosen, self.weighting, self._is_kept_open = chosen, weighting, False
+        self.scoring = index.recipe.scoring.changed(chosen)
+        if self.scoring.wiki_k:
+            index.choose_k(self.scoring.wiki_k, "wiki_k")
+        with files.in_use(), importing_numba():
+            self.space = self._open_space()
+        self._enricher = Enricher(files, self.scoring, index.recipe.scoring)
+        self.language_check = files.shared(LanguageCheck, lambda: LanguageCheck(index.language))
+        self._scales: dict[Enrichment, Scale] = {}
 
     @classmethod
     def open(
@@ -72,11 +97,11 @@ class ESA:
         if recipe is not None:
             scoring = _scoring_of(load_recipe(recipe), index) | scoring
         index = up_to_date(index)
-        return cls(Engine(index, index.open_files(), k, scoring))
+        return cls(index, index.open_files(), k, scoring)
 
     def variant(self, **scoring: Any) -> Self:
         """Return the same open index with other scoring settings. Closing either closes both."""
-        return type(self)(self.engine.variant(scoring), self._is_kept_open)
+        return self._sharing_files(self.chosen | scoring, self.weighting)
 
     def with_weighting(self, weighting: Weighting) -> Self:
         """As `variant`, with a function in place of the recipe's tf, idf and norm.
@@ -84,19 +109,25 @@ class ESA:
         The function takes `Postings`, whose `tf`, `df` and `length` have a value for each posting,
         and gives the weight of each. It needs an index of `paper` or `gabrilovich`.
         """
-        own = self.engine
-        engine = Engine(own.index, own.files, own.k, own.chosen, weighting)
-        return type(self)(engine, self._is_kept_open)
+        return self._sharing_files(self.chosen, weighting)
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """A digest of the corpus and the settings. Vectors with the same one can be compared."""
-        return self.engine.fingerprint
+        settings = asdict(self.scoring)
+        if tables := self.index.recipe.tables:  # The alignment changes no vector.
+            settings = {n: v for n, v in settings.items() if not n.startswith("alignment")}
+            settings |= asdict(tables)
+        else:  # Only what differs from `paper`, so that a new setting changes no fingerprint.
+            settings = {n: v for n, v in settings.items() if v != getattr(QueryScoring, n)}
+        if self.weighting:
+            settings["weighting"] = weighting_digest(self.weighting, self.files.block(self.k))
+        return self.index.vectors_key(self.k, self.space.width, settings)
 
     @property
     def concept_count(self) -> int:
         """The number of columns that `transform` gives."""
-        return self.engine.space.width
+        return self.space.width
 
     def statement(self, enrichment: str | None = None, context: str | None = None) -> str:
         """A sentence for a paper, which tells its reader which ESA was run."""
@@ -106,8 +137,8 @@ class ESA:
             for name, value in asdict(self.scoring).items()
             if value != stored[name]
         ]
-        choices += ["our own weighting of terms"] * bool(self.engine.weighting)
-        if (chosen := self.engine.enrichment(enrichment, context)).find:
+        choices += ["our own weighting of terms"] * bool(self.weighting)
+        if (chosen := self.enrichment(enrichment, context)).find:
             choices.append(f"the {enrichment} enrichment ({chosen.context})")
         concepts = "Wikipedia articles" if index.wikipedia else "documents"
         return (
@@ -143,7 +174,14 @@ class ESA:
         context: str | None = None,
     ) -> Iterator[ScoredBatch]:
         """As `score_pairs`, a batch at a time: any number of pairs in bounded memory."""
-        return self.engine.score_batches(pairs, self.engine.enrichment(enrichment, context))
+        chosen = self.enrichment(enrichment, context)
+
+        def score(batch: list[tuple[str, str]]) -> ScoredBatch:
+            self.language_check.notice([text for pair in batch for text in pair])
+            with self.files.in_use():
+                return self._score(batch, chosen)
+
+        return overlapped(score, pair_batches(pairs, self._batch_size(chosen)))
 
     def transform(
         self, texts: Iterable[str], enrichment: str | None = None, context: str | None = None
@@ -152,7 +190,7 @@ class ESA:
 
         The rows are not scaled to unit length. `titles` names the columns.
         """
-        return self.engine.vectors(texts, enrichment, context).to_scipy(self.concept_count)
+        return self.vectors(texts, enrichment, context).to_scipy(self.concept_count)
 
     def pairwise(
         self, texts: Iterable[str], enrichment: str | None = None, context: str | None = None
@@ -168,14 +206,16 @@ class ESA:
                 f"pairwise takes at most {MAX_PAIRWISE_TEXTS:,} texts, not {len(texts):,}. "
                 "Use transform, and search the vectors for neighbours."
             )
-        return self.engine.all_scores(texts, enrichment, context)
+        chosen = self._one_sense(enrichment, context)
+        with self.files.in_use():
+            return self.space.all_scores(self._enricher.interpret(texts, chosen).queries)
 
     def concepts(
         self, text: str, top: int = 10, enrichment: str | None = None, context: str | None = None
     ) -> list[Concept]:
         """The `top` heaviest concepts of a text's vector, each a title with its weight."""
         check_top(top)
-        return self.engine.heaviest(self.engine.vectors([text], enrichment, context), top)[0]
+        return self.heaviest(self.vectors([text], enrichment, context), top)[0]
 
     def explain(
         self,
@@ -190,7 +230,22 @@ class ESA:
         The reasons' shares add up to the score. With `top`, only so many reasons are listed.
         """
         check_top(top)
-        return self.engine.explain(a, b, self.engine.enrichment(enrichment, context), top)
+        chosen = self.enrichment(enrichment, context)
+        with self.files.in_use():
+            meanings = self._enricher.interpret([check_text(a), check_text(b)], chosen)
+            left, right, _ = meanings.meetings(np.array([0]), np.array([1]))
+            known, scores = self.space.scores(meanings.queries, left, right)
+            best = np.argmax(scores)
+            score, sides = float(scores[best]), [int(left[best]), int(right[best])]
+            two = meanings.queries.take(sides)
+            why = explanation(self.space, self.files, self.identities, two, top, (a, b))
+            faults = zip(("first", "second"), map(self.language_check.fault, (a, b)), strict=True)
+            warnings = [f"The {side} text {fault}." for side, fault in faults if fault]
+            why = replace(why, score=score, warnings=warnings)
+            if not warnings and (score > 0 or known[sides].all()):
+                why = self._scale(chosen).placed(why)
+        why = replace(why, context_a=meanings.context(sides[0]), sense_a=meanings.sense(sides[0]))
+        return replace(why, context_b=meanings.context(sides[1]), sense_b=meanings.sense(sides[1]))
 
     def explain_vectors(self, a: Any, b: Any, top: int | None = None) -> Explanation:
         """As `explain`, for two rows that `transform` gave under this `fingerprint`."""
@@ -203,15 +258,26 @@ class ESA:
         both = vstack(rows, "csr")
         both.sum_duplicates()
         both.eliminate_zeros()
-        return self.engine.explain_vectors(Rows.from_scipy(both), top)
+        with self.files.in_use():
+            return explanation(self.space, self.files, self.identities, Rows.from_scipy(both), top)
 
     def titles(self, columns: Iterable[int] | None = None) -> list[str]:
         """The titles of some columns of `transform`, or of all."""
-        return self.engine.titles(columns)
+        ordinals = self.space.ordinals[self._columns(columns)]
+        with self.files.in_use():
+            return self.files.catalog.titles(ordinals)
 
     def identities(self, columns: Iterable[int] | None = None) -> list[Identity]:
         """As `titles`, with each concept's id, kind and address."""
-        return self.engine.identities(columns)
+        chosen = self._columns(columns)
+        with self.files.in_use():
+            ids = self.files.catalog.ids(self.space.ordinals[chosen])
+        return [
+            Identity(id, title, kind, self.index.article_url(title) if kind == "article" else None)
+            for id, title, kind in zip(
+                ids, self.titles(chosen), self.space.kinds(chosen).tolist(), strict=True
+            )
+        ]
 
     def term_matrix(
         self, words: Iterable[str] | None = None, weighted: bool = True
@@ -221,16 +287,19 @@ class ESA:
         Its entries are the recipe's weights or, without `weighted`, Lucene's term frequencies.
         The whole matrix takes 8 bytes for each posting. `tuned` has no single weighting to give.
         """
-        wanted = None
-        if words is not None:
-            wanted = list(dict.fromkeys(itertools.chain.from_iterable(self.engine.analyze(words))))
-        terms, rows = self.engine.term_matrix(wanted, weighted)
-        return terms, rows.to_scipy(self.index.articles[self.k])
+        if weighted and not isinstance(self.space, QuerySpace):
+            raise InputError("Weighted terms need an index of the recipe paper or gabrilovich.")
+        with self.files.in_use():
+            reader = self.files.block(self.k).reader
+            analyzed = [reader.vocabulary()[0]] if words is None else self.analyze(words)
+            terms = list(dict.fromkeys(itertools.chain.from_iterable(analyzed)))
+            read = cast(QuerySpace, self.space).terms.read if weighted else reader.postings
+            return terms, Rows.stacked(read(terms)).to_scipy(self.index.articles[self.k])
 
     def close(self) -> None:
         """Release the index. An unpickled copy shares it with other copies, and leaves it open."""
         if not self._is_kept_open:
-            self.engine.files.close()
+            self.files.close()
 
     def __enter__(self) -> Self:
         return self
@@ -239,11 +308,140 @@ class ESA:
         self.close()
 
     def __reduce__(self) -> tuple[Callable[..., "ESA"], tuple[Any, ...]]:
-        settings = self.k, self.engine.chosen, self.engine.weighting
+        settings = self.k, self.chosen, self.weighting
         return reopen, ([self.index.folder], self.fingerprint, *settings)
 
     def __repr__(self) -> str:
         return f"<ESA {self.index.folder}, recipe {self.index.recipe.name}, K={self.k}>"
+
+    # What follows serves the project's other packages, and may change in any release.
+
+    def for_classifying(self) -> Self:
+        """The variant that suits classification. Settings that the user chose stay."""
+        return self.variant(**self.scoring.for_classifying | self.chosen)
+
+    @property
+    def lasting_concepts(self) -> int:
+        """The articles and synsets, which keep their columns when the tables are made again."""
+        return self.space.count("article") + self.space.count("synset")
+
+    @property
+    def concepts_key(self) -> str:
+        """Equal keys mean that the lasting concepts are the same."""
+        return self.index.concepts_key(self.k, self.lasting_concepts)
+
+    @property
+    def common_words(self) -> frozenset[str]:
+        """Those that tell of no subject. Outside English, only `tuned` knows any."""
+        is_known = self.index.language == "en" or self.index.recipe.tables
+        return self.space.lexicon.common_words if is_known else frozenset()
+
+    def enrichment(self, enrichment: str | None, context: str | None) -> Enrichment:
+        return choose_enrichment(enrichment, context, self.index.language)
+
+    def vectors(
+        self, texts: Iterable[str], enrichment: str | None = None, context: str | None = None
+    ) -> Rows:
+        """A row for each text."""
+        chosen = self._one_sense(enrichment, context)
+
+        def project(batch: list[str]) -> list[Rows]:
+            self.language_check.notice(batch)
+            with self.files.reading():
+                return self.space.vector_parts(self._enricher.interpret(batch, chosen).queries)
+
+        batches = text_batches(as_texts(texts), self._batch_size(chosen))
+        parts = itertools.chain.from_iterable(overlapped(project, batches))
+        with self.files.kept_open():
+            return Rows.stacked(parts, on_all_cores=True)
+
+    def heaviest(self, vectors: Rows, top: int) -> list[list[Concept]]:
+        """For each vector, the concepts that describe it best."""
+        best = self.space.describing(vectors, min(top, self.space.width))
+        columns, weights = best.columns.tolist(), best.weights.tolist()
+        used = sorted(set(columns))
+        named = dict(zip(used, self.identities(used), strict=True))
+        concepts = map(Concept.of, map(named.__getitem__, columns), weights, columns)
+        return [list(itertools.islice(concepts, size)) for size in best.sizes]
+
+    def abstracts(self, columns: Iterable[int]) -> list[str]:
+        ordinals = self.space.ordinals[self._columns(columns)]
+        with self.files.in_use():
+            return self.files.catalog.abstracts(ordinals)
+
+    def definition(self, word: str) -> str | None:
+        """The short abstract of the article with this title, as `wikidef` finds it."""
+        with self.files.in_use():
+            return self.files.catalog.definitions([check_text(word)]).get(word)
+
+    def analyze(self, texts: Iterable[str]) -> list[list[str]]:
+        """The terms that each text is searched by."""
+        return self.files.analyzer.terms(as_texts(texts))
+
+    def is_known(self, texts: Iterable[str]) -> list[bool]:
+        """Whether each text has any concept, before enrichment."""
+        batches = text_batches(as_texts(texts), self._batch_size(self.enrichment(None, None)))
+        return [bool(size) for batch in batches for size in self.vectors(batch).sizes]
+
+    def document_frequencies(self, words: Iterable[str]) -> np.ndarray:
+        """For each word or phrase, the number of this K's articles that hold its rarest term."""
+        analyzed = self.analyze(words)
+        terms = list(set(itertools.chain.from_iterable(analyzed)))
+        with self.files.in_use():
+            found = self.files.block(self.k).reader.frequencies(terms).tolist()
+        counts = dict(zip(terms, found, strict=True))
+        return np.array([min(map(counts.__getitem__, own), default=0) for own in analyzed], int)
+
+    def why_empty(self, text: str) -> str:
+        """What keeps a text that has no concepts from having any."""
+        if not text.strip():
+            return "is empty"
+        if not self.analyze([text])[0]:
+            return "has only stop words and punctuation"
+        return f"has no word that the index knows at K={self.k}"
+
+    def _sharing_files(self, chosen: dict[str, Any], weighting: Weighting | None) -> Self:
+        other = type(self)(self.index, self.files, self.k, chosen, weighting)
+        other._is_kept_open = self._is_kept_open
+        return other
+
+    def _score(self, pairs: list[tuple[str, str]], enrichment: Enrichment) -> ScoredBatch:
+        return score_batch(
+            pairs, partial(self._enricher.interpret, enrichment=enrichment), self.space
+        )
+
+    def _scale(self, enrichment: Enrichment) -> Scale:
+        def score(pairs: list[tuple[str, str]]) -> np.ndarray:
+            return self._score(pairs, enrichment).scores
+
+        new = Scale(self.space, self.files, self.scoring, score)
+        return self._scales.setdefault(enrichment, new)
+
+    def _open_space(self) -> Space:
+        recipe = self.index.recipe
+        if isinstance(self.scoring, QueryScoring):
+            return QuerySpace(self.files, self.k, self.scoring, recipe.scoring, self.weighting)
+        if self.weighting:
+            raise InputError("A weighting of your own needs an index of paper or gabrilovich.")
+        from esa_lucene.tuned.space import TunedSpace
+
+        return TunedSpace(self.files, self.k, recipe.tuned_tables, self.scoring)
+
+    def _columns(self, columns: Iterable[int] | None) -> np.ndarray:
+        return np.arange(self.space.width) if columns is None else np.fromiter(columns, int)
+
+    def _batch_size(self, enrichment: Enrichment) -> int:
+        entries = min(self.space.width, self.space.most_entries * (2 if enrichment.find else 1))
+        senses = _SENSES_A_WORD if enrichment.has_senses else 1
+        return max(16, _BATCH_ENTRIES // (max(entries, 1000) * senses))
+
+    def _one_sense(self, enrichment: str | None, context: str | None) -> Enrichment:
+        if (chosen := self.enrichment(enrichment, context)).has_senses:
+            raise InputError(
+                f"The {enrichment} enrichment picks senses for each pair, so a text has no single "
+                "vector. Score or explain pairs, or choose another enrichment."
+            )
+        return chosen
 
 
 def reopen(
@@ -274,7 +472,9 @@ def reopen(
 
 @lru_cache(maxsize=8)
 def _kept_open(folder: Path, stamp: object, k: int, chosen: str) -> ESA:
-    return ESA(ESA.open(folder, k, **json.loads(chosen)).engine, is_kept_open=True)
+    esa = ESA.open(folder, k, **json.loads(chosen))
+    esa._is_kept_open = True
+    return esa
 
 
 def _scoring_of(given: Recipe, index: Index) -> dict[str, Any]:

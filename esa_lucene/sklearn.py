@@ -56,7 +56,7 @@ class ESAVectorizer(TransformerMixin, BaseEstimator):
         chosen = {name: value for name, value in settings.items() if value is not None}
         esa = ESA.open(self.index, self.k, recipe=self.scoring, **chosen)
         self._esa: ESA | None = esa
-        self.fitted_ = esa.index.folder, esa.fingerprint, esa.k, esa.engine.chosen
+        self.fitted_ = esa.index.folder, esa.fingerprint, esa.k, esa.chosen
         return self
 
     @property

@@ -17,14 +17,13 @@ from esa_lucene import ESA
 from esa_lucene.evaluation import load_dataset, load_tune_set
 from esa_lucene.recipes.recipe import recipe_json
 from esa_lucene.resources.everyday import everyday_sentences
-from esa_lucene.tuned.alignment.aligner import Aligner
-from esa_lucene.tuned.alignment.fitting import (
+from esa_lucene.tuned.aligner import Aligner
+from esa_lucene.tuned.fitting import (
     RatedSet,
     fit,
     random_settings,
     unrelated_pairs,
 )
-from esa_lucene.tuned.alignment.relations import PROFILE, RELATIONS
 from esa_lucene.tuned.space import aligner_of
 
 _RECIPES = Path(__file__).parents[1] / "esa_lucene/recipes"
@@ -46,7 +45,7 @@ def part(whole: RatedSet, some: slice) -> RatedSet:
 def encyclopedic_sentences(esa: ESA) -> list[str]:
     """From the abstracts of articles drawn at random. First sentences are all alike."""
     drawn = np.random.default_rng(0).choice(esa.index.articles[esa.k], _ABSTRACTS)
-    seconds = (text.split(". ")[:2][-1] for text in esa.engine.abstracts(drawn))
+    seconds = (text.split(". ")[:2][-1] for text in esa.abstracts(drawn))
     return [sentence for sentence in seconds if 4 <= len(sentence.split()) <= 60]
 
 
@@ -60,14 +59,9 @@ def spanish_pairs(gold: Path) -> RatedSet:
 
 def from_random(esa: ESA) -> Aligner:
     """The index's aligner, with random weights for the features that its words have."""
-    own = aligner_of(esa.engine.space)
-    lacking = {"burstiness", "function"} if own.wordnet else {*RELATIONS, *PROFILE, "same category"}
-    match, weight = (
-        [name for name in names if name not in lacking]
-        for names in (own.match_features, own.weight_features)
-    )
-    start = random_settings(own.settings, match, weight)
-    return aligner_of(esa.variant(alignment=start).engine.space)
+    own = aligner_of(esa.space)
+    start = random_settings(own.settings, own.match_features, own.weight_features)
+    return aligner_of(esa.variant(alignment=start).space)
 
 
 def main() -> None:
@@ -101,7 +95,7 @@ def main() -> None:
         more = [unrelated_pairs(encyclopedic_sentences(spanish), 1500, 0.2)]
         if not options.hold_out:
             more += [pairs, unrelated_pairs([a for a, _ in pairs.pairs], 1000, 0.1)]
-        sets += [own._replace(aligner=aligner_of(spanish.engine.space)) for own in more]
+        sets += [own._replace(aligner=aligner_of(spanish.space)) for own in more]
     fitted = fit(from_random(esa), sets, steps=_STEPS)
     for name, (index, own) in scored.items():
         scores = index.variant(alignment=fitted).score_pairs(own.pairs)

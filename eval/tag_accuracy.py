@@ -74,7 +74,7 @@ def linked_pages(dump: Path, report: bool) -> list[Judged]:
 
 
 def fit(esa: ESA, items: list[Judged]) -> dict[str, dict[str, float]]:
-    engine, texts = esa.engine.for_classifying(), [prose(item.text) for item in items]
+    engine, texts = esa.for_classifying(), [prose(item.text) for item in items]
     neighbours = nearest_articles(engine.vectors(texts), engine.space)
     found = find_candidates(texts, neighbours, open_gazetteer(engine.files), engine.files.analyzer)
     pairs = [
@@ -127,9 +127,9 @@ def name_support(esa: ESA, texts: list[str]) -> str:
         collect([{"id": at, "text": text} for at, text in enumerate(texts)], folder, esa)
         with Collection.open(folder, esa) as collection:
             clusters = collection.cluster(20)[:20]
-    terms, used = list(map(set, esa.engine.analyze(texts))), []
+    terms, used = list(map(set, esa.analyze(texts))), []
     for cluster in clusters:
-        for term in esa.engine.analyze([cluster.name])[0]:
+        for term in esa.analyze([cluster.name])[0]:
             used.append(10 * sum(term in terms[int(id)] for id in cluster.ids) >= cluster.size)
     return f"{np.mean(used):.2f} ({sum(used)} of {len(used)})"
 

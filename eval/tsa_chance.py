@@ -8,7 +8,7 @@ from pathlib import Path
 from measuring import Row, write_table
 
 from esa_lucene.evaluation import evaluate
-from esa_lucene.resources.wordnet import open_wordnet
+from esa_lucene.resources.wordnet import all_lemmas
 from tsa import TSA
 
 _PAIRS, _RARE = 600, range(20, 301)
@@ -20,8 +20,8 @@ def rare_pairs(tsa: TSA) -> list[list[str]]:
     choose, esa = random.Random(0), tsa.repository.esa
     if esa is None:
         raise SystemExit("Give models that were built with --index.")
-    words = sorted(word for word in open_wordnet().words() if word.isalpha())
-    counts = esa.engine.document_frequencies(words)
+    words = sorted({lemma.word for lemma in all_lemmas() if lemma.word.isalpha()})
+    counts = esa.document_frequencies(words)
     rare = [word for word, count in zip(words, counts, strict=True) if count in _RARE]
     return [choose.sample(rare, 2) for _ in range(_PAIRS)]
 

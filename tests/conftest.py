@@ -1,8 +1,13 @@
+import contextlib
 import gc
+import importlib
+import io
 import json
+import logging
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pinned
@@ -10,7 +15,10 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from esa_lucene import ESA, build_index
+from esa_lucene import ESA, Index, build_index
+from esa_lucene.base.progress import log
+from esa_lucene.resources import wordnet
+from esa_lucene.scoring.language import notices
 
 gc.set_threshold(200_000)  # As the commands do, which shortens the builds.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -79,15 +87,38 @@ def tiny(tiny_index):
 
 
 @pytest.fixture(scope="session")
-def tuned(tmp_path_factory):
-    """It takes a minute to build, so the workers of a parallel run share one."""
+def folder_of_all_workers(tmp_path_factory):
     folder = tmp_path_factory.getbasetemp()
-    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    return folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+
+
+@pytest.fixture(scope="session")
+def tuned(folder_of_all_workers):
+    folder = folder_of_all_workers
     with FileLock(folder / "tuned.lock"):
         if not (folder / "index").exists():
             pinned.build("tuned", folder)
     with ESA.open(folder / "index") as esa:
         yield esa
+
+
+@pytest.fixture
+def miniature_wordnet(tmp_path, monkeypatch):
+    """A noun for each article of the tiny Wikipedia, for builds that need no real WordNet."""
+    nouns = {title.lower(): text for title, text in TINY_WIKIPEDIA.items() if title.isalpha()}
+    offsets = {noun: f"{400 * at:08}" for at, noun in enumerate(nouns)}
+    parts = ("noun", "verb", "adj", "adv")
+    files = {name: "" for p in parts for name in (f"data.{p}", f"index.{p}", f"{p}.exc")}
+    files |= {"lexnames": "00 noun.act 1\n", "cntlist.rev": ""}
+    for noun, text in nouns.items():
+        line = f"{offsets[noun]} 00 n 01 {noun} 0 001 @ 00000000 n 0000 | {' '.join(text.split())}"
+        files["data.noun"] += f"{line:399}\n"
+        files["index.noun"] += f"{noun} n 1 0 1 0 {offsets[noun]}\n"
+    with zipfile.ZipFile(path := tmp_path / "wordnet.zip", "w") as archive:
+        for name, content in files.items():
+            archive.writestr(f"wordnet/{name}", content)
+    monkeypatch.setattr(wordnet, "_PACKED", path)
+    monkeypatch.setenv("ESA_CACHE", str(tmp_path / "cache"))
 
 
 @pytest.fixture
@@ -106,22 +137,61 @@ def esa_of(corpus_of, tmp_path):
     return build
 
 
-def _runner(package):
-    def run(*arguments, **options):
-        command = [sys.executable, "-m", package, *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+def in_a_process(package, arguments, **options):
+    command = [sys.executable, "-m", package, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def in_this_process(package, arguments, cwd="."):
+    streams = [io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(3)]
+    level, opened, open_files = log.level, [], Index.open_files
+    with pytest.MonkeyPatch.context() as patch, contextlib.chdir(cwd):
+        for name, stream in zip(("stdin", "stdout", "stderr"), streams, strict=True):
+            patch.setattr(sys, name, stream)
+        patch.setattr(sys, "argv", [package, *arguments])
+        patch.setattr(log, "handlers", [])
+        patch.setattr(gc, "freeze", lambda: None)
+        patch.setattr(Index, "open_files", lambda own: opened.append(open_files(own)) or opened[-1])
+        with pytest.raises(SystemExit) as ended:
+            importlib.import_module(f"{package}.__main__").main()
+    log.setLevel(level)
+    notices.setLevel(logging.NOTSET)
+    for files in opened:  # A command leaves them to the end of its process.
+        files.close()
+    if isinstance(status := ended.value.code or 0, str):
+        print(status, file=streams[2])
+        status = 1
+    printed = ((stream.seek(0), stream.read())[1] for stream in streams[1:])
+    return subprocess.CompletedProcess(arguments, status, *printed)
+
+
+def _runner(package, folder):
+    """A command runs in a process of its own until it has once succeeded there, and wherever a test
+    needs that. Else it runs in this one, which spares the start of Python and Java."""
+
+    def run(*arguments, process=False, **options):
+        arguments, proof = list(map(str, arguments)), folder / f"{package} {arguments[0]} has run"
+        if proof.exists() and not process and options.keys() <= {"cwd"}:
+            return in_this_process(package, arguments, **options)
+        done = in_a_process(package, arguments, **options)
         assert "Traceback" not in done.stderr, done.stderr
+        if not done.returncode:
+            proof.touch()
         return done
 
     return run
 
 
 @pytest.fixture(scope="session")
-def run_esa():
-    """Runs the `esa` command in a process of its own."""
-    return _runner("esa_lucene")
+def run_esa(folder_of_all_workers):
+    return _runner("esa_lucene", folder_of_all_workers)
 
 
 @pytest.fixture(scope="session")
-def run_tsa():
-    return _runner("tsa")
+def run_tsa(folder_of_all_workers):
+    return _runner("tsa", folder_of_all_workers)
+
+
+def pytest_collection_modifyitems(items):
+    """The demos take longest, so they start first."""
+    items.sort(key=lambda item: item.path.name != "test_docs.py")

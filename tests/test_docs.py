@@ -4,8 +4,6 @@ import csv
 import json
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +12,8 @@ from typer.main import get_command
 import esa_lucene.__main__
 import tsa.__main__
 from esa_lucene import ESA
+from esa_lucene.base.cache import cache_folder
+from esa_lucene.resources.wordnet import all_synsets
 from tsa import TSA
 
 ROOT = Path(__file__).parents[1]
@@ -44,6 +44,9 @@ def demos(run_esa, run_tsa, tmp_path_factory):
     (folder / "notes").mkdir()
     for name, text in files.items():
         (folder / name).write_text(text)
+    all_synsets()  # What comes from WordNet alone is shared with the other tests.
+    (folder / "cache").mkdir()
+    (folder / "cache/from-wordnet").symlink_to(cache_folder() / "from-wordnet")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ESA_CACHE", str(folder / "cache"))
         patch.delenv("ESA_INDEX", raising=False)
@@ -70,7 +73,7 @@ def test_the_demo_shows_what_its_commands_print(demos, run_esa):
 
 @pytest.mark.slow
 def test_the_starter_is_built_once_and_named(demos, run_esa, tmp_path):
-    cache, later = demos[0] / "cache", run_esa("eval", "wordsim353", "--json")
+    cache, later = demos[0] / "cache", run_esa("eval", "wordsim353", "--json", process=True)
     assert "Building the starter" in demos[1].stderr and "Building" not in later.stderr
     assert f"starter index in {cache}" in later.stderr
     assert json.loads(later.stdout)["spearman"] > 0.75
@@ -79,11 +82,11 @@ def test_the_starter_is_built_once_and_named(demos, run_esa, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_python_examples(demos):
+def test_the_python_examples(demos, monkeypatch):
     assert blocks("python")
+    monkeypatch.chdir(demos[0])
     for code in blocks("python"):
-        done = subprocess.run([sys.executable, "-c", code], cwd=demos[0], capture_output=True)
-        assert done.returncode == 0, (code, done.stderr.decode())
+        exec(code, {})
 
 
 @pytest.mark.slow

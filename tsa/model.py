@@ -279,8 +279,8 @@ class TSA:
 
     def why_empty(self, text: str) -> str:
         """Why a text scores 0 with everything, as the end of a sentence."""
-        if (esa := self.repository.esa) and not esa.engine.is_known([text])[0]:
-            return esa.engine.why_empty(text)
+        if (esa := self.repository.esa) and not esa.is_known([text])[0]:
+            return esa.why_empty(text)
         return f"has no concept that appears in {self.scoring.minimum_documents} dated documents"
 
     def close(self) -> None:

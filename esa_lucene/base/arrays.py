@@ -18,3 +18,8 @@ def mapped(path: Path) -> np.ndarray:
 def loaded(path: Path) -> np.ndarray:
     """An array in memory, which does not keep its file open."""
     return mapped(path).copy()
+
+
+def mapped_folder(folder: Path) -> dict[str, np.ndarray]:
+    """Each array of a folder, by its name."""
+    return {path.stem: mapped(path) for path in folder.glob("*.npy")}

@@ -4,15 +4,18 @@ A build writes into a new `data-…` folder. Renaming the manifest that names th
 finishes it, so a failure at any earlier moment leaves the previous build as it was.
 """
 
+import atexit
 import hashlib
 import json
 import os
 import re
 import shutil
+import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -196,8 +199,12 @@ class Store:
         """
         with suppress(StoreError):
             return self.open(folder).data
-        make_writable(folder)
-        (folder / self._marker).open("a").close()
+        try:
+            make_writable(folder)
+            (folder / self._marker).open("a").close()
+        except (StoreError, OSError) as error:
+            log.warning("%s Until then, each start makes the %s anew.", error, self.noun)
+            folder = _scratch_folder() / folder.name
         with self._claim(folder, wait=True):
             with suppress(StoreError):
                 return self.open(folder).data
@@ -374,6 +381,13 @@ class _Receipt:
 def digest(value: Any) -> str:
     """The SHA-256 of plain data."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+@cache
+def _scratch_folder() -> Path:
+    """It is removed when the process ends."""
+    atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(), ignore_errors=True)
+    return Path(folder)
 
 
 def _stamp(manifest: Path) -> Stamp:

@@ -19,7 +19,6 @@ MARKS = (
     r"\u200c\u200d"
 )
 """For a character class: the accents, vowel signs and joiners that are no letters to `re`."""
-WORD = re.compile(rf"\w[\w{MARKS}]*")
 GAP = "\x1f"
 """Is put between words that are written with no space, and taken out of all that is shown."""
 _LETTERS = re.compile(rf"(?:[^\W\d_]|[{MARKS}])+")
@@ -64,15 +63,9 @@ def batches(
         yield batch
 
 
-def distinct_words(text: str, enough: int) -> int:
-    """How many different words a text has outside its markup, counted no further than `enough`."""
-    if text.isalnum():
-        return 1
-    text = without_markup(text)
-    # A long text nearly always has enough in its opening.
-    if len(words := set(WORD.findall(text[: 20 * enough].lower()))) <= enough < len(text) / 20:
-        words = set(WORD.findall(text.lower()))
-    return min(len(words), enough)
+def copy_key(text: str) -> str:
+    """Equal for texts that differ only in spacing and letter case."""
+    return " ".join(text.casefold().split())
 
 
 def is_word(text: str) -> bool:

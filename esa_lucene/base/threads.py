@@ -1,6 +1,7 @@
 """Work on several cores. Lucene and the kernels release the GIL, so threads are enough."""
 
 import itertools
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, TypeVar
@@ -12,15 +13,16 @@ Job = TypeVar("Job")
 Batch = TypeVar("Batch", bound=list[Any])
 Result = TypeVar("Result")
 _FEWEST_WORTH_A_THREAD = 100
+_WORKER = "esa-worker"
 
 
 def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    """Do the jobs on the process's one pool, which `work` itself must not wait for.
+    """Do the jobs on the process's one pool. One of its own threads does them itself.
 
     A single job runs in the caller's thread, so that a small call never waits behind a large one.
     """
     checkpoint()
-    if len(jobs) < 2 or thread_count() == 1:
+    if len(jobs) < 2 or thread_count() == 1 or threading.current_thread().name.startswith(_WORKER):
         return list(map(work, jobs))
     from concurrent.futures import wait
 
@@ -62,4 +64,4 @@ def overlapped(work: Callable[[Batch], Result], batches: Iterator[Batch]) -> Ite
 def _pool(threads: int) -> Any:
     from concurrent.futures import ThreadPoolExecutor
 
-    return ThreadPoolExecutor(threads, "esa-worker")
+    return ThreadPoolExecutor(threads, _WORKER)

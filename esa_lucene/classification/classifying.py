@@ -94,12 +94,12 @@ class Classifier:
         descriptions = [labels.get(name, name.replace("_", " ")) for name in self.names]
         self._space = LabelSpace(esa, enrichment, context)
         self._scorer = LabelScorer(self._space, descriptions)
-        is_known = np.array(esa.engine.is_known(text for text, _ in examples), bool)
+        is_known = np.array(esa.is_known(text for text, _ in examples), bool)
         for at in np.flatnonzero(self._scorer.descriptions.getnnz(axis=1) == 0):
             if at not in numbers[is_known]:
                 raise InputError(
                     f"The label {self.names[at]!r} could never be chosen: its description "
-                    f"{esa.engine.why_empty(descriptions[at])}. Describe it in other words, or "
+                    f"{esa.why_empty(descriptions[at])}. Describe it in other words, or "
                     "give examples of it in words that the index knows."
                 )
         if is_known.any():

@@ -20,7 +20,7 @@ class WordReasons:
 
     def __init__(self, space: LabelSpace, directions: csr_matrix) -> None:
         self._space, self._directions = space, directions.T.tocsr()
-        self._analyzer = space.engine.files.analyzer
+        self._analyzer = space.esa.files.analyzer
         self._cache: dict[str, tuple[str, np.ndarray]] = {}
 
     def of(self, texts: Sequence[str], labels: Sequence[int], most: int) -> Iterator[list[str]]:
@@ -56,9 +56,9 @@ class WordReasons:
 
     def _weights(self, words: list[str]) -> np.ndarray:
         """The inverse document frequency, and next to nothing for a stop word or a number."""
-        engine = self._space.engine
-        articles = engine.space.count("article")
-        idf = np.log1p(articles / np.maximum(engine.document_frequencies(words), articles / 1000))
-        common = engine.common_words
+        esa = self._space.esa
+        articles = esa.space.count("article")
+        idf = np.log1p(articles / np.maximum(esa.document_frequencies(words), articles / 1000))
+        common = esa.common_words
         is_dull = [word in common or not any(map(str.isalpha, word)) for word in words]
         return idf * np.where(is_dull, _COMMON_WORD_WEIGHT, 1)

@@ -32,7 +32,7 @@ class LabelScorer:
     """Scores texts against labels that are known by their numbers."""
 
     def __init__(self, space: LabelSpace, descriptions: Sequence[str]) -> None:
-        self._space, self._power = space, space.engine.scoring.label_odds_power
+        self._space, self._power = space, space.esa.scoring.label_odds_power
         self.descriptions = space.labels(descriptions)
         """A unit row for each label, which is empty where the index knows none of its words."""
         self._name_weight = self._sharpening = 1.0
@@ -116,4 +116,4 @@ class LabelScorer:
         return fit(cosines, (vectors @ self._space.random_text().T).toarray()[:, 0], lengths)
 
     def _lengths(self, texts: Sequence[str]) -> np.ndarray:
-        return self._space.engine.files.analyzer.counts(texts)[1].sizes
+        return self._space.esa.files.analyzer.counts(texts)[1].sizes

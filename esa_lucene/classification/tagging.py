@@ -48,17 +48,16 @@ def tag(
     a tag only if the text names it. An enrichment changes the vectors that subjects are drawn from.
     """
     check_top(top)
-    engine = esa.engine.for_classifying()
-    files = engine.files
+    esa, files = esa.for_classifying(), esa.files
 
     def tags_of(batch: list[str]) -> list[list[Tag]]:
         batch = list(map(prose, batch))
-        neighbours = nearest_articles(engine.vectors(batch, enrichment, context), engine.space)
+        neighbours = nearest_articles(esa.vectors(batch, enrichment, context), esa.space)
         with files.in_use():
             open_gazetteer(files)  # Making it would hold up the pool's threads.
             parts = in_parallel(
                 lambda job: choose_tags(batch[slice(*job)], neighbours.between(*job), files, top),
-                engine.space.jobs(batch),
+                esa.space.jobs(batch),
             )
             chosen = list(itertools.chain.from_iterable(parts))
             listed = files.catalog.listings({choice.article for own in chosen for choice in own})
@@ -77,8 +76,8 @@ def tag(
 
 def why_untagged(esa: ESA, text: str) -> str:
     """What keeps a text from having tags, as the rest of a sentence about it."""
-    if not esa.engine.is_known([text])[0]:
-        return esa.engine.why_empty(text)
+    if not esa.is_known([text])[0]:
+        return esa.why_empty(text)
     return "names no article that fits it, and has no clear subject"
 
 
@@ -90,8 +89,8 @@ def heaviest_concepts(
     context: str | None = None,
 ) -> Iterator[list[Concept]]:
     """`esa.concepts` of each text, in order, for any number of texts."""
-    engine, batches = esa.engine, text_batches(as_texts(texts), _BATCH_TEXTS)
+    batches = text_batches(as_texts(texts), _BATCH_TEXTS)
     for found in overlapped(
-        lambda batch: engine.heaviest(engine.vectors(batch, enrichment, context), top), batches
+        lambda batch: esa.heaviest(esa.vectors(batch, enrichment, context), top), batches
     ):
         yield from found

@@ -63,7 +63,7 @@ def _print_concepts(
     esa = options.open(index)
     found = esa.concepts(text, top, **options.enriched)
     if not found:
-        warn_empty(text, esa.engine.why_empty(text))
+        warn_empty(text, esa.why_empty(text))
     if as_json:
         print_json([concept.to_dict() for concept in found])
     elif found:

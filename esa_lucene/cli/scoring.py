@@ -24,7 +24,7 @@ def score(
     """
     esa = options.open(index_folder(index))
     batches = esa.score_batches(given.read(esa.index.language), **options.enriched)
-    print_scores(batches, esa.engine.why_empty, from_file=bool(given.pairs), as_json=as_json)
+    print_scores(batches, esa.why_empty, from_file=bool(given.pairs), as_json=as_json)
 
 
 def explain(
@@ -54,7 +54,7 @@ def explain(
     explanation = esa.explain(a, b, top=top or (None if as_json else 10), **options.enriched)
     if explanation.score == 0 and not explanation.warnings:
         for text in next(esa.score_batches([(a, b)], **options.enriched)).empty_texts:
-            warn_empty(text, esa.engine.why_empty(text))
+            warn_empty(text, esa.why_empty(text))
     if html:
         from esa_lucene.report.explanation_page import MOST_REASONS, write_page
 

@@ -59,7 +59,9 @@ def find_clusters(
     ids = reader.strings("id", numbers)
     order = sorted(range(len(ids)), key=lambda at: (zlib.crc32(ids[at].encode()), ids[at]))
     numbers, ids = numbers[order], [ids[at] for at in order]
-    firsts, own = originals(snapshot, numbers), OwnWords(snapshot, numbers, encoding)
+    # A stock answer is one group, with or without a full stop.
+    firsts = originals(text.rstrip(" .!\n") for text in snapshot.texts(numbers))
+    own = OwnWords(snapshot, numbers, encoding)
     copies = np.bincount(firsts, minlength=len(numbers))
     is_repeated = copies >= max(_FEWEST_COPIES, _SHARE_OF_COPIES * len(numbers))
     rest = np.flatnonzero(~is_repeated[firsts])
@@ -126,7 +128,7 @@ def _nearest(rows: csr_matrix, centroids: csr_matrix) -> tuple[np.ndarray, np.nd
 
 
 def _names(documents: OwnWords, groups: list[np.ndarray], encoding: Encoding) -> list[GroupName]:
-    space, files = encoding.engine.space, encoding.engine.files
+    space, files = encoding.esa.space, encoding.esa.files
 
     def group(numbers: np.ndarray) -> Group:
         texts = [prose(text[:_CHARACTERS_NAMED_FROM]) for text in documents.texts(numbers)]
@@ -142,6 +144,4 @@ def _names(documents: OwnWords, groups: list[np.ndarray], encoding: Encoding) ->
         return Group(texts, tags, files.catalog.titles(subjects[np.argsort(-weights)]))
 
     with files.in_use():
-        return name_groups(
-            list(map(group, groups)), encoding.analyzer, encoding.engine.common_words
-        )
+        return name_groups(list(map(group, groups)), encoding.analyzer, encoding.esa.common_words)

@@ -129,7 +129,7 @@ def _change(
     space = Encoding(esa) if before is None or reencode else before.encoding(esa)
     staging.details = space.details(out)
     # These two are known only under the lock, so they cannot be in the key.
-    basis = [space.engine.fingerprint, None if before is None else before.build.data.name]
+    basis = [space.esa.fingerprint, None if before is None else before.build.data.name]
     if not (resumed := staging.stages.get("documents") == basis):
         staging.start_over()
     if before is not None and not reencode:
@@ -214,9 +214,9 @@ def _write(
             writer.put(some, words, values, entries, kept, posted, lines)
 
     def put_batch(batch: list[Stored]) -> int:
-        space.engine.language.notice([document.text for document in batch])
+        space.esa.language_check.notice([document.text for document in batch])
         jobs = spans(len(batch), _BATCH_DOCUMENTS, _FEWEST_A_JOB)
-        with space.engine.files.kept_open():
+        with space.esa.files.kept_open():
             in_parallel(lambda span: put(batch[slice(*span)]), jobs)
         return len(batch)
 

@@ -1,6 +1,5 @@
 """The documents of a collection that say the same thing, and what differs between them."""
 
-import difflib
 import itertools
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -10,9 +9,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
+from esa_lucene.alignment.differences import TextDifference, difference_lines
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import progress_bar
-from esa_lucene.base.texts import distinct_words, shortened
 from esa_lucene.collection.boilerplate import own_text, without_lines
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.features import Features, OwnWords, originals
@@ -20,12 +19,9 @@ from esa_lucene.collection.near_pairs import near_pairs
 from esa_lucene.collection.ranking import Ranking
 from esa_lucene.collection.searching import Request, Searcher
 from esa_lucene.collection.snapshot import Snapshot
-from esa_lucene.lucene.analysis import WORD
-from esa_lucene.model import ESA
-from esa_lucene.projection.space import TextDifference
-from esa_lucene.scoring.explanation import difference_lines
 from esa_lucene.sources.reading import Document
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.tokens import distinct_words
 
 # The best F1 on the pairs of STS-B train and dev that are rated 4.5 or more.
 THRESHOLD = 0.88
@@ -34,9 +30,6 @@ _CONCEPTS, _PARTNERS, _PAIRS_A_BATCH = 32, 5, 10_000
 # How far below the threshold the cosine of a pair that reaches it may be: in sentences, which are
 # scored by their alignment, and in documents.
 _MARGIN_OF_SENTENCES, _MARGIN_OF_DOCUMENTS, _TERMS_OF_A_SENTENCE = 0.4, 0.3, 40
-# Any conflict takes a sentence's score below this.
-_HIGHEST_WITH_A_CONFLICT = 0.87
-_WORDS_ALIGNED, _WORDS_COMPARED, _CONTEXT, _MOST_CHANGES, _LONGEST_SHOWN = 25, 20_000, 4, 10, 200
 
 
 @dataclass(frozen=True)
@@ -48,7 +41,12 @@ class Duplicate:
     """As `score_pairs` gives it, or 1 for a copy."""
     differences: list[TextDifference]
     is_copy: bool = False
-    """Whether they have one text. All copies of a text are paired with the same `a`."""
+    """Whether they differ at most in spacing and letter case. All copies have the same `a`."""
+
+    @property
+    def has_conflict(self) -> bool:
+        """Such texts are only alike. They are listed under a lower threshold than the usual."""
+        return any(difference.is_conflict for difference in self.differences)
 
     def difference_lines(self) -> list[str]:
         """The differences in plain words."""
@@ -69,7 +67,7 @@ def find_duplicates(
     ids = reader.strings("id", numbers)
     order = sorted(range(len(ids)), key=lambda at: (len(ids[at]), ids[at]))
     numbers, ids = numbers[order], [ids[at] for at in order]
-    firsts = originals(snapshot, numbers)
+    firsts = originals(snapshot.texts(numbers))
     counts, is_first = np.bincount(firsts), firsts == np.arange(len(ids))
     copied = sorted(np.flatnonzero(~is_first), key=lambda at: (-counts[firsts[at]], firsts[at]))
     copies = [Duplicate(ids[firsts[at]], ids[at], 1.0, [], is_copy=True) for at in copied]
@@ -94,11 +92,14 @@ def find_duplicates(
                 for a, b in some.tolist()
             ]
             scores = iter(esa.score_pairs(itertools.chain(*readings)).tolist())
-            for (a, b), texts in zip(some.tolist(), readings, strict=True):
-                if (score := max(itertools.islice(scores, len(texts)))) >= threshold - 1e-6:
-                    different = differences(encoding, *texts[0], score)
-                    found.append(Duplicate(id_of[a], id_of[b], score, different))
+            best = [max(itertools.islice(scores, len(texts))) for texts in readings]
+            alike = [at for at, score in enumerate(best) if score >= threshold - 1e-6]
+            with esa.files.in_use():
+                differences = esa.space.differences([readings[at][0] for at in alike])
+            for at, different in zip(alike, differences, strict=True):
+                found.append(Duplicate(id_of[some[at, 0]], id_of[some[at, 1]], best[at], different))
             bar.update(len(some))
+    found = [pair for pair in found if threshold < THRESHOLD or not pair.has_conflict]
     return copies + sorted(found, key=lambda pair: (-pair.score, pair.a, pair.b))
 
 
@@ -124,56 +125,9 @@ def duplicate_groups(pairs: Sequence[Duplicate]) -> list[tuple[Duplicate, list[s
     return [(own[0], [own[0].a, *(pair.b for pair in own)]) for own in groups]
 
 
-def differences(encoding: Encoding, a: str, b: str, score: float) -> list[TextDifference]:
-    """A negation, a number or an opposite that the scorer finds, and what only one text has: its
-    words in a sentence, and the first changed passages in a longer text."""
-    words = [text.split(None, _WORDS_COMPARED)[:_WORDS_COMPARED] for text in (a, b)]
-    if max(map(len, words)) <= _WORDS_ALIGNED:
-        conflicts = _conflicts(encoding.given, a, b) if score < _HIGHEST_WITH_A_CONFLICT else []
-        return conflicts + _own_words(encoding, a, b, conflicts)
-    old, new = ([word.strip('.,;:!?"“”()').casefold() for word in side] for side in words)
-    opcodes = difflib.SequenceMatcher(None, old, new).get_opcodes()
-    found: list[TextDifference] = []
-    for change in itertools.islice(
-        (own[1:] for own in opcodes if own[0] != "equal"), _MOST_CHANGES
-    ):
-        spans = list(zip(words, (change[:2], change[2:]), strict=True))
-        around = [" ".join(side[max(i - _CONTEXT, 0) : j + _CONTEXT]) for side, (i, j) in spans]
-        own = [shortened(" ".join(side[i:j]), _LONGEST_SHOWN) for side, (i, j) in spans]
-        alone = TextDifference("unmatched", own[0], None), TextDifference("unmatched", None, own[1])
-        found += _conflicts(encoding.given, *around) or itertools.compress(alone, own)
-    return list(dict.fromkeys(found))
-
-
-def _own_words(
-    encoding: Encoding, a: str, b: str, conflicts: list[TextDifference]
-) -> list[TextDifference]:
-    """Also those that the scorer takes as alike, since "America" for "Carolina" may matter."""
-    sides = encoding.search_analysis.tokens([a, b, " ".join(f"{c.a} {c.b}" for c in conflicts)])
-    first, second, said = ({token.term for token in side} for side in sides)
-    left_out = (first & second) | said | encoding.common
-    # "X-300" is also read as "X300", and its parts then differ from nothing.
-    joined = [
-        t.spelling for t in sides[0] + sides[1] if t.kind != WORD and t.term in first & second
-    ]
-    left_out |= {t.term for t in sides[0] + sides[1] if any(t.spelling in own for own in joined)}
-    in_a, in_b = (
-        dict.fromkeys(t.spelling for t in side if t.kind == WORD and t.term not in left_out)
-        for side in sides[:2]
-    )
-    pairs = [*((word, None) for word in in_a), *((None, word) for word in in_b)]
-    return [TextDifference("unmatched", *pair) for pair in pairs]
-
-
-def _conflicts(esa: ESA, a: str, b: str) -> list[TextDifference]:
-    with esa.engine.files.in_use():
-        found = esa.engine.space.differences(a, b)
-    return [own for own in found if own.kind != "unmatched"]
-
-
 def _is_telling(title: str) -> bool:
     """Whether it is too long to be that of two works, as "Editorial" is."""
-    return distinct_words(title, _WORDS_OF_A_TELLING_TITLE) >= _WORDS_OF_A_TELLING_TITLE
+    return distinct_words([title], _WORDS_OF_A_TELLING_TITLE).item() >= _WORDS_OF_A_TELLING_TITLE
 
 
 def _same_titles(snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding) -> np.ndarray:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from esa_lucene.base.memo import Memo
 from esa_lucene.index.analysis import ANALYSIS_VERSION, Analyzer
 from esa_lucene.lucene.analysis import Analysis, AnalyzedTexts, SearchAnalysis
 from esa_lucene.model import ESA
@@ -28,20 +29,21 @@ class Encoding:
     """Words are always stemmed, and texts of any length are taken as documents."""
 
     def __init__(self, esa: ESA) -> None:
-        self.given, self.engine, self.language = (
+        self.given, self.esa, self.language = (
             esa,
-            esa.engine.for_classifying(),
+            esa.for_classifying(),
             esa.index.language,
         )
         self.analyzer = Analyzer(self.language, Indexing(stemming=True))
         is_english = self.language == "en"
-        stop_words, common = stop_list("lucene" if is_english else "none"), self.engine.common_words
+        stop_words, common = stop_list("lucene" if is_english else "none"), self.esa.common_words
         plain = Analysis("standard", stop_words=(), stemmings=0, folding=True)
         base = plain if is_english else self.analyzer.java
         self.search_analysis = SearchAnalysis(base, is_english, stop_words, stop_words | common)
         self.common = {term for terms in self.analyzer.terms(common) for term in terms}
         """The terms that tell little."""
-        self._known: dict[int, Identity] = {}
+        self.identities = Memo[int, Identity](self.esa.identities, _IDENTITIES_KEPT)
+        """The same few thousand come up in most searches."""
 
     def documents(
         self, texts: Sequence[str], fields: Sequence[str] = ()
@@ -54,16 +56,9 @@ class Encoding:
 
     def concepts(self, texts: Sequence[str], most: int) -> Rows:
         """Unit rows of at most so many concepts, without the texts' own words, in this thread."""
-        with self.engine.files.reading():
-            vectors = self.engine.space.project(texts)
-        return strongest(vectors.where(vectors.columns < self.engine.space.first_word), most).unit()
-
-    def identities(self, columns: list[int]) -> list[Identity]:
-        """The same few thousand come up in most searches."""
-        known = self._known = self._known if len(self._known) < _IDENTITIES_KEPT else {}
-        if new := [column for column in columns if column not in known]:
-            known.update(zip(new, self.engine.identities(new), strict=True))
-        return [known[column] for column in columns]
+        with self.esa.files.reading():
+            vectors = self.esa.space.project(texts)
+        return strongest(vectors.where(vectors.columns < self.esa.space.first_word), most).unit()
 
     def details(self, collection: Path) -> dict[str, Any]:
         """What finds this space again, also when the collection and its index move together."""
@@ -74,8 +69,8 @@ class Encoding:
         return {
             "index": places,
             "k": self.given.k,
-            "scoring": self.given.engine.chosen,
-            "fingerprint": self.engine.fingerprint,
-            "concepts": self.engine.concepts_key,
+            "scoring": self.given.chosen,
+            "fingerprint": self.esa.fingerprint,
+            "concepts": self.esa.concepts_key,
             "analysis": COLLECTION_ANALYSIS,
         }

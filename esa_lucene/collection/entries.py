@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-from esa_lucene.base.texts import distinct_words
 from esa_lucene.collection.ranking import Ranked
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.model import ESA
 from esa_lucene.sources.reading import Document
 from esa_lucene.sparse.rows import offsets
+from esa_lucene.text.tokens import distinct_words
 
 LEADERS = 30
 """So many hits are ranked again."""
@@ -42,7 +42,7 @@ def scorer_share(query: str) -> float:
     """How far a query's hits are ranked by their relatedness to it."""
     if len(query) > _LONGEST_QUERY:
         return 0.0
-    return float(np.interp(distinct_words(query, _WORDS[-1]), _WORDS, _SHARES))
+    return float(np.interp(distinct_words([query], _WORDS[-1])[0], _WORDS, _SHARES))
 
 
 def best_relatedness(esa: ESA, pairs: Sequence[tuple[str, Collection[str]]]) -> np.ndarray:

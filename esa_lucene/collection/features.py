@@ -1,14 +1,15 @@
 """What clusters and duplicates compare stored documents by, and which are copies of each other."""
 
-import re
+from collections.abc import Iterable
 from contextlib import closing
 from typing import Literal
 
 import numpy as np
 
+from esa_lucene.base.store import digest
+from esa_lucene.base.texts import copy_key
 from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.collection.boilerplate import find_boilerplate, own_text
-from esa_lucene.collection.changes import text_digest
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.lucene.reader import LuceneReader
@@ -16,16 +17,13 @@ from esa_lucene.sparse.products import strongest
 from esa_lucene.sparse.rows import Rows
 
 _WORD_SHARE, _CHUNK, _ENCODED_A_JOB = 0.7, 2000, 500
-_TERMS_OF_A_STOCK_ANSWER = 10
-# Punctuation counts only within a number, or as a sign.
-_WORD = re.compile(r"[-+$€£]?\d[\d.,:/]*\d%?|[-+$€£]\d|[\w+#%]+")
 
 
 class OwnWords:
     """Some stored documents as they would be without their boilerplate."""
 
     def __init__(self, snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding) -> None:
-        self._snapshot, self.concept_count = snapshot, encoding.engine.space.first_word
+        self._snapshot, self.concept_count = snapshot, encoding.esa.space.first_word
         self.boilerplate = find_boilerplate(snapshot.reader)
         changed = numbers[np.isin(numbers, list(self.boilerplate))]
         self._places = np.full(snapshot.reader.size, -1)
@@ -36,7 +34,7 @@ class OwnWords:
             with closing(words):
                 return concepts, words.main_words()
 
-        with encoding.engine.files.kept_open():
+        with encoding.esa.files.kept_open():
             parts = in_parallel(encode, spans(len(changed), _ENCODED_A_JOB) if len(changed) else [])
         self._rows = {
             field: Rows.stacked(part[at] for part in parts)
@@ -87,12 +85,8 @@ class Features:
         return Rows.side_by_side(both, (0, self._own.concept_count)).unit()
 
 
-def originals(snapshot: Snapshot, numbers: np.ndarray) -> np.ndarray:
-    """For each document, the place of the first with its text. In a short text, letter case and
-    punctuation do not count."""
-    keys = list(map(text_digest, snapshot.reader.strings("digest", numbers)))
-    short = np.flatnonzero(snapshot.reader.lengths()[numbers] <= _TERMS_OF_A_STOCK_ANSWER)
-    for at, text in zip(short.tolist(), snapshot.texts(numbers[short]), strict=True):
-        keys[at] = " ".join(_WORD.findall(text.casefold())) or text
+def originals(texts: Iterable[str]) -> np.ndarray:
+    """For each text, the place of the first of which it is a copy, or else its own."""
     firsts: dict[str, int] = {}
+    keys = (digest(copy_key(text)) for text in texts)
     return np.array([firsts.setdefault(key, at) for at, key in enumerate(keys)], int)

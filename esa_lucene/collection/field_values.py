@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from esa_lucene.base.texts import unaccented
-from esa_lucene.files.cells import column_name, decimal_marks, plain_digits
+from esa_lucene.files.cells import column_name
 from esa_lucene.files.dates import DateColumn, time_of_day
 from esa_lucene.files.headings import LIKE_A_DATE
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.numbers import decimal_marks, plain_digits
 
 Comparison = Callable[[Any, Any], Any]
 _UNITS = re.compile(r"[$€£¥]\s*|\s*[%$€£¥]$")

@@ -207,11 +207,11 @@ class Collection:
         self, query: str | None, where: Where = None, min_relatedness: float = 0
     ) -> str:
         """A sentence on a search that found nothing or, without a query, on such a `like`."""
-        fields, asked, engine = self._current().snapshot.fields, conditions(where), self.esa.engine
+        fields, asked, engine = self._current().snapshot.fields, conditions(where), self.esa
         if asked and not len(fields.chosen(asked)):
             return fields.why_none(asked)
         among = " that passes the filter" * bool(asked)
-        if query is not None and (fault := engine.language.fault(query)):
+        if query is not None and (fault := engine.language_check.fault(query)):
             return f"The query {fault}."
         if query is not None and not engine.analyze([query])[0]:
             return f"The query {engine.why_empty(query)}."

@@ -95,10 +95,10 @@ class QueryReader:
         """The word of the collection that a word which it lacks is a typo of, if it is one."""
         if not _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO:
             return None
-        engine, plain = self._encoding.engine, word.lower()
-        (known,) = engine.document_frequencies([word])
+        esa, plain = self._encoding.esa, word.lower()
+        (known,) = esa.document_frequencies([word])
         is_like_a_typo = len(word) >= _SHORTEST_USUAL_TYPO and word == plain
-        if known and (not is_like_a_typo or known * _TIMES_AS_COMMON > engine.space.width):
+        if known and (not is_like_a_typo or known * _TIMES_AS_COMMON > esa.space.width):
             return None
         near = self._live_spellings("one edit", plain)
         if not near and len(word) >= _SHORTEST_WITH_TWO_EDITS and not known:
@@ -106,7 +106,7 @@ class QueryReader:
         if not near:
             return None
         best = min(near, key=lambda other: (other[0] != plain[0], -near[other], other))
-        if known and engine.document_frequencies([best])[0] < known * _TIMES_AS_COMMON:
+        if known and esa.document_frequencies([best])[0] < known * _TIMES_AS_COMMON:
             return None
         return best.capitalize() if word[0].isupper() else best
 

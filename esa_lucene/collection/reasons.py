@@ -14,6 +14,7 @@ from esa_lucene.collection.ranking import Ranked
 from esa_lucene.lucene.analysis import Passage
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.naming.concepts import ConceptNames, Name
+from esa_lucene.projection.space import Queries
 from esa_lucene.projection.space import heaviest as top_places
 
 CONCEPTS_NAMED = 3
@@ -82,11 +83,7 @@ def explain_hits(
     word gets the passage that leads to its concepts, in place of its one among `passages`."""
     if not headings:
         return []
-    engine, analysis, shared = (
-        encoding.engine,
-        encoding.search_analysis,
-        _shared_terms(query, ranked),
-    )
+    esa, analysis, shared = encoding.esa, encoding.search_analysis, _shared_terms(query, ranked)
     _, by_concept, others = np.hsplit(ranked.parts, [len(query.terms.weights), -2])
     heaviest = [top_places(row, len(row)).tolist() for row in by_concept]
     causes: dict[int, list[str]] = {}
@@ -95,7 +92,9 @@ def explain_hits(
             text = reader.strings("text", ranked.numbers[[at]])[0][
                 :_CHARACTERS_SEARCHED_FOR_A_CAUSE
             ]
-            behind = engine.words_behind(text, columns[heaviest[at][:CONCEPTS_NAMED]])
+            with esa.files.in_use():
+                groups = columns[heaviest[at][:CONCEPTS_NAMED], None]
+                behind = esa.space.leading_words(Queries([text]), groups)
             (tokens,) = analysis.tokens([" ".join(itertools.chain(*behind))])
             sought = {token.term: 1.0 for token in tokens if token.term not in encoding.common}
             (passages[at],), causes[at] = analysis.passages([text], [sought]), behind[0]
@@ -105,7 +104,7 @@ def explain_hits(
     ]
     titles = [concept.title for concept in concepts]
     support = ConceptNames(
-        shown, query.text, columns, titles, engine.space, engine.files, encoding.analyzer
+        shown, query.text, columns, titles, esa.space, esa.files, encoding.analyzer
     )
 
     def why(at: int, score: float, parts: list[float], passage: Passage) -> Why:

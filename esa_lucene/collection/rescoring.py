@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from esa_lucene.kernels import Float32s, Float64s, Int32s, Int64s, inner, kernel
+from esa_lucene.kernels import Float32s, Float64s, Int32s, Int64s, allocating_inner, kernel
 from esa_lucene.sparse.rows import Rows
 
 _LEADERS, _LEADER_POWER, _NEIGHBOURS = 30, 6.0, 10
@@ -74,7 +74,7 @@ def position_gains(
     return gains
 
 
-@inner
+@allocating_inner
 def _likeness(words: Rows, order: np.ndarray) -> np.ndarray:
     """The cosines of some rows, with idf among these alone. So no neighbours are stored, and none
     go stale when a collection changes. The diagonal is 0."""

@@ -110,9 +110,9 @@ class Searcher:
             found = self._ranker.only_in_fields(terms, numbers)
             return [" ".join(query.spellings[term] for term in own) for own in found]
 
-        self._encoding.engine.language.notice(texts)
+        self._encoding.esa.language_check.notice(texts)
         jobs = spans(len(texts), _QUERIES_A_JOB)
-        with self._encoding.engine.files.in_use():
+        with self._encoding.esa.files.in_use():
             queries, concepts, rankings = zip(
                 *itertools.chain(*in_parallel(rank, jobs)), strict=True
             )
@@ -215,5 +215,5 @@ class Searcher:
                 for hit, why, own, values in zip(hits, whys, judged[at], fields, strict=True)
             ]
 
-        open_gazetteer(self._encoding.engine.files)  # Making it would hold up the pool's threads.
+        open_gazetteer(self._encoding.esa.files)  # Making it would hold up the pool's threads.
         return in_parallel(explain, range(len(found)))

@@ -105,21 +105,20 @@ class Snapshot:
 
     def is_encoded_by(self, encoding: Encoding) -> bool:
         stored = self.build.details["fingerprint"], self.build.details["analysis"]
-        return stored == (encoding.engine.fingerprint, COLLECTION_ANALYSIS)
+        return stored == (encoding.esa.fingerprint, COLLECTION_ANALYSIS)
 
     def is_outdated(self, esa: ESA) -> bool:
         """Whether this is its own index and settings, under a later analysis or a later `tuned`."""
-        details, engine = self.build.details, esa.engine
-        if details["fingerprint"] == engine.for_classifying().fingerprint:
+        details = self.build.details
+        if details["fingerprint"] == esa.for_classifying().fingerprint:
             return details["analysis"] < COLLECTION_ANALYSIS
-        if esa.index.recipe.kind != "tuned" or digest(engine.chosen) != digest(
+        if esa.index.recipe.kind != "tuned" or digest(esa.chosen) != digest(
             self._chosen(esa.index)
         ):
             return False
-        if "concepts" not in details:
-            made_from = esa.k, engine.lasting_concepts, details["scoring"]
-            return details["fingerprint"] == esa.index.released_vectors_key(*made_from)
-        return details["concepts"] == engine.concepts_key
+        if "concepts" not in details:  # Format 1, whose texts are all that is kept of it.
+            return bool(released_kind(esa.index.build.details["recipe"]))
+        return details["concepts"] == esa.concepts_key
 
     def _chosen(self, index: Index) -> dict[str, Any]:
         """The settings that it was made with, as far as they still exist."""
@@ -131,7 +130,7 @@ class Snapshot:
         """Refuses an index whose vectors do not compare with the stored ones."""
         folder, details = self.build.folder, self.build.details
         encoding = Encoding(esa)
-        if encoding.engine.fingerprint != details["fingerprint"]:
+        if encoding.esa.fingerprint != details["fingerprint"]:
             raise StoreError(
                 f"The index in {esa.index.folder} is not the one that the collection in {folder} "
                 "was made with: its corpus, recipe or K differs. Give the earlier one with "

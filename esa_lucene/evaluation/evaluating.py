@@ -151,14 +151,12 @@ def compare(
 def coverage(esa: ESA, dataset: Dataset, definitions: bool = False) -> dict[str, int]:
     """How many distinct texts have no concept and, if asked, how many have a definition."""
     texts = dataset.texts
-    unknown = {
-        text for text, known in zip(texts, esa.engine.is_known(texts), strict=True) if not known
-    }
+    unknown = {text for text, known in zip(texts, esa.is_known(texts), strict=True) if not known}
     counts = {
         "texts": len(texts),
         "unknown_texts": len(unknown),
         "pairs_with_unknown_text": sum(a in unknown or b in unknown for a, b in dataset.pairs),
     }
     if definitions:
-        counts["definitions"] = sum(bool(esa.engine.definition(text)) for text in texts)
+        counts["definitions"] = sum(bool(esa.definition(text)) for text in texts)
     return counts

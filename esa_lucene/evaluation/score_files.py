@@ -12,11 +12,12 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.tables import inert
 from esa_lucene.evaluation.layouts import is_run, read_run
 from esa_lucene.evaluation.methods import Method, NotApplicable, Pairs
-from esa_lucene.files.cells import column_name, number, numbers
+from esa_lucene.files.cells import column_name
 from esa_lucene.files.columns import Shape
 from esa_lucene.files.headings import LIKE_AN_ID
 from esa_lucene.files.reading import read_records, read_text
 from esa_lucene.files.streams import PathName
+from esa_lucene.text.numbers import number, numbers
 
 
 class Scores(Method):

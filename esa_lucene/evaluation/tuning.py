@@ -10,14 +10,14 @@ from esa_lucene.base.climb import Choices, climb
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import progress_bar
 from esa_lucene.base.settings import check_names
-from esa_lucene.base.texts import distinct_words
 from esa_lucene.evaluation.methods import IndexMethod
 from esa_lucene.evaluation.statistics import Measure
 from esa_lucene.evaluation.tasks import Dataset, Task, check_measure
 from esa_lucene.model import ESA
 from esa_lucene.recipes.alignment_settings import AlignmentSettings
 from esa_lucene.recipes.recipe import Recipe
-from esa_lucene.tuned.alignment.fitting import RatedSet, adapted
+from esa_lucene.text.tokens import distinct_words
+from esa_lucene.tuned.fitting import RatedSet, adapted
 from esa_lucene.tuned.space import aligner_of
 
 # A smaller gain is more likely the set's noise than the setting's merit.
@@ -115,7 +115,7 @@ class _Trials:
                     sets.append(
                         RatedSet([task.pairs[at] for at in kept], task.ratings[kept].tolist())
                     )
-        return adapted(aligner_of(self._esa.engine.space), sets) if sets else None
+        return adapted(aligner_of(self._esa.space), sets) if sets else None
 
     def figures(self, settings: Choices) -> np.ndarray:
         """Sides by tasks; 0 where undefined. Each fold has a side that chooses and then one that
@@ -135,7 +135,7 @@ class _Trials:
 
 
 def _is_sentence(text: str) -> bool:
-    return distinct_words(text, _SENTENCE_WORDS.stop) in _SENTENCE_WORDS
+    return distinct_words([text], _SENTENCE_WORDS.stop).item() in _SENTENCE_WORDS
 
 
 def _sides(task: Task, folds: int) -> list[Any]:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.texts import shortened
 from esa_lucene.files import headings
-from esa_lucene.files.cells import column_name, number
+from esa_lucene.files.cells import column_name
 from esa_lucene.files.headings import BODIES, HEADINGS, SUMMARIES, TITLES
 from esa_lucene.files.streams import MAX_RECORD_CHARACTERS
 from esa_lucene.files.tally import TableWithoutText, UnclearColumns
+from esa_lucene.text.numbers import number
 
 CODE = re.compile(r"(?=\S*\d|https?:)[!-~]+")
 _DAY = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d,?[-/ ][A-Za-z]{3,9}[-/ ]\d|^(19|20)\d{6}$|\d, \d{4}")

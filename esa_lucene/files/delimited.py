@@ -7,9 +7,10 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.files.cells import COMMENT, Row, number, peek
+from esa_lucene.files.cells import COMMENT, Row, peek
 from esa_lucene.files.streams import MAX_RECORD_CHARACTERS, Entry
 from esa_lucene.files.tally import Tally, UnreadFile
+from esa_lucene.text.numbers import number
 
 Line = tuple[int, str]
 _UNCLOSED = 'a quoted cell is not properly closed. Inside quotes, write a quotation mark twice ("")'

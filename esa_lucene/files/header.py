@@ -4,9 +4,10 @@ import itertools
 import re
 from collections.abc import Mapping
 
-from esa_lucene.files.cells import COMMENT, Row, column_name, number
+from esa_lucene.files.cells import COMMENT, Row, column_name
 from esa_lucene.files.columns import CODE, Column, Shape, is_prose
 from esa_lucene.files.headings import LIKE_A_TEXT, role_of, spelled_out
+from esa_lucene.text.numbers import number
 
 NO_VALUE = {"", "na", "nan", "null", "none"}
 _MOST_TITLE_ROWS, _KEYS = 30, {"id", "date"}

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.files.cells import cell_text, numbers
+from esa_lucene.files.cells import cell_text
 from esa_lucene.files.columns import Shape
 from esa_lucene.files.containers import frame_table
 from esa_lucene.files.documents import DocumentText, read_document
@@ -19,6 +19,7 @@ from esa_lucene.files.listing import SourceFiles, Sources
 from esa_lucene.files.records import PAIRS, RATED_PAIRS, TEXTS, Reader, ReadOptions, Record
 from esa_lucene.files.streams import MAX_RECORD_CHARACTERS, TOO_LONG, Entry, PathName
 from esa_lucene.files.tally import EMPTY, UNKNOWN_FORMAT, Tally, UnreadFile
+from esa_lucene.text.numbers import numbers
 
 Item = TypeVar("Item")
 _NOTES = re.compile(r"(.*/)?(readme|licen[cs]e|copying)\b.*", re.IGNORECASE)

@@ -9,7 +9,7 @@ from typing import Any
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.files.cells import COMMENT, Row, cell_text, column_name, number, peek
+from esa_lucene.files.cells import COMMENT, Row, cell_text, column_name, peek
 from esa_lucene.files.columns import Column, Layout, Shape, choose_layout, parse_columns, two_texts
 from esa_lucene.files.containers import RawTable, open_tables
 from esa_lucene.files.fields import as_fields
@@ -19,6 +19,7 @@ from esa_lucene.files.markup import cell_without_markup
 from esa_lucene.files.replies import split_reply
 from esa_lucene.files.streams import Entry
 from esa_lucene.files.tally import EMPTY, Tally
+from esa_lucene.text.numbers import number
 
 PAIRS = Shape(("a", "b"))
 RATED_PAIRS = Shape(("a", "b", "rating"))

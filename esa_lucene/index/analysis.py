@@ -75,6 +75,8 @@ class Analyzer:
 
     def __init__(self, language: str, indexing: Indexing, version: int = ANALYSIS_VERSION) -> None:
         self.language, self._version = language, version
+        self.settings = language, indexing.stemming, indexing.stop_words, indexing.tokens, version
+        """All that its terms depend on."""
         self.variants = variant_characters(language, version)
         self.java = _analysis(language, indexing if language == "en" else None, version)
 

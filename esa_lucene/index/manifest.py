@@ -12,7 +12,6 @@ from esa_lucene.index.analysis import ANALYSIS_VERSION, OTHER_LANGUAGE, Analyzer
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import ALL_ARTICLES, DEFAULT_K, INDEX_STORE, TABLES, lucene_folder
 from esa_lucene.recipes.recipe import Recipe
-from esa_lucene.recipes.released import fingerprinted_settings, released_kind
 
 
 class Index:
@@ -64,16 +63,10 @@ class Index:
         # Rounding may settle the topics otherwise on another machine.
         files = self.build.files.items()
         learned = [sums for name, sums in files if name.startswith(f"{TABLES}/topics/by-")]
-        return self._vectors_key(self.recipe.kind, k, width, settings, learned)
-
-    def released_vectors_key(self, k: int, lasting: int, chosen: dict[str, Any]) -> str | None:
-        """The fingerprint that a collection has if it was made on this `tuned` index when that was
-        of format 1 or 2. `lasting` is the number of articles and synsets."""
-        if not (kind := released_kind(recipe := self.build.details["recipe"])):
-            return None
-        width = lasting + self.first_built.get("topics_and_words", 0)
-        settings = fingerprinted_settings(recipe, chosen)
-        return self._vectors_key(kind, k, width, settings, self.first_built.get("learned", []))
+        details = self.build.details
+        made_from = self.fingerprint, details["recipe"].get("indexing"), details.get("read_with")
+        read_as = self.wikipedia, self.language, self.analysis, self.recipe.kind
+        return digest([made_from, read_as, k, width, settings, learned])
 
     def concepts_key(self, k: int, lasting: int) -> str:
         """A digest of the corpus, the recipe as it was given, and the number of articles and
@@ -83,11 +76,6 @@ class Index:
         read_with = [details["read_with"]] if "read_with" in details else []
         width = lasting + self.first_built.get("topics_and_words", 0)
         return digest([*made_from, k, width, *read_with])
-
-    def _vectors_key(self, kind: str, k: int, *space: Any) -> str:
-        details = self.build.details
-        made_from = self.fingerprint, details["recipe"].get("indexing"), details.get("read_with")
-        return digest([made_from, (self.wikipedia, self.language, self.analysis, kind), k, *space])
 
     def choose_k(self, k: int | None, option: str = "--k") -> int:
         """`k` if it was built, or the default K for None. `option` names it in the error."""

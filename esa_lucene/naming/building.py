@@ -20,22 +20,20 @@ from esa_lucene.naming.gazetteer import (
     QUALIFIED,
     Gazetteer,
 )
-from esa_lucene.naming.phrases import Phrases, find_phrases
+from esa_lucene.naming.phrases import COMPANY_FORMS, Phrases, find_phrases, plain_words
 from esa_lucene.naming.profiles import cosines, read_profiles, term_rows
-from esa_lucene.naming.words import (
+from esa_lucene.sparse.products import strongest
+from esa_lucene.sparse.rows import Rows, offsets
+from esa_lucene.text.tokens import (
     CASELESS,
-    COMPANY_FORMS,
     JOINED,
     LOWER,
     NEW_SENTENCE,
     UPPER,
-    Words,
+    Tokens,
     places_in,
-    plain_words,
     text_keys,
 )
-from esa_lucene.sparse.products import strongest
-from esa_lucene.sparse.rows import Rows, offsets
 
 _QUALIFIER = re.compile(
     rf" \([^()]*\)$|, [A-Z](?:(?! of | & | and )[^,])*$|,? (?:{'|'.join(COMPANY_FORMS)}|F\.C)\.?$"
@@ -168,7 +166,7 @@ def _senses(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The senses of some names, and the keys of their words and beginnings."""
     names = [name for name in names if 1 < len(name[0]) <= _LONGEST_NAME and not name[0].isdigit()]
-    words = Words([name for name, _, _ in names])
+    words = Tokens([name for name, _, _ in names], for_names=True)
     sizes, keys = np.diff(words.edges), words.phrase_keys()
     is_acronym = words.totals(words.cases == UPPER) == sizes
     is_telling = (places_in(left_out, words.hashes) < 0) & (words.ends - words.starts > 1)
@@ -195,7 +193,7 @@ def _uses(files: IndexFiles, keys: np.ndarray, is_name: np.ndarray) -> tuple[np.
     lower case within a longer name, and -1 with a capital."""
     uses, rows = np.zeros((len(keys), 2), np.int32), []
     for pages in files.catalog.articles():
-        words = Words(["" if page[3] else page[2] for page in pages])
+        words = Tokens(["" if page[3] else page[2] for page in pages], for_names=True)
         found = find_phrases(words, keys)
         is_lower = (words.cases[found.firsts] == LOWER) & ~words.is_capital[found.lasts]
         is_capital = _stands_alone(words, found) & ~found.is_plural
@@ -211,7 +209,7 @@ def _uses(files: IndexFiles, keys: np.ndarray, is_name: np.ndarray) -> tuple[np.
     return uses, Rows.stacked(rows)
 
 
-def _stands_alone(words: Words, found: Phrases) -> np.ndarray:
+def _stands_alone(words: Tokens, found: Phrases) -> np.ndarray:
     """Whether a phrase has a capital that neither a sentence's start nor a longer name explains."""
     continues = np.append(words.is_capital & (words.gaps == JOINED), False)
     follows = words.is_capital[found.firsts - 1] & (words.gaps[found.firsts] == JOINED)

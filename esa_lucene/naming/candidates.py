@@ -10,9 +10,9 @@ from esa_lucene.index.analysis import Analyzer
 from esa_lucene.naming.gazetteer import COMMON_NOUN, INITIALS, PERSON, QUALIFIED, Gazetteer
 from esa_lucene.naming.mentions import Mentions, find_mentions
 from esa_lucene.naming.profiles import cosines, term_rows, tf_idf
-from esa_lucene.naming.words import Words
 from esa_lucene.sparse.products import Matrix, product
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.tokens import Tokens
 
 KINDS = PROPER_NAME, NAMED_SUBJECT, UNNAMED_SUBJECT = range(3)
 _SUBJECTS_TRIED, _FEWEST_VOTES = 12, 0.08
@@ -37,7 +37,7 @@ class Candidates(NamedTuple):
     mentions: Mentions
     owners: np.ndarray
     """The candidate of each mention."""
-    words: Words
+    words: Tokens
 
 
 def prose(text: str) -> str:
@@ -50,7 +50,7 @@ def find_candidates(
 ) -> Candidates:
     """The articles that each text names, and the subjects of its `neighbours`: the articles that
     are heaviest in its vector, with weights that add up to 1."""
-    words, size = Words(texts), len(gazetteer.is_general)
+    words, size = Tokens(texts, for_names=True), len(gazetteer.is_general)
     mentions = find_mentions(words, gazetteer)
     phrases = mentions.phrases
     votes = product(neighbours, Matrix(gazetteer.subjects, size), _SUBJECTS_TRIED)

@@ -13,7 +13,6 @@ import numpy as np
 
 from esa_lucene.base.arrays import mapped
 from esa_lucene.base.cache import cache_folder
-from esa_lucene.base.errors import StoreError
 from esa_lucene.base.progress import log
 from esa_lucene.base.store import Store
 from esa_lucene.index.files import IndexFiles
@@ -81,11 +80,7 @@ def _cached(files: IndexFiles) -> Gazetteer:
     folder = cache_folder() / "names" / f"{files.data.name}-{_REVISION}"
     if not folder.exists() and files.catalog.article_count() < _FEWEST_ARTICLES_CACHED:
         return made()
-    try:
-        data = _NAMES.kept(folder, save)
-    except (StoreError, OSError) as error:
-        log.warning("The names are read anew at each start, as they cannot be kept. %s", error)
-        return made()
+    data = _NAMES.kept(folder, save)
     return Gazetteer._make(
         Rows.load(data, name) if kind is Rows else mapped(data / f"{name}.npy")
         for name, kind in Gazetteer.__annotations__.items()

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from esa_lucene.index.analysis import Analyzer
-from esa_lucene.naming.words import COMPANY_FORMS, JOINED, NEW_SENTENCE, Words, plain_words
+from esa_lucene.naming.phrases import COMPANY_FORMS, plain_words
+from esa_lucene.text.tokens import JOINED, NEW_SENTENCE, Tokens
 
 _LEAST_SHARE, _LEAST_SHARE_TAGGED, _LEAST_OF_THE_BEST = 0.11, 0.15, 0.15
 _PARTS, _TAGS, _WORDS_TRIED, _TEXTS_SPELLED_FROM = 4, 12, 12, 150
@@ -124,9 +125,8 @@ def _spelled(
     shares: dict[str, float],
 ) -> list[str]:
     """Terms as the texts most often write them."""
-    words = Words(texts)
-    places = zip(words.texts.tolist(), words.starts.tolist(), words.ends.tolist(), strict=True)
-    written = [texts[text][start:end] for text, start, end in places]
+    words = Tokens(texts, for_names=True)
+    written = words.written()
     distinct = list(dict.fromkeys(written))
     stem_of = dict(zip(distinct, map(" ".join, analyzer.terms(distinct)), strict=True))
     stems, gaps = [*map(stem_of.__getitem__, written), ""], [*words.gaps.tolist(), NEW_SENTENCE]

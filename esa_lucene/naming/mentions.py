@@ -15,18 +15,9 @@ from esa_lucene.naming.gazetteer import (
     QUALIFIED,
     Gazetteer,
 )
-from esa_lucene.naming.phrases import Phrases, find_phrases
-from esa_lucene.naming.words import (
-    COMPANY_FORMS,
-    JOINED,
-    LOWER,
-    NEW_SENTENCE,
-    UPPER,
-    Words,
-    places_in,
-    text_keys,
-)
+from esa_lucene.naming.phrases import COMPANY_FORMS, Phrases, find_phrases
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.tokens import JOINED, LOWER, NEW_SENTENCE, UPPER, Tokens, places_in, text_keys
 
 _HEADLINE_CAPITALS = 4
 # "A python can swallow a deer" names no bird.
@@ -46,7 +37,7 @@ class Mentions(NamedTuple):
     """Whether the letter case shows that it is the article's kind of word: a name, or no name."""
 
 
-def find_mentions(words: Words, gazetteer: Gazetteer) -> Mentions:
+def find_mentions(words: Tokens, gazetteer: Gazetteer) -> Mentions:
     """The longest names in the texts whose letter case suits their articles."""
     found = find_phrases(words, gazetteer.keys)
     capitals = _Capitals(words, found.take(found.firsts == found.lasts), gazetteer)
@@ -61,7 +52,7 @@ def find_mentions(words: Words, gazetteer: Gazetteer) -> Mentions:
 
 def named_subjects(texts: Sequence[str], gazetteer: Gazetteer) -> Rows:
     """The general articles that each text names, taking each name in its plain sense."""
-    words, size = Words(texts), len(gazetteer.is_general)
+    words, size = Tokens(texts, for_names=True), len(gazetteer.is_general)
     phrases, articles, bits, _ = find_mentions(words, gazetteer)
     is_plain = gazetteer.is_general[articles] & (bits & QUALIFIED == 0)
     pairs = np.unique((words.texts[phrases.firsts].astype(np.int64) * size + articles)[is_plain])
@@ -72,7 +63,7 @@ def named_subjects(texts: Sequence[str], gazetteer: Gazetteer) -> Rows:
 class _Capitals:
     """What the capitals of some texts mean. Each array has a value for each word."""
 
-    def __init__(self, words: Words, single: Phrases, gazetteer: Gazetteer) -> None:
+    def __init__(self, words: Tokens, single: Phrases, gazetteer: Gazetteer) -> None:
         self._words = words
         lower, capital = gazetteer.uses[single.names].T
         is_function_word = gazetteer.is_function_word[single.names] & ~single.is_plural

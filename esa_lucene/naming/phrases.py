@@ -4,7 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.naming.words import NEW_TEXT, Words, places_in
+from esa_lucene.resources.stop_words import stop_list
+from esa_lucene.text.tokens import NEW_TEXT, Tokens, places_in
+
+COMPANY_FORMS = ("Inc", "Corp", "Corporation", "Co", "Company", "Ltd", "plc", "LLC", "AG", "Group")
+_TIMES_AND_AMOUNTS = (
+    "monday tuesday wednesday thursday friday saturday sunday january february march april may "
+    "june july august september october november december today yesterday tomorrow day week month "
+    "year hour minute percent million billion"
+)
 
 
 class Phrases(NamedTuple):
@@ -28,7 +36,7 @@ class Phrases(NamedTuple):
         return (self.lasts == reach[self.firsts + 1]) & (self.lasts > earlier)
 
 
-def find_phrases(words: Words, keys: np.ndarray) -> Phrases:
+def find_phrases(words: Tokens, keys: np.ndarray) -> Phrases:
     """All phrases whose key, or whose singular's, is among `keys`. With a name, those must hold
     each of its beginnings."""
     firsts = lasts = np.arange(len(words))
@@ -46,3 +54,8 @@ def find_phrases(words: Words, keys: np.ndarray) -> Phrases:
             return Phrases(*map(np.concatenate, zip(*found, strict=True)))
         firsts, lasts, own = firsts[longer], lasts[longer] + 1, own[longer]
         own, singular = words.extended(own, lasts), words.extended(own, lasts, singular=True)
+
+
+def plain_words(language: str) -> list[str]:
+    """The words that make no name by themselves, where a language has a list of them."""
+    return [*sorted(stop_list("common")), *_TIMES_AND_AMOUNTS.split()] if language == "en" else []

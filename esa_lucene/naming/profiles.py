@@ -7,9 +7,9 @@ import numpy as np
 from esa_lucene.index.analysis import Analyzer
 from esa_lucene.index.files import Block
 from esa_lucene.kernels import Float32s, Int32s, Int64s, OutInt32s, kernel
-from esa_lucene.naming.words import places_in, text_keys
 from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.tokens import places_in, text_keys
 
 TERMS_AN_ARTICLE = 80
 # An entry has the root of its weight in the high bits, so that entries compare as weights do.

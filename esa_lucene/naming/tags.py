@@ -16,10 +16,10 @@ from esa_lucene.naming.candidates import (
     find_candidates,
 )
 from esa_lucene.naming.gazetteer import PERSON, Gazetteer, open_gazetteer
-from esa_lucene.naming.words import CAPITALISED, JOINED, Words, places_in
 from esa_lucene.projection.space import Space
 from esa_lucene.sparse.products import Matrix, product, strongest
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.tokens import CAPITALISED, JOINED, Tokens, places_in
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 """A logistic regression for each kind of candidate. `eval/tag_accuracy.py --fit` writes it."""
@@ -130,7 +130,7 @@ def _places(found: Candidates, wanted: np.ndarray) -> dict[int, list[tuple[int, 
     return places
 
 
-def _surnames(words: Words, lasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _surnames(words: Tokens, lasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The words that repeat a name's last one in the same text, and that name's number."""
     in_text = words.hashes + words.texts
     keys, names = np.unique(in_text[lasts], return_index=True)

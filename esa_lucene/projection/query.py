@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from esa_lucene.alignment.lexicon import Lexicon
 from esa_lucene.base.arrays import loaded
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.store import digest
 from esa_lucene.index.files import Block, IndexFiles
 from esa_lucene.index.layout import ARTICLE_TABLE, cosine_lengths_file, lucene_folder
 from esa_lucene.projection import formula
@@ -49,7 +51,9 @@ class QuerySpace(Space):
         self.terms = files.shared(
             (k, weighs_by, scoring.window_threshold, of_each_term, weighting), load
         )
-        super().__init__([Dimensions("article", block.ordinals)], scoring, self._kept)
+        super().__init__(
+            [Dimensions("article", block.ordinals)], scoring, self._kept, Lexicon(files.analyzer)
+        )
 
     def project(self, texts: Sequence[str], coord: bool = True) -> Rows:
         terms, counts = self._analyzer.counts(texts)
@@ -103,6 +107,13 @@ def weighted(tf: Rows, block: Block, weighting: Weighting) -> Rows:
     if not (least >= 0 and weights.max(initial=0) < np.inf):
         raise InputError("A weighting must give finite numbers that are not negative.")
     return tf.with_weights(weights) if least > 0 else tf.with_weights(weights).where(weights > 0)
+
+
+def weighting_digest(weighting: Weighting, block: Block) -> str:
+    """A function is known by what it gives for a sample."""
+    articles = np.arange(min(len(block.lengths), 100))
+    sample = Rows.of([0, 1, 1 + len(articles)], [0, *articles], [1, *(1 + articles)])
+    return digest(np.asarray(weighting(Postings(sample, block.lengths)), np.float16).tolist())
 
 
 def cosine_lengths(block: Block, scoring: QueryScoring) -> np.ndarray:

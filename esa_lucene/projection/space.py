@@ -3,15 +3,17 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from esa_lucene.alignment.differences import TextDifference, find_differences
+from esa_lucene.alignment.lexicon import Lexicon
+from esa_lucene.alignment.matcher import Matcher
 from esa_lucene.base.machine import row_blocks
+from esa_lucene.base.texts import copy_key
 from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.recipes.settings import Scoring
-from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.sparse.cosines import all_cosines, pair_cosines
 from esa_lucene.sparse.products import Matrix, product, strongest
 from esa_lucene.sparse.rows import Rows, offsets
@@ -59,23 +61,10 @@ class ScorePart(NamedTuple):
     """What a part with a title stands for."""
 
 
-@dataclass(frozen=True)
-class TextDifference:
-    """Something that one text says and the other does not."""
-
-    kind: str
-    """"negation", "number", "opposite", or "unmatched" for weighty words that found no partner."""
-    a: str | None
-    """The words of the first text; None where only the second has unmatched words."""
-    b: str | None
-
-
 class Split(NamedTuple):
     parts: list[ScorePart]
     """The largest first."""
     differences: list[TextDifference]
-    kept: float = 1.0
-    """The part of the score that the differences, and another order of the words, have left."""
     unseen: Sequence[str] = ()
     """The kinds of difference that the texts may have, but that their language has no list for."""
 
@@ -85,8 +74,12 @@ class Space(ABC):
 
     least_reason = 0.0
     """A smaller part of a score is counted among the others, and not listed."""
+    matchers: Sequence[Matcher] = ()
 
-    def __init__(self, parts: Sequence[Dimensions], scoring: Scoring, most_entries: int) -> None:
+    def __init__(
+        self, parts: Sequence[Dimensions], scoring: Scoring, most_entries: int, lexicon: Lexicon
+    ) -> None:
+        self.lexicon, self._same_from = lexicon, scoring.same_from
         self.ordinals = np.concatenate([part.ordinals for part in parts])
         self.width = len(self.ordinals)
         self._kinds = np.array([part.kind for part in parts])
@@ -106,18 +99,20 @@ class Space(ABC):
         """The words of a text and of its context, and a matrix of some concepts by those: each
         word's part in the concept's weight, up to a factor for each concept."""
 
-    @property
-    def common_words(self) -> frozenset[str]:
-        """Those that tell of no subject."""
-        return stop_list("common")
+    def differences(self, pairs: Sequence[tuple[str, str]]) -> list[list[TextDifference]]:
+        """As `find_differences`."""
+        return find_differences(pairs, self.lexicon, self.matchers)
 
-    def differences(self, a: str, b: str) -> list[TextDifference]:
-        """What one of two short texts says and the other does not, where a space can tell."""
-        return []
+    def changes(self, texts: Sequence[str]) -> list[TextDifference]:
+        """The conflicts of two texts and, if most of one is in the other, all else that differs."""
+        (found,) = self.differences([(texts[0], texts[1])])
+        in_a, in_b = (sum(len(getattr(own, side) or "") for own in found) for side in "ab")
+        are_versions = 2 * in_a < len(texts[0]) or 2 * in_b < len(texts[1])
+        return [difference for difference in found if are_versions or difference.is_conflict]
 
-    def spaced(self, texts: Sequence[str]) -> Sequence[str]:
-        """The texts with a `GAP` between the words that no space parts, where those are known."""
-        return texts
+    def unseen(self, texts: Sequence[str]) -> Sequence[str]:
+        """As `Split.unseen`."""
+        return () if copy_key(texts[0]) == copy_key(texts[1]) else self.lexicon.language.unseen
 
     def kinds(self, columns: np.ndarray) -> np.ndarray:
         return self._kinds[np.searchsorted(self._ends, columns, "right")]
@@ -172,7 +167,10 @@ class Space(ABC):
     def split(self, two: Queries | Rows) -> Split:
         """The score of two texts, or of two stored vectors, in parts."""
         columns, shares = shared_parts(self.vectors(two) if isinstance(two, Queries) else two)
-        return Split(list(map(ScorePart, shares, columns[:, None], shares[:, None])), [])
+        parts = list(map(ScorePart, shares, columns[:, None], shares[:, None]))
+        if isinstance(two, Rows) or shares.sum() < self._same_from:
+            return Split(parts, [])
+        return Split(parts, self.changes(two.texts), self.unseen(two.texts))
 
     def leading_words(self, one: Queries, groups: Iterable[np.ndarray]) -> list[list[str]]:
         """For each group of concepts, the words of a text that add most to their weight."""

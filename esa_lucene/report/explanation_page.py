@@ -30,9 +30,9 @@ def explanation_view(esa: ESA, why: Explanation) -> str:
         why=why,
         pieces=[list(_pieces(*side)) for side in texts],
         empty=[
-            (side, esa.engine.why_empty(text))
+            (side, esa.why_empty(text))
             for side, text in (("first", why.a), ("second", why.b))
-            if not esa.engine.is_known([text])[0]
+            if not esa.is_known([text])[0]
         ],
     )
     return view.decode()

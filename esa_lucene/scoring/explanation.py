@@ -3,9 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, Self
 
-from esa_lucene.projection.space import TextDifference
-
-_CONFLICTS = {"negation": "A negation", "number": "Other numbers", "opposite": "Opposites"}
+from esa_lucene.alignment.differences import TextDifference, difference_lines
 
 
 class Identity(NamedTuple):
@@ -110,7 +108,7 @@ class Explanation:
     verdicts: dict[str, float] = field(default_factory=dict)
     """For texts of these lengths, the score above which each verdict but the first is given."""
     differences: list[TextDifference] = field(default_factory=list)
-    """Under `tuned`, for texts up to the length of a long sentence. They have lowered the score."""
+    """For texts that are much alike and, under `tuned`, for any two sentences."""
     unseen: list[str] = field(default_factory=list)
     """The kinds that `differences` cannot hold, as the index's language has no list for them."""
     warnings: list[str] = field(default_factory=list)
@@ -131,18 +129,3 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
-
-
-def difference_lines(differences: list[TextDifference]) -> list[str]:
-    """Differences in plain words: a line for each conflict, and one for each text's own words."""
-    lines = [
-        f"{_CONFLICTS[each.kind]}: “{each.a}” against “{each.b}”."
-        for each in differences
-        if each.kind in _CONFLICTS
-    ]
-    unmatched = [each for each in differences if each.kind not in _CONFLICTS]
-    sides = {"first": [d.a for d in unmatched], "second": [d.b for d in unmatched]}
-    for side, words in sides.items():
-        if any(words):
-            lines.append(f"Only in the {side}: {', '.join(filter(None, words))}.")
-    return lines

@@ -1,27 +1,30 @@
 """Tells a text in another language than the index's, whose scores would mean little."""
 
+import io
+import itertools
 import logging
+import lzma
 import re
-from collections.abc import Callable, Sequence
+import zipfile
+from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
+from esa_lucene.base.arrays import mapped_folder
+from esa_lucene.base.cache import cache_folder
+from esa_lucene.base.store import Store
 from esa_lucene.base.texts import shortened
 from esa_lucene.index.analysis import language_name
 
 notices = logging.getLogger("esa_lucene.language")
 """At the level INFO, which the commands set, it names the first few such texts."""
-_CHARACTERS_READ, _FEWEST_WORDS, _SURE = 1000, 3, 0.5
+_MODELS = Store("model of languages", "esa-languages.json")
+_SHORTEST_PIECE, _LONGEST_PIECE, _MOST_PIECES = 80, 250, 8
+_FEWEST_WORDS, _SURE, _FOREIGN_SHARE = 3, 0.5, 0.75
 # The index's language must be this much less likely than another; in a word or two, far less.
 _ODDS, _ODDS_WHEN_SHORT = 0.01, 0.0001
 _MOST_NOTICES, _CHECKED_A_BATCH = 3, 100
-# These spare most English texts the identifier, and most commands the time to load it.
-_ENGLISH = re.compile(
-    r"\b(?:the|and|with|that|this|from|is|are|were|been|have|of|to|for|my|you|your|it|they|she|his"
-    r"|what|how|not|at|by)\b",
-    re.IGNORECASE,
-)
-_LONG_WORD, _WORDS_LOOKED_UP, _USUAL_SHARE = re.compile(r"[^\W\d_]{4,}"), 12, 0.7
 _NOT_LATIN = re.compile(r"[^\W\d\0-\u036f\u1e00-\u1eff]")
 # The identifier tells these apart where an analyzer does not.
 _VARIETIES = {
@@ -36,30 +39,22 @@ _VARIETIES = {
 
 
 class LanguageCheck:
-    """For the texts that are given to an index of one language. `are_usual` says whether its
-    articles often have each of some words."""
+    """For the texts that are given to an index of one language."""
 
-    def __init__(
-        self, language: str, are_usual: Callable[[list[str]], Sequence[bool]] | None = None
-    ) -> None:
-        self._language, self._are_usual, self._noticed = language, are_usual, set[str]()
+    def __init__(self, language: str) -> None:
+        self._language, self._noticed = language, set[str]()
 
     def fault(self, text: str) -> str | None:
-        """What is wrong, as in "seems to be in French, but the index is in English"; else None."""
-        text = text[:_CHARACTERS_READ]
-        is_short = len(text.split(None, _FEWEST_WORDS)) < _FEWEST_WORDS
-        if (is_short and not _NOT_LATIN.search(text)) or self._is_plainly_english(text):
+        """What is wrong, as in "seems to be in French, but the index is in English"; else None.
+
+        A long text is judged by pieces from all over it, since a page may open with a menu."""
+        count = min(len(text) // _SHORTEST_PIECE, _MOST_PIECES) or 1
+        edges = itertools.pairwise(len(text) * at // count for at in range(count + 1))
+        pieces = [text[start:end][:_LONGEST_PIECE] for start, end in edges]
+        if sum(map(self._is_foreign, pieces)) <= _FOREIGN_SHARE * count:
             return None
-        if self._has_usual_words(text):
-            return None
-        ranked = _identifier().rank(text)
-        own = [
-            p for code, p in ranked if code in (self._language, *_VARIETIES.get(self._language, ()))
-        ]
-        (best, likelihood), odds = ranked[0], _ODDS_WHEN_SHORT if is_short else _ODDS
-        if not own or max(own) >= odds * likelihood:
-            return None
-        name = likelihood > _SURE and language_name(best)
+        best, likelihood = _identifier().classify(" ".join(pieces))
+        name = likelihood > _SURE and best != self._language and language_name(best)
         index = language_name(self._language)
         return f"seems to be in {name or 'another language'}, but the index is in {index}"
 
@@ -79,20 +74,32 @@ class LanguageCheck:
                 if len(self._noticed) >= _MOST_NOTICES:
                     break
 
-    def _has_usual_words(self, text: str) -> bool:
-        """This too spares most commands the second that the identifier takes to load."""
-        if not self._are_usual or _NOT_LATIN.search(text):
+    def _is_foreign(self, text: str) -> bool:
+        is_short = len(text.split(None, _FEWEST_WORDS)) < _FEWEST_WORDS
+        if is_short and not _NOT_LATIN.search(text):
             return False
-        words = _LONG_WORD.findall(text)[:_WORDS_LOOKED_UP]
-        return bool(words) and sum(self._are_usual(words)) >= _USUAL_SHARE * len(words)
-
-    def _is_plainly_english(self, text: str) -> bool:
-        # Other languages have a few of these words too, so they must be a fair part of the text.
-        return self._language == "en" and 8 * len(_ENGLISH.findall(text)) > text.count(" ")
+        ranked, codes = (
+            _identifier().rank(text),
+            (self._language, *_VARIETIES.get(self._language, ())),
+        )
+        own = max((likelihood for code, likelihood in ranked if code in codes), default=1)
+        return own < (_ODDS_WHEN_SHORT if is_short else _ODDS) * ranked[0][1]
 
 
 @cache
 def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    """Its model takes half a second to unpack, so the cache keeps it unpacked."""
+    import py3langid
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    def unpack(data: Path) -> None:
+        with lzma.open(MODEL_DIR / MODEL_FILE) as packed:
+            zipfile.ZipFile(io.BytesIO(packed.read())).extractall(data)
+
+    data = _MODELS.kept(cache_folder() / f"languages-{py3langid.__version__}", unpack)
+    model = mapped_folder(data)
+    codes, moves, outputs, rows = (
+        model[n] for n in ("classes", "nextmove", "out_feat", "nextmove_row")
+    )
+    arrays = model["ptc"], model["pc"], codes.tolist(), moves.data, outputs.data
+    return LanguageIdentifier(*arrays, norm_probs=True, tk_row=rows.tolist())

@@ -7,7 +7,7 @@ import numpy as np
 
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.naming.reasons import ReasonName, name_reasons
-from esa_lucene.projection.space import Queries, ScorePart, Space, Split
+from esa_lucene.projection.space import Queries, ScorePart, Space
 from esa_lucene.scoring.explanation import Explanation, Identity, Member, SharedConcept
 from esa_lucene.sparse.rows import Rows
 
@@ -17,11 +17,10 @@ def explanation(
     files: IndexFiles,
     identities: Callable[[np.ndarray], list[Identity]],
     two: Queries | Rows,
-    split: Split,
     top: int | None,
     texts: tuple[str, str] = ("", ""),
 ) -> Explanation:
-    reasons, differences = split.parts, split.differences
+    reasons, differences, unseen = space.split(two)
     is_named = space.count("topic") > 0 and any(texts)
     # Naming joins some reasons, so the first few depend on them all.
     shown = [reason for reason in reasons if reason.share >= space.least_reason]
@@ -94,7 +93,7 @@ def explanation(
     rows = rows[:top]
     score = min(1.0, float(sum(reason.share for reason in reasons)))
     left_out = len(shares) - len(rows), float(sum(shares[len(rows) :]))
-    return Explanation(*texts, score, rows, *left_out, differences=differences)
+    return Explanation(*texts, score, rows, *left_out, differences=differences, unseen=list(unseen))
 
 
 def _joined(parts: list[SharedConcept]) -> SharedConcept:

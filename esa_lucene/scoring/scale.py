@@ -3,19 +3,20 @@
 import random
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.base.texts import distinct_words, is_word
+from esa_lucene.base.texts import is_word
 from esa_lucene.index.files import IndexFiles
-from esa_lucene.projection.space import Queries, Space, Split, heaviest
+from esa_lucene.projection.space import Queries, Space, heaviest
 from esa_lucene.recipes.settings import Scoring
 from esa_lucene.resources.everyday import everyday_sentences
+from esa_lucene.scoring.explanation import Explanation
 
 NOT_RELATED, RELATED, STRONG, SAME = "Not related", "Related", "Strongly related", "Nearly the same"
-_RELATED_FROM, _LEAST_KEPT = 95, 0.95
+_RELATED_FROM = 95
 _PERCENTILES = np.concatenate([np.arange(100), [99.5, 99.9]])
 # In distinct words. Unrelated texts are drawn at each of these lengths.
 _LENGTHS = (1, 3, 8, 20, 50, 150)
@@ -25,13 +26,6 @@ _EVERYDAY = re.compile(r"\bI\b|\b(?:[Mm]y|me|[Ww]e|[Oo]ur|[Yy]our?)\b|\?")
 _LONGEST_MIXTURE, _CHARACTERS_READ = 30, 2000
 
 ScorePairs = Callable[[list[tuple[str, str]]], np.ndarray]
-
-
-class Placing(NamedTuple):
-    percentile: float
-    verdict: str
-    verdicts: dict[str, float]
-    """The score above which each verdict but the lowest is given."""
 
 
 class Scale:
@@ -54,14 +48,13 @@ class Scale:
         self._unrelated: dict[tuple[int, int, bool], np.ndarray] = {}
         self._passages: dict[int, list[str]] = {}
 
-    def place(self, score: float, a: str, b: str, split: Split) -> Placing | None:
-        """None where the index has too few articles. Texts that differ are not the same, nor are
-        those in which a negation could not be seen."""
+    def placed(self, why: Explanation) -> Explanation:
+        """With its percentile and verdict, unless the index has too few articles. Texts with a
+        conflict are not the same, nor are those in which a negation could not be seen."""
         if len(self._abstracts) < _FEWEST_SUBJECTS:
-            return None
-        lengths = [
-            max(distinct_words(text, _LENGTHS[-1]), 1) for text in self._space.spaced([a, b])
-        ]
+            return why
+        a, b, score = why.a, why.b, why.score
+        lengths = self._space.lexicon.split([a, b]).distinct_words(_LENGTHS[-1]).clip(1).tolist()
         near_a, near_b = map(_nearest_lengths, lengths)
         kinds = {
             False,
@@ -85,16 +78,18 @@ class Scale:
         strong = np.interp(min(lengths), (1, 3), self._scoring.strongly_related_from)
         bars = np.maximum.accumulate([related, strong, self._scoring.same_from]).tolist()
         verdicts = dict(zip((RELATED, STRONG, SAME), bars, strict=True))
-        may_be_same = split.kept > _LEAST_KEPT and "negation" not in split.unseen
+        has_conflict = any(difference.is_conflict for difference in why.differences)
+        may_be_same = not has_conflict and "negation" not in why.unseen
         reached = [name for name, bar in verdicts.items() if score > bar][: 2 + may_be_same]
-        return Placing(percentile, reached[-1] if reached else NOT_RELATED, verdicts)
+        verdict = reached[-1] if reached else NOT_RELATED
+        return replace(why, percentile=percentile, verdict=verdict, verdicts=verdicts)
 
     def _scores(self, shorter: int, longer: int, everyday: bool) -> np.ndarray:
         """The `_PERCENTILES` of unrelated texts of two lengths."""
         if (key := (shorter, longer, everyday)) not in self._unrelated:
             a, b, choose = self._texts(shorter), self._texts(longer), random.Random(0)
             if everyday:
-                sentences, common = everyday_sentences(), self._space.common_words
+                sentences, common = everyday_sentences(), self._space.lexicon.common_words
                 a = _mixtures(sentences[::2], shorter, common)
                 b = _mixtures(sentences[1::2], longer, common)
             drawn = (choose.sample(range(min(len(a), len(b))), 2) for _ in range(_PAIRS))
@@ -108,8 +103,8 @@ class Scale:
             choose = random.Random(length)
             subjects = self._long_subjects if length > _LENGTHS[-3] else self._abstracts
             self._passages[length] = [
-                _passage(text, length, choose, self._space.common_words)
-                for text in self._space.spaced(subjects)
+                _passage(text, length, choose, self._space.lexicon.common_words)
+                for text in self._space.lexicon.spaced(subjects)
             ]
         return self._passages[length]
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
+from esa_lucene.alignment.differences import TextDifference
 from esa_lucene.base.exports import records_csv
 from esa_lucene.classification import Tag, tag
 from esa_lucene.collection.clustering import MAX_CLUSTERS, Cluster
@@ -17,7 +18,6 @@ from esa_lucene.collection.exports import Export, clusters_export, duplicates_ex
 from esa_lucene.collection.model import Collection
 from esa_lucene.collection.searching import Hit
 from esa_lucene.collection.summaries import Summary
-from esa_lucene.projection.space import TextDifference
 from esa_lucene.server.app import PAGE, Part
 from esa_lucene.server.schemas import Body, Refusal, Text, blaming
 from esa_lucene.server.scoring import DescribedConcept, Top, described

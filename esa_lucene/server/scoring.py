@@ -77,13 +77,13 @@ class LanguageWarnings(BaseModel):
 def described(esa: ESA, text: str, top: int, **enrichment: Any) -> Concepts:
     """A text's concepts, with their abstracts."""
     found = esa.concepts(text, top, **enrichment)
-    abstracts = esa.engine.abstracts(concept.column for concept in found)
+    abstracts = esa.abstracts(concept.column for concept in found)
     concepts = [
         DescribedConcept(**concept.to_dict(), abstract=about)
         for concept, about in zip(found, abstracts, strict=True)
     ]
     return Concepts(
-        concepts=concepts, why_empty=None if found else f"The text {esa.engine.why_empty(text)}."
+        concepts=concepts, why_empty=None if found else f"The text {esa.why_empty(text)}."
     )
 
 
@@ -121,7 +121,7 @@ def scoring_part(esa: Callable[[], ESA]) -> Part:
     @routes.post("/language")
     def language(body: ToCheck) -> LanguageWarnings:
         """A sentence for each text that seems not to be in the index's language."""
-        check = esa().engine.language
+        check = esa().language_check
         return LanguageWarnings(warnings=[*filter(None, map(check.warning, body.texts))])
 
     routes.include_router(tagging_routes(esa))
@@ -152,14 +152,14 @@ def _example(esa: ESA) -> dict[str, Any]:
     descriptions = (label.partition("=")[2] for label in labels)
     if (
         esa.index.language == "en"
-        and all(esa.engine.is_known(descriptions))
+        and all(esa.is_known(descriptions))
         and esa.relatedness(str(a), str(b))
     ):
         return _EXAMPLE
     columns = range(min(esa.index.articles[esa.k], 20))
-    own = zip(esa.titles(columns), esa.engine.abstracts(columns), strict=True)
+    own = zip(esa.titles(columns), esa.abstracts(columns), strict=True)
     known = {
-        title.replace("=", " "): about for title, about in own if esa.engine.is_known([about])[0]
+        title.replace("=", " "): about for title, about in own if esa.is_known([about])[0]
     } or {"": ""}
     first, *others = known.values()
     second = max(others or [first], key=lambda text: esa.relatedness(first, text))

@@ -6,16 +6,20 @@ from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.kernels import Int64s, OutFloat32s, inner, kernel
 from esa_lucene.sparse.rows import Rows
 
-_PAIRS_A_JOB, _FEWEST_PAIRS_A_JOB = 10_000, 500
+_PAIRS_A_JOB, _FEWEST_PAIRS_A_JOB = 50_000, 500
 _ROWS_A_JOB = 250
 
 
 def pair_cosines(rows: Rows, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """For rows whose columns rise. Exactly symmetric, exactly 1 for equal rows, and 0 where a row
     is empty."""
-    jobs = spans(len(left), _PAIRS_A_JOB, _FEWEST_PAIRS_A_JOB)
-    parts = in_parallel(lambda at: _pair_cosines(rows, left[slice(*at)], right[slice(*at)]), jobs)
-    return np.concatenate(parts)
+    width = rows.columns[rows.starts[1:][rows.sizes > 0] - 1].max(initial=0) + 1
+
+    def score(span: tuple[int, int]) -> np.ndarray:
+        some = slice(*span)
+        return _pair_cosines(rows, left[some], right[some], np.zeros(width, np.float32))
+
+    return np.concatenate(in_parallel(score, spans(len(left), _PAIRS_A_JOB, _FEWEST_PAIRS_A_JOB)))
 
 
 def all_cosines(rows: Rows, width: int) -> np.ndarray:
@@ -38,20 +42,23 @@ def _square(rows: Rows, row: int, known: np.ndarray) -> float:
 
 
 @kernel
-def _pair_cosines(rows: Rows, left: Int64s, right: Int64s) -> np.ndarray:
+def _pair_cosines(rows: Rows, left: Int64s, right: Int64s, dense: OutFloat32s) -> np.ndarray:
+    """Each left row is spread out in `dense`, once for all the pairs in a run that have it."""
     cosines, squares = np.zeros(len(left)), np.zeros(len(rows.starts) - 1)
     starts, columns, weights = rows
     for pair in range(len(left)):
-        a, b = left[pair], right[pair]
-        mine, my_end = np.uint64(starts[a]), np.uint64(starts[a + 1])
-        theirs, their_end = np.uint64(starts[b]), np.uint64(starts[b + 1])
-        dot = 0.0
-        while mine < my_end and theirs < their_end:
-            my_column, their_column = columns[mine], columns[theirs]
-            # No branch, as none could be predicted.
-            dot += np.float64(weights[mine]) * weights[theirs] * (my_column == their_column)
-            mine += np.uint64(my_column <= their_column)
-            theirs += np.uint64(their_column <= my_column)
+        a, b, dot = left[pair], right[pair], 0.0
+        ours = range(np.uint64(starts[a]), np.uint64(starts[a + 1]))
+        if pair == 0 or left[pair - 1] != a:
+            for at in ours:
+                dense[np.uint32(columns[at])] = weights[at]
+        for at in range(np.uint64(starts[b]), np.uint64(starts[b + 1])):
+            weight = dense[np.uint32(columns[at])]
+            if weight != 0:
+                dot += np.float64(weight) * weights[at]
+        if pair == len(left) - 1 or left[pair + 1] != a:
+            for at in ours:
+                dense[np.uint32(columns[at])] = 0
         if dot > 0:
             lengths = (_square(rows, a, squares) * _square(rows, b, squares)) ** 0.5
             cosines[pair] = min(1.0, dot / lengths)

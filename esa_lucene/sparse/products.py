@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.kernels import Float32Matrix, Float32s, Int32s, Int64s, inner, kernel
+from esa_lucene.kernels import (
+    Float32Matrix,
+    Float32s,
+    Int32s,
+    Int64s,
+    allocating_inner,
+    inner,
+    kernel,
+)
 from esa_lucene.sparse.rows import Room, Rows, offsets
 
 # The sums of a tile of columns stay in the processor's first cache.
@@ -115,7 +123,7 @@ def merged(rows: Rows, width: int | None = None) -> Rows:
     return summed.with_columns(used[summed.columns])
 
 
-@inner
+@allocating_inner
 def _row(matrix: Matrix, number: int) -> tuple[np.ndarray, np.ndarray]:
     rows, height = matrix.rows, len(matrix.rows.starts) - 1
     if number >= height:
@@ -168,7 +176,7 @@ class _Candidates(NamedTuple):
     spare: np.ndarray
 
 
-@inner
+@allocating_inner
 def _candidates(largest: int, digit: int) -> _Candidates:
     return _Candidates(
         np.empty(largest + 1, np.int32),
@@ -295,7 +303,7 @@ def _strongest(rows: Rows, limits: Int64s, largest: int, results: Room) -> None:
         _append(results, row, found, values, _keep_best(found, values, count, limits[row], room))
 
 
-@inner
+@allocating_inner
 def _add_row(bags: Rows, bag: int, matrix: Matrix, mask: np.ndarray, sums: np.ndarray) -> float:
     """Add a row of `bags @ matrix` to some zeros, and give its largest entry."""
     for entry in range(bags.starts[bag], bags.starts[bag + 1]):

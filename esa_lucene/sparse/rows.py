@@ -43,6 +43,12 @@ class Rows(NamedTuple):
         return cls.of(matrix.indptr, matrix.indices, matrix.data)
 
     @classmethod
+    def from_dense(cls, matrix: np.ndarray) -> "Rows":
+        """Without its zeros."""
+        is_kept = matrix != 0
+        return cls.of(offsets(is_kept.sum(axis=1)), is_kept.nonzero()[1], matrix[is_kept])
+
+    @classmethod
     def empty(cls, height: int = 0) -> "Rows":
         return cls.of(np.zeros(height + 1), (), ())
 
@@ -174,6 +180,15 @@ def offsets(sizes: np.ndarray) -> np.ndarray:
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts
+
+
+def ragged(
+    starts: np.ndarray, rows: np.ndarray, most: int = 2**31 - 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """Some rows of a ragged array, cut to `most` items: their starts, and the items' places."""
+    sizes = np.minimum(starts[rows + 1] - starts[rows], most) * (rows >= 0)
+    new = offsets(sizes)
+    return new, np.repeat(starts[rows] - new[:-1], sizes) + np.arange(new[-1])
 
 
 @kernel

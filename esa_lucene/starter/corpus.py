@@ -9,18 +9,17 @@ from typing import Any
 from esa_lucene.base.progress import log
 from esa_lucene.build import build_index
 from esa_lucene.index.manifest import Index
-from esa_lucene.resources.wordnet import Synset, open_wordnet
+from esa_lucene.resources.wordnet import Synset, all_synsets
 
 DEMO_KS, STARTER_K = (50, 100, 200), 50
 
 
 def synset_articles() -> Iterator[dict[str, str]]:
     """Each synset's lemmas, gloss and examples, then those of its neighbours."""
-    synsets = (wordnet := open_wordnet()).all_synsets()
-    paragraphs = {synset.address: _paragraph(synset) for synset in synsets}
-    for synset in synsets:
-        text = "\n".join(paragraphs[one.address] for one in [synset, *wordnet.neighbours(synset)])
-        yield {"id": synset.name, "title": wordnet.title(synset), "text": text}
+    paragraphs = list(map(_paragraph, synsets := all_synsets()))
+    for number, synset in enumerate(synsets):
+        text = "\n".join(paragraphs[at] for at in [number, *synset.neighbours])
+        yield {"id": synset.name, "title": synset.title, "text": text}
 
 
 def build_demo_index(out: Path) -> Index:

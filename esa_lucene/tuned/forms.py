@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from esa_lucene.base.texts import WORD, unaccented
+from esa_lucene.alignment.words import numbered
+from esa_lucene.base.texts import unaccented
 from esa_lucene.index.analysis import Analyzer
-from esa_lucene.sparse.rows import Rows, offsets
-from esa_lucene.tuned.alignment.languages import word_lists
+from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.language import word_lists
+from esa_lucene.text.tokens import SYMBOL, Tokens
 from esa_lucene.tuned.spacing import IN_SYLLABLES, SyllablePairs, spaced_japanese
 
 
@@ -16,7 +18,7 @@ class WordForms:
     """What Lucene's analyzers and the word lists tell of words. `folder` is the table `usage`."""
 
     def __init__(self, analyzer: Analyzer, folder: Path) -> None:
-        self._analyzer, self.language = analyzer, word_lists(analyzer.language)
+        self._analyzer, self.language = analyzer, word_lists(analyzer.language).with_few_classes()
         self.variants = str.maketrans(analyzer.variants)
         in_syllables = analyzer.language in IN_SYLLABLES
         self._pairs = SyllablePairs(folder, self.language, self.variants) if in_syllables else None
@@ -32,14 +34,11 @@ class WordForms:
         """The distinct words in lower case, and a row for each text with its words in order."""
         if not self._pairs:
             return self._analyzer.word_tokens(texts)
-        found = [
-            WORD.findall(text.lower().translate(self.variants))
-            for text in self._pairs.spaced(texts)
-        ]
-        numbers: dict[str, int] = {}
-        tokens = [numbers.setdefault(word, len(numbers)) for words in found for word in words]
-        starts = offsets(np.array(list(map(len, found)), int))
-        return list(numbers), Rows.of(starts, tokens, np.ones(len(tokens)))
+        tokens = Tokens(self._pairs.spaced([t.lower().translate(self.variants) for t in texts]))
+        words, numbers = numbered(tokens.written())
+        return words, Rows.of(tokens.edges, numbers, np.ones(len(tokens))).where(
+            tokens.cases != SYMBOL
+        )
 
     def stems(self, words: Sequence[str]) -> list[str]:
         """The term that the index has for each word, or the word itself."""

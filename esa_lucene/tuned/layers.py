@@ -16,11 +16,12 @@ from esa_lucene.projection.space import Dimensions, added
 from esa_lucene.recipes.settings import Scoring
 from esa_lucene.recipes.tuned_settings import Tables, TunedScoring
 from esa_lucene.sparse.products import Matrix, merged, product, strongest
-from esa_lucene.sparse.rows import Room, Rows, offsets
-from esa_lucene.tuned.lexicon import CorpusLexicon, open_lexicon
+from esa_lucene.sparse.rows import Room, Rows
+from esa_lucene.tuned.lexicon import open_lexicon
 from esa_lucene.tuned.stored import Contexts, Vocabulary
 from esa_lucene.tuned.terms import StoredTerms, article_prunings, synset_pruning
 from esa_lucene.tuned.texts import Texts
+from esa_lucene.tuned.usage import open_usage
 
 
 class _Shares(NamedTuple):
@@ -38,7 +39,7 @@ class _Shares(NamedTuple):
 class Layers:
     def __init__(self, files: IndexFiles, k: int, tables: Tables, scoring: Scoring) -> None:
         assert isinstance(scoring, TunedScoring)
-        self._files, self.scoring = files, scoring
+        self.files, self.tables, self.scoring = files, tables, scoring
         self.vocabulary = vocabulary = files.shared(Vocabulary, lambda: Vocabulary(files.data))
         self._contexts = files.shared(Contexts, lambda: Contexts(files.data))
         self.lexicon = open_lexicon(files, tables)
@@ -68,7 +69,9 @@ class Layers:
         scoring, shares = self.scoring, self._shares(texts)
         short, whole = self._word_by_word(texts, shares), self._whole_text(texts, shares)
         by_word = self._concepts(texts, short, self._word_articles, scoring.word_by_word_soft_cut)
-        synsets = self._heaviest(*self._senses(texts, shares, short), scoring.word_by_word_soft_cut)
+        synsets = self._heaviest(
+            *self._senses(texts, shares, short)[:2], scoring.word_by_word_soft_cut
+        )
         as_query = self._concepts(texts, whole, self._text_articles, scoring.whole_text_soft_cut)
         articles = _blended(
             by_word, shares.word_articles, as_query, shares.text_articles, self.first_synset
@@ -116,15 +119,14 @@ class Layers:
         shares, rare = self._shares(texts), texts.rare_terms
         short, whole = self._word_by_word(texts, shares), self._whole_text(texts, shares)
         topics = Matrix(self.vocabulary.topics, len(self.vocabulary.usual))
+        senses, by_sense, their_terms = self._senses(texts, shares, short)
         layers = (
             (short, self._word_articles.matrix(rare), 0, shares.word_articles),
             (whole, self._text_articles.matrix(rare), 0, shares.text_articles),
-            (*self._senses(texts, shares, short), self.first_synset, shares.synsets),
+            (senses, by_sense, self.first_synset, shares.synsets),
             (self._topic_bags(texts), topics, self.first_topic, shares.topics),
         )
-        credited = [bag.columns for bag, *_ in layers]
-        if isinstance(self.lexicon, CorpusLexicon):
-            credited[2] = texts.by_term(self._short_words(texts, shares.synsets > 0)).columns
+        credited = [their_terms if bag is senses else bag.columns for bag, *_ in layers]
         terms = np.unique(np.concatenate(credited))
         credit = np.zeros((len(terms), len(columns)), np.float32)
         for (bag, matrix, first, share), own in zip(layers, credited, strict=True):
@@ -165,19 +167,21 @@ class Layers:
         words = texts.weighted(scoring.word_by_word_idf_power, scoring.common_word_weight, wanted)
         return words.unit()
 
-    def _senses(self, texts: Texts, shares: _Shares, short: Rows) -> tuple[Rows, Matrix]:
-        """Texts by terms and terms by synsets; or texts by some words, and those by groups."""
-        if not isinstance(self.lexicon, CorpusLexicon):
-            return short, self._synsets.matrix(texts.rare_terms)
-        words, groups = self._short_words(texts, shares.synsets > 0), self.lexicon.usage.groups
+    def _senses(
+        self, texts: Texts, shares: _Shares, short: Rows
+    ) -> tuple[Rows, Matrix, np.ndarray]:
+        """Texts by terms and terms by synsets; or texts by some words, and those by groups. Last,
+        the term of each entry of the texts."""
+        if self.tables.synsets:
+            return short, self._synsets.matrix(texts.rare_terms), short.columns
+        words, usage = self._short_words(texts, shares.synsets > 0), open_usage(self.files)
         used, places = np.unique(words.columns, return_inverse=True)
-        vectors = self.lexicon.vectors([texts.words[at] for at in used.tolist()])
-        weights = np.maximum(vectors.astype(np.float32) @ groups.T, 0).ravel()
-        columns = np.tile(np.arange(len(groups), dtype=np.int32), len(used))
-        rows = Rows.of(offsets(np.full(len(used), len(groups))), columns, weights)
+        spellings = [texts.words[at] for at in used.tolist()]
+        vectors = usage.vectors(spellings, self.lexicon.families(spellings))
+        rows = Rows.from_dense(np.maximum(vectors.astype(np.float32) @ usage.groups.T, 0))
         most, cut = self.scoring.groups_a_word, self.scoring.word_by_word_soft_cut
-        rows = _softened(strongest(rows, most), most, cut).unit()
-        return words.with_columns(places), Matrix(rows, len(groups))
+        by_group = Matrix(_softened(strongest(rows, most), most, cut).unit(), len(usage.groups))
+        return words.with_columns(places), by_group, texts.terms[words.columns]
 
     def _expanded(self, texts: Texts, wanted: np.ndarray) -> Rows:
         """Texts by terms: their own, and then those of their words' contexts."""
@@ -225,7 +229,7 @@ class Layers:
         """Terms as words: as the text has them, else as the corpus most often does."""
         words = dict(zip(texts.terms.tolist()[::-1], texts.words[::-1], strict=True))
         others = [term for term in terms.tolist() if term not in words]
-        titles = self._files.catalog.titles(self.vocabulary.word_ordinals[others])
+        titles = self.files.catalog.titles(self.vocabulary.word_ordinals[others])
         words.update(zip(others, (title.partition(": ")[2] for title in titles), strict=True))
         return [words[term] for term in terms.tolist()]
 

@@ -7,57 +7,37 @@ import numpy as np
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.machine import row_blocks
-from esa_lucene.base.texts import distinct_words
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import table_folder
-from esa_lucene.projection.space import (
-    Queries,
-    Space,
-    Split,
-    TextDifference,
-    shared_parts,
-)
-from esa_lucene.recipes.recipe import Recipe
+from esa_lucene.projection.space import Queries, ScorePart, Space, Split, shared_parts
 from esa_lucene.recipes.settings import Scoring
+from esa_lucene.recipes.tuned_settings import Tables
 from esa_lucene.sparse.cosines import all_cosines, pair_cosines
 from esa_lucene.sparse.rows import Rows
-from esa_lucene.tuned.alignment.aligner import Aligner
-from esa_lucene.tuned.alignment.reading import AlignedPair, read_alignment
-from esa_lucene.tuned.alignment.relations import Relations
+from esa_lucene.tuned.aligner import Aligner
+from esa_lucene.tuned.blending import Blender
 from esa_lucene.tuned.grouping import concept_groups
 from esa_lucene.tuned.layers import Layers
-from esa_lucene.tuned.word_reasons import word_reasons
-from esa_lucene.tuned.words import WordSource
+from esa_lucene.tuned.matchers import open_matchers
+from esa_lucene.tuned.word_reasons import AlignedPair, WordPair, word_reasons
+
+_LEAST_SCORE_OF_VERSIONS = 0.3
 
 
 class TunedSpace(Space):
-    """A score is `share * alignment + (1 - share) * cosine`, where the share follows the texts'
-    lengths. What differs in two short texts lowers both."""
+    """The space of the recipe `tuned`."""
 
     least_reason = 0.00005
 
-    def __init__(self, files: IndexFiles, k: int, recipe: Recipe, scoring: Scoring) -> None:
-        self._files, self._k, self._has_wordnet = files, k, recipe.has_wordnet
-        self._layers = Layers(files, k, recipe.tuned_tables, scoring)
-        self._scoring = self._layers.scoring
-        super().__init__(self._layers.parts, scoring, 3 * self._scoring.concepts)
+    def __init__(self, files: IndexFiles, k: int, tables: Tables, scoring: Scoring) -> None:
+        self._files, self._k, self._layers = files, k, Layers(files, k, tables, scoring)
+        most_entries = 3 * self._layers.scoring.concepts
+        super().__init__(self._layers.parts, scoring, most_entries, self._layers.lexicon)
+        self.matchers = open_matchers(self._layers)
 
     @cached_property
     def aligner(self) -> Aligner:
-        folder, relations = table_folder(self._files.data, "relations"), None
-        if self._has_wordnet:
-            relations = self._files.shared(Relations, lambda: Relations(folder))
-        return Aligner(WordSource(self._layers), self._scoring.alignment, relations)
-
-    @property
-    def common_words(self) -> frozenset[str]:
-        return self._layers.lexicon.common_words
-
-    def spaced(self, texts: Sequence[str]) -> Sequence[str]:
-        return self._layers.lexicon.spaced(texts)
-
-    def differences(self, a: str, b: str) -> list[TextDifference]:
-        return _as_texts(read_alignment(self.aligner, a, b))
+        return Aligner(self._layers, self.matchers)
 
     def project(self, texts: Sequence[str], coord: bool = True) -> Rows:
         return self._layers.vectors(self._layers.texts(texts))
@@ -68,82 +48,62 @@ class TunedSpace(Space):
     def scores(
         self, queries: Queries, left: np.ndarray, right: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        lengths = self.lengths(queries.texts)
-        shares, shortness = self.shares(lengths[left], lengths[right])
+        blender, cosines = self._blender(queries), np.zeros(len(left))
         # Two sentences need no vectors.
-        by_cosine = np.flatnonzero(shares < 1)
+        by_cosine = np.flatnonzero(blender.shares(left, right)[0] < 1)
         projected, places = np.unique([left[by_cosine], right[by_cosine]], return_inverse=True)
-        known, cosines = lengths > 0, np.zeros(len(left))
         if len(projected):
             vectors = self.vectors(queries.take(projected))
-            known[projected] = vectors.sizes > 0
+            blender.has_concepts[projected] = vectors.sizes > 0
             cosines[by_cosine] = pair_cosines(vectors, *places.reshape(2, -1))
-        shares = np.where(known[left] & known[right], shares, shortness)
-        aligned = np.flatnonzero(
-            (shares > 0) | (shortness * (lengths[left] + lengths[right] > 2) > 0)
-        )
-        if len(aligned):
-            used, places = np.unique([left[aligned], right[aligned]], return_inverse=True)
-            found = self.aligner.prepare(queries.take(used).texts).scores(*places.reshape(2, -1))
-            cosines[aligned] = _blend(*found, cosines[aligned], shares[aligned], shortness[aligned])
-        return known, cosines
+        return blender.has_concepts, blender.blend(left, right, cosines).scores
 
     def all_scores(self, queries: Queries) -> np.ndarray:
-        vectors, lengths = self.vectors(queries), self.lengths(queries.texts)
-        matrix, known = all_cosines(vectors, self.width), vectors.sizes > 0
-        short = np.flatnonzero(self.shares(lengths, lengths)[1])
-        if known[short].all() and lengths[short].max(initial=0) < 2:
-            return matrix
-        prepared = self.aligner.prepare(queries.take(short).texts)
-        for first, end in row_blocks(len(short), 4 * len(short)):
-            rows, columns = np.nonzero(np.arange(first, end)[:, None] >= np.arange(end))
-            a, b = short[rows + first], short[columns]
-            shares, shortness = self.shares(lengths[a], lengths[b])
-            shares = np.where(known[a] & known[b], shares, shortness)
-            found = prepared.scores(rows + first, columns)
-            matrix[a, b] = matrix[b, a] = _blend(*found, matrix[a, b], shares, shortness)
+        blender, vectors = self._blender(queries), self.vectors(queries)
+        matrix, blender.has_concepts = all_cosines(vectors, self.width), vectors.sizes > 0
+        for first, end in row_blocks(len(matrix), 4 * len(matrix)):
+            a, b = blender.pairs_to_blend(first, matrix[first:end, :end])
+            matrix[a, b] = matrix[b, a] = blender.blend(a, b, matrix[a, b]).scores
         return matrix
 
-    def lengths(self, texts: Sequence[str]) -> np.ndarray:
-        """Each text's number of distinct words, as far as that matters to the shares."""
-        enough = int(self._scoring.alignment_fade[1]) + 1
-        return np.array([distinct_words(text, enough) for text in self.spaced(texts)], int)
-
-    def shares(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """By two lengths: the alignment's part in the score, and the part that it would have if no
-        text were too short. It has the latter where a text has no concept, such as a new name."""
-        scoring = self._scoring
-        shortness = scoring.alignment_share * np.interp(
-            np.maximum(a, b), scoring.alignment_fade, (1, 0)
-        )
-        return shortness * np.interp(np.minimum(a, b), scoring.alignment_rise, (0, 1)), shortness
-
     def split(self, two: Queries | Rows) -> Split:
-        aligned, share, shortness = AlignedPair(1.0, 0.0, [], []), 0.0, 0.0
-        texts = two.texts if isinstance(two, Queries) else ()
-        vectors = two if isinstance(two, Rows) else Rows.empty(2)
-        if isinstance(two, Queries):
-            lengths = self.lengths(texts)
-            share, shortness = map(float, self.shares(lengths[0], lengths[1]))
-            if share < 1:
-                vectors = self.vectors(two)
-                share = share if vectors.sizes.all() else shortness
-            if share or (shortness and lengths.sum() > 2):
-                aligned = read_alignment(self.aligner, texts[0], texts[1])
+        if isinstance(two, Rows):
+            return Split(self._reasons(*shared_parts(two)), [])
+        blender, pair, vectors = self._blender(two), (np.array([0]), np.array([1])), Rows.empty(2)
+        if blender.shares(*pair)[0] < 1:
+            vectors = self.vectors(two)
+            blender.has_concepts = vectors.sizes > 0
         columns, parts = shared_parts(vectors)
-        kept = aligned.kept**shortness
-        parts *= (1 - share) * kept
-        pairs = [pair._replace(share=pair.share * share * kept) for pair in aligned.pairs if share]
+        score, share, kept = map(np.ndarray.item, blender.blend(*pair, parts.sum(keepdims=True)))
+        differences, pairs = [], []
+        if share or score >= _LEAST_SCORE_OF_VERSIONS * kept:
+            differences = self.changes(two.texts)
+        if share:
+            aligned = AlignedPair(blender.prepared)
+            pairs = aligned.word_pairs(share * kept)
+            # A word that has no partner says little where the words are hardly aligned.
+            if share > 0.5:
+                conflicts = [difference for difference in differences if difference.is_conflict]
+                differences = list(dict.fromkeys(conflicts + aligned.differences()))
+        reasons = self._reasons(columns, parts * (1 - share) * kept, two.texts, pairs)
+        return Split(reasons, differences, self.unseen(two.texts) if share or differences else ())
+
+    def _blender(self, queries: Queries) -> Blender:
+        return Blender(self.lexicon.split(queries.texts), self.aligner, self._layers.scoring)
+
+    def _reasons(
+        self,
+        columns: np.ndarray,
+        parts: np.ndarray,
+        texts: Sequence[str] = (),
+        pairs: Sequence[WordPair] = (),
+    ) -> list[ScorePart]:
         are_words = columns >= self.first_word
         written = self._layers.spellings(texts) if are_words.any() else []
-        reasons = word_reasons(columns[are_words], parts[are_words], written, pairs, self._layers)
+        reasons = word_reasons(columns[are_words], parts[are_words], written, pairs)
         concepts = columns[~are_words]
         reasons += concept_groups(concepts, parts[~are_words], self._places(concepts))
-        # A word that has no partner says little where the words are hardly aligned.
-        differences = [own for own in _as_texts(aligned) if own.kind != "unmatched" or share > 0.5]
-        reasons.sort(key=lambda reason: -reason.share)
-        unseen = self._layers.lexicon.language.unseen if share and aligned.coverage < 1 else ()
-        return Split(reasons, differences, kept, unseen)
+        return sorted(reasons, key=lambda reason: -reason.share)
 
     def _places(self, columns: np.ndarray) -> np.ndarray:
         """Where each concept lies among the topics: between its nearest, unless it is one."""
@@ -168,20 +128,3 @@ def aligner_of(space: Space) -> Aligner:
     if not isinstance(space, TunedSpace):
         raise InputError("Only an index of the recipe tuned has an alignment.")
     return space.aligner
-
-
-def _as_texts(aligned: AlignedPair) -> list[TextDifference]:
-    return [
-        TextDifference(kind, *(span and span.text for span in sides))
-        for kind, *sides in aligned.differences
-    ]
-
-
-def _blend(
-    coverages: np.ndarray,
-    kept: np.ndarray,
-    cosines: np.ndarray,
-    shares: np.ndarray,
-    shortness: np.ndarray,
-) -> np.ndarray:
-    return np.minimum(cosines + shares * (coverages - cosines), 1) * kept**shortness

@@ -9,7 +9,7 @@ import numpy as np
 from esa_lucene.base.arrays import mapped
 from esa_lucene.base.texts import GAP, text_batches
 from esa_lucene.index.analysis import japanese_words
-from esa_lucene.tuned.alignment.language import Language
+from esa_lucene.text.language import NEGATION, Language
 
 IN_SYLLABLES = ("ko", "zh")
 """Lucene has no dictionary for these, and indexes their syllables alone and in pairs."""
@@ -43,7 +43,7 @@ class SyllablePairs:
         self._keys, self._gains = (mapped(folder / f"pair-{n}.npy") for n in ("keys", "gains"))
         listed = [*language.function_words, *language.content_words, *language.replacements]
         self._listed = np.array([_pairs(_codes(w))[0] for w in listed if len(w) == 2], np.int64)
-        self._negations = [ord(w) for w in listed if not w[1:] and language.is_negation(w)]
+        self._negations = [ord(w) for w in listed if not w[1:] and language.class_of(w) == NEGATION]
 
     @staticmethod
     def save(folder: Path, texts: Iterable[str], least_odds: float) -> None:

@@ -1,18 +1,18 @@
 """The tables of a `tuned` index, as scoring reads them. They are mapped, so they open at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from esa_lucene.base.arrays import loaded, mapped
+from esa_lucene.base.memo import Memo
 from esa_lucene.index.layout import table_folder
 from esa_lucene.sparse.rows import Rows
 
 KEY_BYTES = 32
 """A word or term is stored only if it is shorter."""
-_WORDS_REMEMBERED = 100_000
 
 
 class Keys:
@@ -45,8 +45,8 @@ class Vocabulary:
 
     def __init__(self, data: Path) -> None:
         self._folder = folder = table_folder(data, "topics")
-        self._met: dict[str, tuple[str, int]] = {}
         self.terms = Keys(folder / "terms.npy")
+        self._numbers = Memo[str, int](lambda terms: self.terms.numbers(terms).tolist())
         self.idf = mapped(folder / "idf.npy")
         """The last value is for a term that is not among them."""
         self.topics = Rows.load(folder, "by-word")
@@ -57,17 +57,9 @@ class Vocabulary:
         self.topic_ordinals = np.arange(first_topic, first_word, dtype=np.int32)
         self.word_ordinals = np.arange(first_word, first_word + len(self.terms), dtype=np.int32)
 
-    def look_up(
-        self, words: list[str], stemmer: Callable[[list[str]], list[str]]
-    ) -> tuple[list[str], np.ndarray]:
-        """Each word's stem, and the stem's number among the terms or -1."""
-        met = self._met = self._met if len(self._met) < _WORDS_REMEMBERED else {}
-        if new := [word for word in words if word not in met]:
-            stems = stemmer(new)
-            found = zip(stems, self.terms.numbers(stems).tolist(), strict=True)
-            met.update(zip(new, found, strict=True))
-        pairs = [met[word] for word in words]
-        return [stem for stem, _ in pairs], np.array([number for _, number in pairs], np.int64)
+    def numbers(self, terms: list[str]) -> np.ndarray:
+        """Each term's number, or -1."""
+        return np.array(self._numbers(terms), np.int64)
 
     @cached_property
     def places(self) -> np.ndarray:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from esa_lucene.alignment.lexicon import Lexicon
 from esa_lucene.base.texts import without_markup
 from esa_lucene.recipes.tuned_settings import TunedScoring
 from esa_lucene.sparse.rows import Rows
-from esa_lucene.tuned.lexicon import Lexicon
 from esa_lucene.tuned.stored import Vocabulary
 
 
@@ -30,7 +30,8 @@ class Texts:
         counts = counts.where(kept[counts.columns])
         self.counts = counts.with_columns((np.cumsum(kept) - 1)[counts.columns])
         self.is_common = np.fromiter(map(lexicon.common_words.__contains__, self.words), bool)
-        self.stems, self.numbers = vocabulary.look_up(self.words, lexicon.stems)
+        self.stems = lexicon.stems(self.words)
+        self.numbers = vocabulary.numbers(self.stems)
         """Of each word's stem in the vocabulary, or -1."""
         self.idf = vocabulary.idf[self.numbers]
         unknown = np.flatnonzero(self.numbers < 0)

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from esa_lucene.base.arrays import mapped
+from esa_lucene.base.arrays import mapped_folder
+from esa_lucene.index.files import IndexFiles
+from esa_lucene.index.layout import table_folder
 from esa_lucene.tuned.stored import Keys
 
 VECTOR_STEPS = 400
@@ -21,7 +23,7 @@ class Usage:
             return Keys(folder / f"{name}.npy")
 
         self._words, self._families, self._plain = map(keys, ("words", "families", "plain"))
-        self._arrays = {path.stem: mapped(path) for path in folder.glob("*.npy")}
+        self._arrays = mapped_folder(folder)
         self.function_words = frozenset(keys("function-words").at(slice(None)))
         """Those that the sample has."""
         self.common_words = frozenset(keys("common-words").at(slice(None)))
@@ -57,3 +59,7 @@ class Usage:
         own = self._arrays["word-rows"][self._words.numbers(words)]
         shared = self._arrays["family-rows"][self._families.numbers(families)]
         return self._arrays["vectors"][np.where(own >= 0, own, shared)]
+
+
+def open_usage(files: IndexFiles) -> Usage:
+    return files.shared(Usage, lambda: Usage(table_folder(files.data, "usage")))

@@ -1,68 +1,103 @@
 """The reasons that words give: those that two texts share, and those that met in the alignment."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from esa_lucene.alignment.differences import ComparedPair, TextDifference
+from esa_lucene.alignment.matcher import SAME_WORD, Reason
 from esa_lucene.projection.space import ScorePart
-from esa_lucene.tuned.alignment.reading import WordPair
-from esa_lucene.tuned.layers import Layers
+from esa_lucene.tuned.aligner import PreparedTexts
+from esa_lucene.tuned.network import mass_values, run
 
-_WEAKEST_MATCH_NAMED, _LEAST_PART_NAMED, _WORDS_NAMED = 0.2, 0.04, 8
-_NONE = np.empty(0, int), np.empty(0)
-_SIBLINGS, _OPPOSITES = "things of one kind", "opposites, which share their subject"
-_RELATIONS = {
-    "synonym": "both can mean",
-    "hypernym": "one is a kind of the other",
-    "ancestor": "one is a kind of the other",
-    "derivation": "words of one family",
-    "shared relative": "closely related",
-    "similar": "close in meaning",
-    "holonym": "one is a part of the other",
-    "sibling": _SIBLINGS,
-    "cousin": _SIBLINGS,
-    "antonym": _OPPOSITES,
-    "indirect antonym": _OPPOSITES,
-    "negated opposite": "one denies the opposite of the other",
-    "numbers": "both are numbers or codes",
-    "spelling": "spelt alike",
-    "meaning": "their definitions are about the same things",
-    "usage": "the corpus uses them among the same words",
-}
+# These choose what is shown, and change no score.
+_LEAST_MATCH, _WEAKEST_MATCH_NAMED, _LEAST_PART_NAMED, _WORDS_NAMED = 0.1, 0.2, 0.04, 8
+_NO_CONCEPTS = np.empty(0, int), np.empty(0)
+_FUNCTION_WORDS = Reason("they count only as far as the other words match", 0)
+
+
+class WordPair(NamedTuple):
+    a: str
+    b: str
+    share: float
+    match: float
+    reason: Reason
+
+
+class AlignedPair:
+    """The alignment of a batch of two texts, in which each slot is its use."""
+
+    def __init__(self, two: PreparedTexts) -> None:
+        self._two, (self._found, self._aligned) = two, two.align(np.array([0]), np.array([1]))
+        self._pair = ComparedPair(two.batch, self._found, 0)
+
+    def differences(self) -> list[TextDifference]:
+        """The conflicts, and the weighty words that have no match."""
+        return self._pair.differences(
+            self._aligned.matches >= _LEAST_MATCH, self._two.weights[:, 1]
+        )
+
+    def word_pairs(self, factor: float) -> list[WordPair]:
+        """Their shares add up to the coverage times a factor."""
+        found, aligned, pair = self._found, self._aligned, self._pair
+        values = mass_values(aligned.masses, self._two.aligner.settings).ravel()
+        parts = values[aligned.groups] * self._two.weights[:, 0] * aligned.matches
+        parts *= factor * aligned.coverages[0] / (parts.sum() or 1)
+        pairs: dict[tuple[str, str], WordPair] = {}
+        for slot in np.flatnonzero(parts).tolist():
+            row = aligned.best[slot]
+            i, j = found.candidates[row] if row >= 0 else sorted((slot, found.equals[slot]))
+            if (words := pair.whole_words(i, j)) not in pairs:
+                pairs[words] = WordPair(*words, 0, aligned.matches[slot], self._reason(i, j, row))
+            pairs[words] = pairs[words]._replace(share=pairs[words].share + parts.item(slot))
+        return list(pairs.values())
+
+    def _reason(self, i: int, j: int, row: int) -> Reason:
+        """Why two slots matched: by what their candidate would lose without each feature."""
+        aligner, is_function = self._two.aligner, self._two.batch.is_function[[i, j]]
+        if row < 0 and self._pair.are_opposites(i, j):
+            return Reason("one denies the opposite of the other", 0)
+        if row < 0 or is_function.any():
+            return _FUNCTION_WORDS if is_function.all() else SAME_WORD
+        names, features = aligner.match_features, self._found.features[row]
+        if features[names.index("same stem")]:
+            return SAME_WORD
+        if features[names.index("both numbers")]:
+            return Reason("both are numbers or codes", 0)
+        without = features * (1 - np.eye(len(names) + 1, len(names), dtype=np.float32))
+        logits = run(*aligner.model.match, without)[1].ravel()
+        effects = dict(zip(names, (logits[-1] - logits[:-1]).tolist(), strict=True))
+        reasons = [evidence.reason(i, j, effects) for evidence in self._two.evidence]
+        if (by_spelling := effects["trigrams"] + effects["contained"]) > 0:
+            reasons.append(Reason("spelt alike", by_spelling))
+        return max(reasons, key=lambda reason: reason.effect)
 
 
 def word_reasons(
-    columns: np.ndarray,
-    parts: np.ndarray,
-    written: list[dict[int, str]],
-    pairs: list[WordPair],
-    layers: Layers,
+    columns: np.ndarray, parts: np.ndarray, written: list[dict[int, str]], pairs: Sequence[WordPair]
 ) -> list[ScorePart]:
     """A reason for the words that both texts have, one for each good match, and two for the rest.
 
     `columns` are the shared dimensions of words. `written` has each text's spelling of them,
     unless the vectors came without texts.
     """
-    same: dict[tuple[str, str], float] = defaultdict(float)
-    weak: dict[tuple[str, str], float] = defaultdict(float)
-    small: dict[tuple[str, str], float] = defaultdict(float)
+    same, weak, small = (defaultdict[tuple[str, str], float](float) for _ in range(3))
     for column, part in zip(columns.tolist(), parts, strict=True):
         a, b = (side.get(column, "") for side in written or ({}, {}))
         same[a, b] += part
     reasons, least = [], _LEAST_PART_NAMED * sum(pair.share for pair in pairs)
-    for pair in pairs:
-        a, b = pair.a.text, pair.b.text
-        if pair.relation in ("same", "form"):
-            same[a, b] += pair.share
-        elif pair.relation == "function words":
-            small[a, b] += pair.share
-        elif pair.match < _WEAKEST_MATCH_NAMED or pair.share < least:
-            weak[a, b] += pair.share
+    for a, b, share, match, reason in pairs:
+        if reason in (SAME_WORD, _FUNCTION_WORDS):
+            (same if reason == SAME_WORD else small)[a, b] += share
+        elif match < _WEAKEST_MATCH_NAMED or share < least:
+            weak[a, b] += share
         else:
-            senses = layers.first_synset + np.array([*dict.fromkeys(pair.synsets)], int)
-            halves = np.full(len(senses), pair.share / max(len(senses), 1))
-            told = f"{a} ~ {b}", "match", ([a], [b]), _RELATIONS[pair.relation]
-            reasons.append(ScorePart(pair.share, senses, halves, *told))
+            senses = np.array(reason.concepts, int)
+            halves = np.full(len(senses), share / max(len(senses), 1))
+            told = f"{a} ~ {b}", "match", ([a], [b]), reason.note
+            reasons.append(ScorePart(share, senses, halves, *told))
     if total := sum(same.values()):
         split = columns, parts * total / (parts.sum() or 1)
         note = "both texts have them, in some form"
@@ -71,10 +106,10 @@ def word_reasons(
         )
     for title, shares, note in (
         ("Slight likenesses", weak, "words that are a little alike"),
-        ("Function words", small, "they count only as far as the other words match"),
+        ("Function words", small, _FUNCTION_WORDS.note),
     ):
         if total := sum(shares.values()):
-            reasons.append(ScorePart(total, *_NONE, title, "words", _named(shares, 3), note))
+            reasons.append(ScorePart(total, *_NO_CONCEPTS, title, "words", _named(shares, 3), note))
     return reasons
 
 

@@ -27,7 +27,7 @@ def test_other_numbers_and_a_negation_are_no_plain_duplicates(collected, tuned):
 
 
 def test_many_copies_are_one_group(collected):
-    copies = {str(n): ["No comment", "no comment."][n % 2] for n in range(300)}
+    copies = {str(n): ["No comment", "no  comment "][n % 2] for n in range(300)}
     pairs = collected(copies | {"other": "The bank lends money"}).duplicates()
     assert [(pair.a, pair.b, pair.is_copy) for pair in pairs] == [
         ("0", str(n), True) for n in range(1, 300)
@@ -37,8 +37,17 @@ def test_many_copies_are_one_group(collected):
 def test_long_documents_show_their_changed_passages(collected, tuned, news_records):
     body = " ".join(record["text"] for record in news_records)
     texts = {n: f"{body} The rent is {rent} a month. {body}" for n, rent in enumerate([900, 950])}
-    (pair,) = collected(texts, tuned).duplicates()
+    collection = collected(texts, tuned)
+    (pair,) = collection.duplicates(0.8)
     assert pair.difference_lines() == ["Other numbers: “900” against “950”."]
+    assert pair.has_conflict and not collection.duplicates()
+
+
+def test_only_spacing_and_case_make_copies(collected):
+    texts = ["Alert when load > 90", "alert  when LOAD > 90", "Alert when load < 90"]
+    texts += ["The car costs -50", "The car costs 50", "A tiger hunts", "A tiger hunts!"]
+    pairs = collected(dict(enumerate(texts))).duplicates()
+    assert [(own.a, own.b, own.is_copy) for own in pairs] == [("0", "1", True), ("5", "6", False)]
 
 
 def test_planted_pairs_are_found_among_thousands():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from esa_lucene import ESA, Collection, build_index, collect
 from esa_lucene.classification import tag
 from esa_lucene.naming.candidates import prose
-from esa_lucene.naming.words import places_in, text_keys
+from esa_lucene.text.tokens import places_in, text_keys
 
 ARTICLES = {
     "Stefan Molyneux": "Stefan Molyneux (born 1966) is a blogger. His podcast is on philosophy.",

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from esa_lucene import InputError
-from esa_lucene.tuned.alignment import fitting
+from esa_lucene.tuned import fitting
 
 pytestmark = pytest.mark.slow
 
@@ -168,12 +168,12 @@ def rated_pairs():
 
 
 def aligner_with(tuned, settings):
-    return tuned.variant(alignment=settings).engine.space.aligner
+    return tuned.variant(alignment=settings).space.aligner
 
 
 @pytest.mark.parametrize("absolute", [False, True])
 def test_gradients_agree_with_finite_differences(tuned, absolute):
-    usual = tuned.engine.space.aligner
+    usual = tuned.space.aligner
     features = usual.match_features, usual.weight_features
     settings = fitting.random_settings(usual.settings, *features, units=6)
     fresh, chance = aligner_with(tuned, settings), np.random.default_rng(0)
@@ -190,7 +190,7 @@ def test_gradients_agree_with_finite_differences(tuned, absolute):
 
 
 def test_a_fit_is_repeatable_and_a_pull_keeps_it_near_its_start(tuned):
-    rated, aligner = rated_pairs(), tuned.engine.space.aligner
+    rated, aligner = rated_pairs(), tuned.space.aligner
     free, again, held = (
         fitting.fit(aligner, [rated], steps=60, rate=0.01, pull=p) for p in (0, 0, 1)
     )

@@ -163,7 +163,7 @@ def test_reading_resumes_where_it_stopped(tmp_path, monkeypatch, recipe, stop):
         index = build_index(source, tmp_path / name, ks=[0], recipe=recipe, skip_bad=True)
         with ESA.open(index.folder) as esa:
             vector = esa.transform(["wordxx"]).toarray().tolist()
-            return index.key, index.pages, esa.titles(), esa.engine.definition("T8"), vector
+            return index.key, index.pages, esa.titles(), esa.definition("T8"), vector
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Staging, "finish_stage", finish_then_stop)

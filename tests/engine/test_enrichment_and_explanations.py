@@ -18,10 +18,10 @@ def unit(values):
 
 
 def test_definitions(tiny):
-    assert tiny.engine.definition("tiger") == tiny.engine.definition("TIGER") == TIGER
-    assert tiny.engine.definition("engine") == "An engine burns fuel."
-    assert tiny.engine.definition("listening").startswith("Listening is")
-    assert tiny.engine.definition("mercury") is None
+    assert tiny.definition("tiger") == tiny.definition("TIGER") == TIGER
+    assert tiny.definition("engine") == "An engine burns fuel."
+    assert tiny.definition("listening").startswith("Listening is")
+    assert tiny.definition("mercury") is None
 
 
 def test_wikidef_in_both_readings(tiny):

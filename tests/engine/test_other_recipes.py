@@ -27,7 +27,7 @@ def test_gabrilovich_by_hand(esa_of, caplog):
     cat, dog = log(5 / 3), log(5 / 4)
     in_a = (1 + log(2)) * cat / sqrt(((1 + log(2)) * cat) ** 2 + dog**2)
     assert dict(esa.concepts("cat"))["A"] == pytest.approx(in_a * cat, rel=1e-5)
-    assert esa.engine.is_known(["rare", "however", "dogs"]) == [False, False, True]
+    assert esa.is_known(["rare", "however", "dogs"]) == [False, False, True]
     assert "no Wikipedia links" in caplog.text
 
 
@@ -65,7 +65,7 @@ def test_gabrilovich_reads_words_and_titles_as_wikiprep_esa_does(esa_of):
     esa = esa_of(bodies | more, recipe="gabrilovich", wikipedia=True, ks=[0])
     assert esa.titles() == [*titles[:3], "A", "B"]
     # Porter's stemmer makes "accident" of it once, and "accid" the second time.
-    assert esa.engine.analyze(["Accidental X-ray --cats ox mp3"]) == [["accid", "x-rai", "cat"]]
+    assert esa.analyze(["Accidental X-ray --cats ox mp3"]) == [["accid", "x-rai", "cat"]]
     once, twice = (esa.concepts(text, 1)[0].weight for text in ("cat", "cat cat"))
     assert twice == pytest.approx(once * 2 * (1 + log(2)))
 

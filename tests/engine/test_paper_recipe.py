@@ -98,10 +98,8 @@ def test_scores_are_symmetric_and_bounded(tiny, a, b):
     for enrichment in ("none", "wikidef"):
         there, back, same = tiny.score_pairs([(a, b), (b, a), (a, a)], enrichment)
         assert there == back and 0 <= there <= 1
-        defined = (
-            enrichment == "wikidef" and tiny.engine.analyze([a])[0] and tiny.engine.definition(a)
-        )
-        assert same == (tiny.engine.is_known([a])[0] or bool(defined))
+        defined = enrichment == "wikidef" and tiny.analyze([a])[0] and tiny.definition(a)
+        assert same == (tiny.is_known([a])[0] or bool(defined))
 
 
 @pytest.mark.parametrize(
@@ -151,5 +149,5 @@ def test_choosing_k(tiny_index):
 
 def test_an_accent_is_the_same_however_it_is_stored(esa_of):
     esa = esa_of({"Cafe\u0301": "Cre\u0300me here.", "Other": "br\u00fbl\u00e9e"})
-    assert esa.engine.is_known(["cr\u00e8me", "bru\u0302le\u0301e"]) == [True, True]
-    assert esa.engine.definition("caf\u00e9")
+    assert esa.is_known(["cr\u00e8me", "bru\u0302le\u0301e"]) == [True, True]
+    assert esa.definition("caf\u00e9")

@@ -119,7 +119,7 @@ def test_an_error_of_the_callers_own_iterator_stays_its_own(tiny, method):
 def test_a_slow_load_holds_up_no_other_call(tiny):
     started, finish = Event(), Event()
     with ThreadPoolExecutor(2) as pool:
-        pool.submit(tiny.engine.files.shared, "slow", lambda: (started.set(), finish.wait()))
+        pool.submit(tiny.files.shared, "slow", lambda: (started.set(), finish.wait()))
         started.wait()
         try:
             assert pool.submit(tiny.variant(norm="none").relatedness, "car", "road").result(60) > 0
@@ -144,8 +144,16 @@ def test_after_a_build_nothing_compiles_even_where_the_install_cannot_be_written
         options = {"cwd": tmp_path, "env": os.environ | places, "text": True}
         return subprocess.run(command, capture_output=True, check=True, **options).stderr
 
+    # All but one of the kernels that a build compiles are there already, which saves a minute.
+    listing = "import esa_lucene.build as b, esa_lucene.kernels as k; b.compile_inner_loops(); "
+    listing += "print(*{own.__module__ for own in k._KERNELS})"
+    modules = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
+    (kernels := tmp_path / "cache/kernels").mkdir(parents=True)
+    for path in package.rglob("*.kernel"):
+        if path.name.rsplit(".", 2)[0] in modules and "._sums-" not in path.name:
+            shutil.copy(path, kernels)
     assert "Compiling" in run("build", tiny_corpus, "--out", "index")
-    assert list((tmp_path / "cache").rglob("*.kernel"))
+    assert list(kernels.glob("*._sums-*"))
     for command in (
         ["score", "red car", "train"],
         ["explain", "car", "train"],

@@ -40,8 +40,8 @@ def test_one_word_however_it_is_typed(tiny, typed, plain):
 
 def test_articles_and_titles_with_typographic_apostrophes(esa_of):
     esa = esa_of({"O’Neil": "O’Neil’s farm is large.", "Hill's": "It is steep."})
-    assert esa.engine.is_known(["O'Neil", "O’Neil"]) == [True, True]
-    assert esa.engine.definition("o'Neil") and esa.engine.definition("Hill’s")
+    assert esa.is_known(["O'Neil", "O’Neil"]) == [True, True]
+    assert esa.definition("o'Neil") and esa.definition("Hill’s")
 
 
 @pytest.mark.parametrize(
@@ -55,13 +55,13 @@ def test_articles_and_titles_with_typographic_apostrophes(esa_of):
 )
 def test_words_of_other_languages_are_found(esa_of, language, text, words, absent):
     esa = esa_of({"1": text, "2": "zebra"}, language=language)
-    assert esa.engine.is_known([*words, absent]) == [True] * len(words) + [False]
+    assert esa.is_known([*words, absent]) == [True] * len(words) + [False]
 
 
 def test_a_stored_index_keeps_its_analysis(esa_of):
     folder = esa_of({"1": "猫是动物", "2": "zebra"}, language="zh").index.folder
     edit_manifest(folder, lambda manifest: manifest["details"].pop("analysis"))
-    assert ESA.open(folder).engine.analyze(["动物 a_b"]) == [["动物", "a_b"]]
+    assert ESA.open(folder).analyze(["动物 a_b"]) == [["动物", "a_b"]]
 
 
 @pytest.mark.slow

@@ -26,7 +26,7 @@ def test_pinned_scores_of_tuned(tuned):
     assert_pinned("tuned", tuned.index.folder)
 
 
-@pytest.fixture(scope="module", params=["format-1", "format-2"])
+@pytest.fixture(scope="module", params=["format-1", "format-2", "format-3"])
 def released(request, shared, tmp_path_factory):
     folder = tmp_path_factory.mktemp("released")
     with tarfile.open(shared / "released" / f"{request.param}.tar.xz") as archive:
@@ -48,6 +48,8 @@ def test_what_was_released_opens_with_its_scores(released, run_esa, run_tsa):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("miniature_wordnet")
+@pytest.mark.parametrize("released", ["format-1", "format-2"], indirect=True)
 def test_a_released_tuned_index_and_its_collection_get_todays_recipe(released, run_esa, tmp_path):
     before = Index.open(released / "tuned")
     first, again = (run_esa("score", "war", "peace", "--index", before.folder) for _ in range(2))
@@ -69,3 +71,15 @@ def test_a_released_tuned_index_and_its_collection_get_todays_recipe(released, r
         assert old.search("election results") == new.search("election results")
         old.add({"id": "new", "text": "war"})
         assert set(old.ids()) == {*new.ids(), "new"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("released", ["format-3"], indirect=True)
+def test_a_released_collection_keeps_its_fields(released):
+    records = list(map(json.loads, (released / "documents.jsonl").read_text().splitlines()))
+    with Collection.open(released / "collection") as old:
+        assert {id: old.document(id).text for id in old.ids()} == {
+            r["id"]: r["text"] for r in records
+        }
+        short = {record["id"] for record in records if record["size"] < 100}
+        assert {hit.id for hit in old.search("dies", where="size<100")} <= short != set()

@@ -37,7 +37,7 @@ def test_words_meet_through_senses_and_inflections(tuned):
 def test_a_score_depends_on_its_pair_alone(tuned, a, b):
     there, back, _, same = tuned.score_pairs([(a, b), (b, a), SENTENCES, (a, a)])
     assert there == back == tuned.relatedness(a, b) and 0 <= there <= 1
-    assert same == pytest.approx(1) or not tuned.engine.is_known([a])[0]
+    assert same == pytest.approx(1) or not tuned.is_known([a])[0]
 
 
 @given(st.lists(texts, max_size=4))
@@ -141,7 +141,7 @@ def test_the_commands_show_the_reasons(tuned, run_esa, tmp_path):
     assert {tag["kind"] for tag in tags} == {"article", "topic"}
 
 
-def test_a_corpus_too_small_for_topics_still_scores(tiny_corpus, tmp_path):
+def test_a_corpus_too_small_for_topics_still_scores(miniature_wordnet, tiny_corpus, tmp_path):
     index = build_index(tiny_corpus, tmp_path / "index", recipe="tuned", ks=[0], wikipedia=True)
     with ESA.open(index.folder) as esa:
         titles = set(esa.titles())

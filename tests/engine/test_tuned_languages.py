@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from esa_lucene import ESA, Collection, build_index, collect
+from esa_lucene.alignment.differences import difference_lines
 from esa_lucene.classification import classify, tag
 from esa_lucene.index.page_filter import numbered_series
 from esa_lucene.recipes.recipe import load_recipe
-from esa_lucene.scoring.explanation import difference_lines
 
 SUBJECTS = {
     "Coche": "coche automóvil carretera motor rueda conductor gasolina tráfico",

@@ -1,74 +1,46 @@
-"""Our reader of WordNet agrees with NLTK's."""
+"""What is taken from WordNet, through NLTK."""
 
-import random
-import shutil
-
-import nltk
 import pytest
-from nltk.corpus.reader import WordNetCorpusReader
-from nltk.data import ZipFilePathPointer
 
-from esa_lucene.resources.wordnet import open_wordnet, wordnet_path
+from esa_lucene.resources.wordnet import all_lemmas, all_synsets, derived, synonyms
 
-pytestmark = pytest.mark.filterwarnings("ignore:The multilingual functions")
-
-
-class EnglishReader(WordNetCorpusReader):
-    def map_wn(self, version="wordnet"):
-        """Only other languages need it."""
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def theirs(tmp_path_factory):
-    # NLTK reads only below its search path, and no file that has a second hard link.
-    folder = tmp_path_factory.mktemp("nltk")
-    nltk.data.path.append(str(folder))
-    yield EnglishReader(ZipFilePathPointer(shutil.copy(wordnet_path(), folder), "wordnet/"), None)
-    nltk.data.path.pop()
+def synsets():
+    return all_synsets()
 
 
-def test_words_and_their_forms_have_nltks_senses(theirs):
-    ours, choose = open_wordnet(), random.Random(0)
-    lemmas = choose.sample(sorted(ours.words()), 300)
-    words = [lemma + choose.choice(["", "", "s", "ed", "ing", "er"]) for lemma in lemmas]
-    for word in [*words, "Geese", "better", "last", "axes", "new_york", "qqq", ""]:
-        assert [
-            (one.name, one.category, [*one.lemmas], one.definition, [*one.examples])
-            for one in ours.senses(word.replace("_", " "))
-        ] == [
-            (
-                one.name(),
-                one.lexname(),
-                [name.replace("_", " ") for name in one.lemma_names()],
-                one.definition(),
-                one.examples(),
-            )
-            for one in theirs.synsets(word)
-        ]
+def test_words_and_their_forms_have_their_senses():
+    assert synonyms("Geese")["goose.n.01"] == ["goose"]
+    assert "New York City" in synonyms("new  york")["new_york.n.01"]
+    assert {"ax.n.01", "axis.n.01"} <= synonyms("axes").keys()
+    assert synonyms("qqq") == synonyms("") == {}
 
 
-def test_relations_and_titles():
-    wordnet = open_wordnet()
-    shore, institution = wordnet.senses("bank")[:2]
-    assert [wordnet.title(shore), wordnet.title(wordnet.senses("tiger")[1])] == [
-        "bank",
-        "tiger (2)",
-    ]
-    assert [wordnet[up].name for up in institution.related("hypernym")] == [
-        "financial_institution.n.01"
-    ]
-    assert [wordnet[one].lemmas for one in wordnet.senses("hot")[0].related("antonym")] == [
-        ("cold",)
-    ]
-    assert "riverbank.n.01" in [one.name for one in wordnet.neighbours(shore)]
+def test_relations_and_titles(synsets):
+    named = {synset.name: synset for synset in synsets}
+    assert [named[name].title for name in ("bank.n.01", "tiger.n.02")] == ["bank", "tiger (2)"]
+    above = named["depository_financial_institution.n.01"].related("hypernyms")
+    assert [synsets[at].name for at in above] == ["financial_institution.n.01"]
+    assert [synsets[at].lemmas for at in named["hot.a.01"].related("antonyms")] == [["cold"]]
+    assert "riverbank.n.01" in [synsets[at].name for at in named["bank.n.01"].neighbours]
 
 
-def test_senses_have_their_tagged_counts(theirs):
-    ours = open_wordnet()
-    wanted = {("n", "dog"), ("v", "run"), ("a", "last"), ("r", "well")}
-    found = [own for own in ours.lemmas_with_forms() if own[:2] in wanted]
-    assert len(found) == len(wanted)
-    for part, word, senses, *_ in found:
-        assert [(ours[address].name, count) for address, count in senses] == [
-            (lemma.synset().name(), lemma.count()) for lemma in theirs.lemmas(word, part)
-        ]
+def test_senses_have_their_tagged_counts_and_forms(synsets):
+    lemmas = {lemma[:2]: lemma for lemma in all_lemmas()}
+    first, count = lemmas["n", "dog"].senses[0]
+    assert (synsets[first].name, count) == ("dog.n.01", 42)
+    assert (
+        "ran" in lemmas["v", "run"].irregular_forms and "runs" in lemmas["v", "run"].regular_forms
+    )
+
+
+@pytest.mark.parametrize("cache", ["cache", "file/cache"])
+def test_a_table_is_made_once_for_its_settings(cache, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("ESA_CACHE", str(tmp_path / cache))
+    made = []
+    folders = [derived("test", settings, made.append) for settings in (1, 1, 2)]
+    assert made == folders[1:] and folders[0] == folders[1]

@@ -115,7 +115,7 @@ def test_repeats_are_kept_and_ids_are_not_indexed(saved, tmp_path):
     records = b'{"id": "doc", "contents": "one"}\n{"id": "doc", "contents": "two"}\n'
     index = build_index(saved(records), tmp_path / "index")
     assert index.articles == {0: 2} and index.pages["repeated"] == {"titles": 1, "ids": 1}
-    assert ESA.open(index.folder).engine.is_known(["doc", "two"]) == [False, True]
+    assert ESA.open(index.folder).is_known(["doc", "two"]) == [False, True]
 
 
 def test_wikiprep_from_the_papers_archive(saved, tmp_path):
@@ -125,8 +125,8 @@ def test_wikiprep_from_the_papers_archive(saved, tmp_path):
     assert esa.titles() == ["O'Neil & Co", "Blank"] and index.pages["dropped"] == {
         "other namespace": 1
     }
-    assert esa.engine.definition("o'Neil & Co") == "It's a firm that was small. It sells hats."
-    assert esa.engine.is_known(["history", "late", "neil", "apos", "h1", "fact", "br"]) == [
+    assert esa.definition("o'Neil & Co") == "It's a firm that was small. It sells hats."
+    assert esa.is_known(["history", "late", "neil", "apos", "h1", "fact", "br"]) == [
         1,
         1,
         1,
@@ -161,8 +161,8 @@ def test_mediawiki_markup_and_redirects(saved, tmp_path):
         "Site",
     ]
     esa = ESA.open(build_index(source, tmp_path / "index", ks=[0]).folder)
-    assert esa.engine.definition("kitty") == "The cat is a small mammal. It purrs a lot."
-    assert esa.engine.definition("Tom") is None
+    assert esa.definition("kitty") == "The cat is a small mammal. It purrs a lot."
+    assert esa.definition("Tom") is None
     assert esa.index.pages["dropped"] == {"redirect": 1, "other namespace": 1}
 
 
@@ -179,7 +179,7 @@ def test_a_dump_brings_its_language_and_namespaces(saved, tmp_path):
         export(("Haus", "Die Häuser.[[Kategorie:Bau]]"), ("Kategorie:Bau", "x"), head=head)
     )
     esa = ESA.open(build_index(source, tmp_path / "index", ks=[0]).folder)
-    assert esa.titles() == ["Haus"] and esa.engine.is_known(["häusern", "die", "bau"]) == [
+    assert esa.titles() == ["Haus"] and esa.is_known(["häusern", "die", "bau"]) == [
         True,
         False,
         False,

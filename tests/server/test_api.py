@@ -45,9 +45,7 @@ def test_the_scores_are_the_librarys(server, tiny, pairs, enrichment):
 
 def test_the_other_routes_answer_as_the_library(server, tiny, documents, model):
     first = server.ask("concepts", text="jungle").json()["concepts"][0]
-    assert first == tiny.concepts("jungle")[0].to_dict() | {
-        "abstract": tiny.engine.definition("Tiger")
-    }
+    assert first == tiny.concepts("jungle")[0].to_dict() | {"abstract": tiny.definition("Tiger")}
     assert server.ask("tag", texts=WORDS).json() == as_json(list(tag(tiny, WORDS)))
     labels = {"animals": "tiger", "car": "car"}
     found = server.ask("classify", texts=WORDS, labels=labels | {"car": ""}).json()["results"]

@@ -55,9 +55,7 @@ def main_table(lab: Lab) -> Table:
 def frequency_table(lab: Lab) -> Table:
     dataset, rows = lab.datasets[WORDS], []
     if lab.esa:
-        counts = lab.esa.engine.document_frequencies(
-            text for pair in dataset.pairs for text in pair
-        )
+        counts = lab.esa.document_frequencies(text for pair in dataset.pairs for text in pair)
         order = np.argsort(counts.reshape(-1, 2).min(axis=1), kind="stable")
         buckets = zip(published()["frequency"].items(), np.array_split(order, 3), strict=True)
         for (bucket, theirs), chosen in buckets:

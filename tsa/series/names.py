@@ -9,7 +9,7 @@ import numpy as np
 from esa_lucene import stop_list, tokenize
 from esa_lucene.kernels import (
     Int64s,
-    inner,
+    allocating_inner,
     kernel,
 )
 
@@ -102,7 +102,7 @@ def _find(
     return np.array(found, np.int32)
 
 
-@inner
+@allocating_inner
 def _fits_a_window(name: np.ndarray, tokens: np.ndarray) -> bool:
     if len(name) == 1:
         return True

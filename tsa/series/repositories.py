@@ -105,7 +105,7 @@ class ESAConcepts(Repository):
         return self.esa.transform(texts)
 
     def fingerprint(self) -> str:
-        return self.esa.engine.concepts_key
+        return self.esa.concepts_key
 
     def kind(self) -> dict[str, Any]:
         return {"kind": "esa", "k": self.esa.k}
@@ -118,7 +118,7 @@ class ESAConcepts(Repository):
 
     def faint_weight(self, concepts: np.ndarray, weights: np.ndarray) -> float:
         # A vector of `tuned` ends in long, general articles, which any two rare words may share.
-        lasting = weights[concepts < self.esa.engine.lasting_concepts]
+        lasting = weights[concepts < self.esa.lasting_concepts]
         return _FAINT * float(np.linalg.norm(lasting)) if self.esa.index.recipe.tables else 0.0
 
     def vectors(self, texts: Sequence[str], enrichment: str) -> csr_matrix:

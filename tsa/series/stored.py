@@ -138,7 +138,7 @@ class StoredModel:
             raise self._changed(where)
         if repository.esa:
             # Topics and words have no series, and their number may change with the recipe.
-            lasting = self.rows[: repository.esa.engine.lasting_concepts]
+            lasting = self.rows[: repository.esa.lasting_concepts]
             others = repository.esa.concept_count - len(lasting)
             self.rows = np.pad(lasting, (0, others), constant_values=-1)
         return repository

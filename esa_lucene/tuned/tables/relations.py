@@ -1,8 +1,10 @@
 """Stores WordNet's words, their senses and the synsets near each sense, for the alignment."""
 
 import re
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -11,19 +13,23 @@ from scipy.sparse import csr_matrix
 from esa_lucene.base.progress import log
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.recipes.recipe import Recipe
-from esa_lucene.resources.wordnet import Synset, WordNet, open_wordnet
-from esa_lucene.tuned.alignment.relations import CATEGORIES, LINKS
+from esa_lucene.resources.wordnet import Synset, all_lemmas, all_synsets, derived
+from esa_lucene.tuned.matchers.wordnet import CATEGORIES, LINKS
 
 _FORM_BYTES = 20
 
 
 def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> None:
     log.info("Adding WordNet's relations.")
-    synsets = (wordnet := open_wordnet()).all_synsets()
-    numbers = {synset.address: number for number, synset in enumerate(synsets)}
+    made = derived("relations", asdict(recipe.tuned_tables)["relations"], _make)
+    shutil.copytree(made, folder, dirs_exist_ok=True)
+
+
+def _make(folder: Path) -> None:
+    synsets = all_synsets()
     uses: dict[str, dict[int, float]] = defaultdict(dict)
     bases: dict[str, tuple[float, str]] = {}
-    for form, lemma, counts in _forms(wordnet, numbers):
+    for form, lemma, counts in _forms():
         uses[form] |= counts
         bases[form] = max(bases.get(form, (0, "")), (sum(counts.values()), lemma))
     words = sorted({"", *uses})
@@ -44,9 +50,7 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
         tallies.append(np.bincount(used[used > 0], minlength=len(words))[lemmas])
     logs = (np.minimum(np.log1p(tally) / 10, 1) for tally in tallies)
     profiles = np.column_stack([matrix @ np.array(belongs, float), *logs])
-    links = [
-        sorted({(kind, numbers[s]) for kind, s in _links(wordnet, synset)}) for synset in synsets
-    ]
+    links = [sorted(set(_links(synsets, number))) for number in range(len(synsets))]
     kinds, targets = np.array([link for row in links for link in row], np.int32).T
     arrays = {
         "forms": np.array([word.encode() for word in words], f"S{_FORM_BYTES}"),
@@ -63,31 +67,32 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
         np.save(folder / f"{name}.npy", array)
 
 
-def _links(wordnet: WordNet, synset: Synset) -> Iterator[tuple[int, str]]:
-    def above(addresses: list[str]) -> list[str]:
-        return [up for one in addresses for up in wordnet[one].related("hypernym", "instance of")]
+def _links(synsets: list[Synset], number: int) -> Iterator[tuple[int, int]]:
+    def above(numbers: list[int]) -> list[int]:
+        return [
+            up for at in numbers for up in synsets[at].related("hypernyms", "instance_hypernyms")
+        ]
 
-    grandparents = above(parents := above([synset.address]))
+    related, grandparents = synsets[number].related, above(parents := above([number]))
     reached = {
-        "sense": [synset.address],
+        "sense": [number],
         "hypernym": parents,
         "ancestor": grandparents + above(grandparents),
-        "derivation": synset.related("derivation", "pertainym", "attribute"),
-        "similar": synset.related("similar", "see also", "verb group"),
-        "antonym": synset.related("antonym"),
-        "holonym": synset.related("part of", "member of", "entailment"),
+        "derivation": related("derivationally_related_forms", "pertainyms", "attributes"),
+        "similar": related("similar_tos", "also_sees", "verb_groups"),
+        "antonym": related("antonyms"),
+        "holonym": related("part_holonyms", "member_holonyms", "entailments"),
     }
     return ((kind, other) for kind, name in enumerate(LINKS) for other in reached[name])
 
 
-def _forms(
-    wordnet: WordNet, numbers: dict[str, int]
-) -> Iterator[tuple[str, str, dict[int, float]]]:
+def _forms() -> Iterator[tuple[str, str, dict[int, float]]]:
     """Each written form of each single word, with the smoothed count of each of its synsets."""
-    nouns = wordnet.words("n")
-    for pos, lemma, senses, regular, irregular in wordnet.lemmas_with_forms():
+    lemmas = all_lemmas()
+    nouns = {lemma.word for lemma in lemmas if lemma.part_of_speech == "n"}
+    for pos, lemma, senses, regular, irregular in lemmas:
         if lemma.isalnum():
-            counts = {numbers[one]: count + 1 / rank for rank, (one, count) in enumerate(senses, 1)}
+            counts = {one: count + 1 / rank for rank, (one, count) in enumerate(senses, 1)}
             # "Bed" is no form of "be", nor "number" of "numb".
             is_doubtful = pos == "a", pos == "a" or bool(irregular)
             true = [f for f in regular if not (f in nouns and is_doubtful[f.endswith("ed")])]

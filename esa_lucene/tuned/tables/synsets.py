@@ -1,9 +1,11 @@
 """Stores WordNet in an index: a Lucene index of synsets, and the lexicon for contexts."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +19,10 @@ from esa_lucene.index.files import Block, IndexFiles
 from esa_lucene.index.layout import CATALOG, table_folder
 from esa_lucene.lucene.writers import Article, Indexer
 from esa_lucene.recipes.recipe import Recipe
-from esa_lucene.resources.wordnet import open_wordnet
+from esa_lucene.recipes.tuned_settings import SynsetTable
+from esa_lucene.resources.wordnet import Synset, all_lemmas, all_synsets, derived
 from esa_lucene.sparse.matrices import count_matrix
-from esa_lucene.sparse.rows import offsets
+from esa_lucene.sparse.rows import ragged
 from esa_lucene.tuned.stored import Keys, is_storable
 
 PARTS = ("lemmas", "glosses", "examples")
@@ -29,37 +32,41 @@ _SENSE_COLUMNS = ("synset", "count", "rank", "inflected")
 
 def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> None:
     log.info("Adding WordNet's synsets.")
-    table, synsets = recipe.tuned_tables.synsets, (wordnet := open_wordnet()).all_synsets()
+    table, synsets = recipe.tuned_tables.synsets, all_synsets()
     assert table
-    numbers = {synset.address: number for number, synset in enumerate(synsets)}
-    near = [[numbers[other.address] for other in wordnet.neighbours(synset)] for synset in synsets]
+    settings = asdict(table), files.analyzer.settings
+    made = derived("synsets", settings, lambda new: _make(new, synsets, table, files.analyzer))
+    shutil.copytree(made, folder, dirs_exist_ok=True)
+    listings = (
+        Listing(own.name, f"WordNet: {own.title}", f"{', '.join(own.lemmas)}: {own.definition}")
+        for own in synsets
+    )
+    columns = loaded(folder / "synsets.npy")
+    columns[0] = add_concepts(files.data / CATALOG, listings)
+    np.save(folder / "synsets.npy", columns)
+
+
+def _make(folder: Path, synsets: list[Synset], table: SynsetTable, analyzer: Analyzer) -> None:
     lemmas = [", ".join(synset.lemmas) for synset in synsets]
     glosses = [synset.definition for synset in synsets]
     examples = ["; ".join(synset.examples) for synset in synsets]
-    names = [synset.name for synset in synsets]
-    listings = (
-        Listing(name, f"WordNet: {wordnet.title(synset)}", f"{words}: {gloss}")
-        for name, synset, words, gloss in zip(names, synsets, lemmas, glosses, strict=True)
-    )
-    ordinals = add_concepts(files.data / CATALOG, listings)
     bodies = [
         " ".join([*[own] * table.lemma_repeats, *[gloss] * table.gloss_repeats, example])
         for own, gloss, example in zip(lemmas, glosses, examples, strict=True)
     ]
-    endings = [" ".join(f"{lemmas[i]} {glosses[i]}" for i in related) for related in near]
-    indexer = Indexer(files.analyzer.java, count_terms=False, largest_k=0)
+    endings = [" ".join(f"{lemmas[i]} {glosses[i]}" for i in own.neighbours) for own in synsets]
+    indexer = Indexer(analyzer.java, count_terms=False, largest_k=0)
     with ThreadPoolExecutor(1) as pool, closing(indexer):
-        articles = list(map(Article, names, bodies, endings))
+        articles = list(map(Article, (synset.name for synset in synsets), bodies, endings))
         writing = pool.submit(indexer.write, folder / "lucene", articles)
-        _store_terms(folder, files.analyzer, [lemmas, glosses, examples])
+        _store_terms(folder, analyzer, [lemmas, glosses, examples])
         # A word's context leaves out the people and places that are one of its kind.
-        named = ({numbers[one] for one in synset.related("instance")} for synset in synsets)
-        near = [sorted(set(related) - own) for related, own in zip(near, named, strict=True)]
+        near = [sorted({*own.neighbours} - {*own.related("instance_hyponyms")}) for own in synsets]
         save_npz(folder / "neighbours.npz", count_matrix(near, len(near)), compressed=False)
-        _store_senses(folder, numbers)
+        _store_senses(folder)
         _, lengths = writing.result()
     zeros = np.zeros(len(synsets), np.int32)
-    np.save(folder / "synsets.npy", np.array([ordinals, zeros, lengths, zeros], np.int32))
+    np.save(folder / "synsets.npy", np.array([zeros, zeros, lengths, zeros], np.int32))
 
 
 def synset_block(files: IndexFiles) -> Block:
@@ -78,12 +85,8 @@ class Senses:
     def of(self, words: Sequence[str]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """Where each word's senses start, and each sense's synset, count, rank and inflection."""
         at = self.forms.numbers(words)
-        sizes = np.where(at < 0, 0, self._starts[at + 1] - self._starts[at])
-        starts = offsets(sizes)
-        senses = self._senses[
-            np.repeat(self._starts[at] - starts[:-1], sizes) + np.arange(starts[-1])
-        ]
-        return starts, dict(zip(_SENSE_COLUMNS, senses.T, strict=True))
+        starts, places = ragged(self._starts, at)
+        return starts, dict(zip(_SENSE_COLUMNS, self._senses[places].T, strict=True))
 
 
 def _store_terms(folder: Path, analyzer: Analyzer, parts: list[list[str]]) -> None:
@@ -94,14 +97,14 @@ def _store_terms(folder: Path, analyzer: Analyzer, parts: list[list[str]]) -> No
     Keys.save(folder / "terms.npy", terms)
 
 
-def _store_senses(folder: Path, numbers: dict[str, int]) -> None:
+def _store_senses(folder: Path) -> None:
     senses: dict[str, dict[int, tuple[int, ...]]] = defaultdict(dict)
-    for _, lemma, meanings, regular, irregular in open_wordnet().lemmas_with_forms():
+    for _, lemma, meanings, regular, irregular in all_lemmas():
         for form in (lemma, *regular, *irregular):
             if is_storable(form) and "_" not in form and "-" not in form:
                 for rank, (synset, count) in enumerate(meanings):
-                    if form == lemma or numbers[synset] not in senses[form]:
-                        senses[form][numbers[synset]] = numbers[synset], count, rank, form != lemma
+                    if form == lemma or synset not in senses[form]:
+                        senses[form][synset] = synset, count, rank, form != lemma
     forms = sorted(senses)
     Keys.save(folder / "forms.npy", forms)
     np.save(folder / "starts.npy", np.cumsum([0, *(len(senses[form]) for form in forms)]))

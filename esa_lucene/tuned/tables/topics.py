@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from esa_lucene.alignment.lexicon import Lexicon
 from esa_lucene.base.progress import log
 from esa_lucene.index.catalog import Listing, add_concepts
 from esa_lucene.index.files import Block, IndexFiles
@@ -16,9 +17,10 @@ from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.recipes.tuned_settings import TopicTable
 from esa_lucene.sparse.matrices import cut, scaled, spherical_k_means, unit_rows
 from esa_lucene.sparse.rows import Rows
-from esa_lucene.tuned.lexicon import CorpusLexicon, Lexicon, open_lexicon
+from esa_lucene.tuned.lexicon import open_lexicon
 from esa_lucene.tuned.stored import Keys, is_storable
 from esa_lucene.tuned.tables.synsets import synset_block
+from esa_lucene.tuned.usage import open_usage
 
 _WORDS_A_NAME, _EXAMPLES, _ABSTRACTS_FOR_SPELLINGS = 3, 5, 200_000
 
@@ -34,11 +36,8 @@ class _Words(NamedTuple):
 def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> None:
     log.info("Finding the articles' topics.")
     table, lexicon = recipe.tuned_tables.topics, open_lexicon(files, recipe.tuned_tables)
-    if isinstance(lexicon, CorpusLexicon):
-        blocks, senses = [files.block(ALL_ARTICLES)], len(lexicon.usage.ordinals)
-    else:
-        blocks = [files.block(ALL_ARTICLES), synset_block(files)]
-        senses = len(blocks[1].ordinals)
+    blocks = [files.block(ALL_ARTICLES), *([synset_block(files)] if recipe.has_wordnet else [])]
+    senses = len((blocks[1] if blocks[1:] else open_usage(files)).ordinals)
     words, block = _words(files, blocks, lexicon, table), files.block(ks[0])
     step = -(-len(block.ordinals) // table.most_articles)
     articles, ordinals = _articles(block, words, step, table), block.ordinals[::step]

@@ -16,7 +16,7 @@ from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.recipes.tuned_settings import UsageTable
 from esa_lucene.sparse.products import merged
 from esa_lucene.sparse.rows import Rows
-from esa_lucene.tuned.alignment.languages import word_lists
+from esa_lucene.text.language import word_lists
 from esa_lucene.tuned.forms import WordForms
 from esa_lucene.tuned.spacing import IN_SYLLABLES, SyllablePairs
 from esa_lucene.tuned.stored import Keys, is_storable

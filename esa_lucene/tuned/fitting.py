@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from esa_lucene.alignment.comparison import PENALTIES, Comparison
 from esa_lucene.recipes.alignment_settings import AlignmentSettings, Network
 from esa_lucene.resources.everyday import everyday_sentences
-from esa_lucene.tuned.alignment.aligner import Aligner
-from esa_lucene.tuned.alignment.comparison import CONFLICTS, ComparedWords
-from esa_lucene.tuned.alignment.network import (
+from esa_lucene.tuned.aligner import Aligner, PreparedTexts
+from esa_lucene.tuned.network import (
     FittedArrays,
     NetworkArrays,
     align,
@@ -39,7 +39,7 @@ class RatedSet(NamedTuple):
 class StepPairs(NamedTuple):
     """Some pairs of a set, compared once for all steps. The two arrays are by slot."""
 
-    comparison: ComparedWords
+    comparison: Comparison
     features: np.ndarray
     is_function: np.ndarray
     ratings: np.ndarray
@@ -68,7 +68,7 @@ def random_settings(
         return Network(inputs | {"bias": [0.3] * units}, rows)
 
     settings = replace(settings, match=network(match, 1, -1.0), weight=network(weight, 2, -0.5))
-    return replace(settings, penalties=dict.fromkeys(CONFLICTS, 0.3))
+    return replace(settings, penalties=dict.fromkeys(PENALTIES, 0.3))
 
 
 def fit(
@@ -84,7 +84,7 @@ def fit(
     """The aligner's settings with their weights fitted to the sets, and rounded to four places.
 
     The loss is the sets' weighted errors, plus `pull` / 2 times the squared distance from the
-    weights at the start. Each step adds uniform noise of the width `noise` to the tokens'
+    weights at the start. Each step adds uniform noise of the width `noise` to the words'
     features, against overfitting. A feature that the settings do not name stays unused.
     """
     settings, random, start = aligner.settings, np.random.default_rng(seed), arrays(aligner.model)
@@ -94,7 +94,7 @@ def fit(
     means, squares = ([np.zeros(array.shape) for array in start] for _ in range(2))
     networks = (settings.match, aligner.match_features), (settings.weight, aligner.weight_features)
     unused = [[name not in net.inputs for name in (*names, "bias")] for net, names in networks]
-    floors = [settings.least_penalty * (name != "order") for name in CONFLICTS]
+    floors = [settings.least_penalty * (name != "order") for name in PENALTIES]
     for step in range(1, steps + 1):
         totals = [pull * (now - first) for now, first in zip(values, start, strict=True)]
         for rated, own in zip(sets, parts, strict=True):
@@ -112,14 +112,15 @@ def fit(
             value -= size * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
         np.maximum(model.penalties, floors, out=model.penalties)
     match, weight = (_rounded(new, *old) for new, old in zip(model[:2], networks, strict=True))
-    penalties = dict(zip(CONFLICTS, model.penalties.round(4).tolist(), strict=True))
+    penalties = dict(zip(PENALTIES, model.penalties.round(4).tolist(), strict=True))
     return replace(settings, match=match, weight=weight, penalties=penalties)
 
 
 def adapted(aligner: Aligner, sets: Sequence[RatedSet]) -> AlignmentSettings:
     """The settings moved a short way towards a user's ratings. Unrelated texts stay near 0."""
     own = [a for rated in sets for a, _ in rated.pairs]
-    texts = everyday_sentences() if aligner.wordnet or len(set(own)) < 2 else own
+    is_english = aligner.lexicon.analyzer.language == "en"
+    texts = everyday_sentences() if is_english or len(set(own)) < 2 else own
     anchor = unrelated_pairs(texts, 500, 0.1)
     return fit(aligner, [*sets, anchor], steps=150, rate=0.01, pull=0.1)
 
@@ -134,11 +135,13 @@ def split(aligner: Aligner, rated: RatedSet, random: np.random.Generator) -> Ite
     ratings = np.array(rated.ratings, float)
     if len(ratings) != len(rated.pairs) or not len(ratings) or not np.isfinite(ratings).all():
         raise ValueError("A rated set needs pairs, and a finite rating for each.")
-    texts = (rated.aligner or aligner).prepare([text for pair in rated.pairs for text in pair])
+    aligner = rated.aligner or aligner
+    tokens = aligner.lexicon.split([text for pair in rated.pairs for text in pair])
+    texts = PreparedTexts(aligner, tokens)
     order = random.permutation(len(ratings))
     for chosen in np.array_split(order, math.ceil(len(order) / _PAIRS_A_STEP)):
         found = texts.align(2 * chosen, 2 * chosen + 1)[0]
-        by_slot = texts.batch.features[found.tokens], texts.batch.is_function[found.tokens]
+        by_slot = texts.features[found.uses], texts.batch.is_function[found.uses]
         yield StepPairs(found, *by_slot, ratings[chosen])
 
 
@@ -153,11 +156,11 @@ def loss_and_gradients(
     scores = covered * kept
     loss, by_score = (_squared_error if absolute else _correlation_error)(scores, part.ratings)
     # An imaginary step in each input gives the exact derivatives of the score.
-    nudges = np.eye(8 + len(CONFLICTS))[:, :, None] * _COMPLEX_STEP * 1j
+    nudges = np.eye(8 + len(PENALTIES))[:, :, None] * _COMPLEX_STEP * 1j
     nudged_masses = masses[..., None, :] + nudges[:8].reshape(2, 2, 2, -1, 1)
     nudged_penalties = model.penalties[:, None, None] + nudges[8:]
     slopes = (
-        coverages(nudged_masses, settings) * kept_by_conflicts(nudged_penalties, found.conflicts)
+        coverages(nudged_masses, settings) * kept_by_conflicts(nudged_penalties, found.penalised)
     ).imag
     slopes *= by_score / _COMPLEX_STEP
     by_mass = slopes[:8].reshape(2, -1)[:, groups].T

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from esa_lucene.alignment.comparison import Comparison
 from esa_lucene.kernels import Float32Matrix, Float32s, Int64Matrix, Int64s, kernel
 from esa_lucene.recipes.alignment_settings import AlignmentSettings, Network
-from esa_lucene.tuned.alignment.comparison import ComparedWords
 
 
 class NetworkArrays(NamedTuple):
@@ -37,7 +37,7 @@ class Alignment(NamedTuple):
 
     coverages: np.ndarray
     kept: np.ndarray  # The part of a score that its conflicts leave
-    best: np.ndarray  # Each slot's best candidate, or -1 if it has a twin or no candidate
+    best: np.ndarray  # Each slot's best candidate, or -1 if it has an equal or no candidate
     matches: np.ndarray  # Each slot's match, from 0 to 1
     groups: np.ndarray  # Each slot's place in `masses[0].ravel()`
     masses: np.ndarray  # Matched and left over; by content and function words; by sides; by pairs
@@ -46,7 +46,7 @@ class Alignment(NamedTuple):
 def word_weights(
     model: FittedArrays, settings: AlignmentSettings, features: np.ndarray, is_function: np.ndarray
 ) -> np.ndarray:
-    """Tokens by their weights when matched and when left over.
+    """Uses by their weights when matched and when left over.
 
     The bounds keep one word from deciding a score in a text unlike those fitted on.
     """
@@ -59,22 +59,22 @@ def word_weights(
 def align(
     model: FittedArrays,
     settings: AlignmentSettings,
-    comparison: ComparedWords,
+    comparison: Comparison,
     weights: np.ndarray,
     is_function: np.ndarray,
 ) -> Alignment:
     """Gives each slot its best match, and each pair its score. `weights` are the slots'."""
     logits = run(*model.match, comparison.features)[1].ravel()
-    best = _best_candidates(logits, comparison.candidates, comparison.twins)
-    matches = (comparison.twins >= 0).astype(float)
+    best = _best_candidates(logits, comparison.candidates, comparison.equals)
+    matches = (comparison.equals >= 0).astype(float)
     above = _sigmoid(logits[best[best >= 0]]) - settings.least_match
     matches[best >= 0] = np.maximum(above, 0) / (1 - settings.least_match)
-    pairs, sides = len(comparison.conflicts), comparison.sides
+    pairs, sides = len(comparison.penalised), comparison.sides
     groups = (2 * is_function + (sides & 1)) * pairs + (sides >> 1)
     parts = weights[:, 0] * matches, weights[:, 1] * (1 - matches)
     masses = np.array([np.bincount(groups, part, 4 * pairs) for part in parts])
     masses = masses.reshape(2, 2, 2, pairs)
-    kept = kept_by_conflicts(model.penalties, comparison.conflicts)
+    kept = kept_by_conflicts(model.penalties, comparison.penalised)
     return Alignment(coverages(masses, settings), kept, best, matches, groups, masses)
 
 
@@ -137,11 +137,11 @@ def run(
 
 
 @kernel
-def _best_candidates(logits: Float32s, candidates: Int64Matrix, twins: Int64s) -> np.ndarray:
-    best = np.empty(len(twins), np.int64)
+def _best_candidates(logits: Float32s, candidates: Int64Matrix, equals: Int64s) -> np.ndarray:
+    best = np.empty(len(equals), np.int64)
     best[:] = -1
     for row in range(len(candidates)):
         for slot in (candidates[row, 0], candidates[row, 1]):
-            if twins[slot] < 0 and (best[slot] < 0 or logits[row] > logits[best[slot]]):
+            if equals[slot] < 0 and (best[slot] < 0 or logits[row] > logits[best[slot]]):
                 best[slot] = row
     return best

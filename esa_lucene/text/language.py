@@ -1,0 +1,227 @@
+"""A language's word lists, from `languages.toml`, and how they read tokens as words."""
+
+import hashlib
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from esa_lucene.base.texts import is_word
+from esa_lucene.text.numbers import plain_digits
+from esa_lucene.text.tokens import (
+    ADJACENT,
+    JOINED,
+    NEW_TEXT,
+    NUMBER,
+    SYMBOL,
+    Tokens,
+    places_in,
+    text_keys,
+)
+
+NEGATION, CONJUNCTION, FUNCTION, SYMBOLS = "negation", "conjunction", "function", "symbol"
+"""The classes that every language has. Function words are those that no list has a class for."""
+LONGEST_WORD = 48
+_AMOUNT = re.compile(r"([-–−+]?)([$€£¥₹]?)([-–−]?)(\d[\d.,:/ ]*(?<! )|\w+)(.*)")
+_BETWEEN_PARTS = re.compile(r"\s+|(?<=\d)[-–](?=\d)")
+_SIGNS, _CURRENCIES, _BLANK = "-–−+", "$€£¥₹", ord(" ")
+_DIGITS_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
+
+
+@dataclass(frozen=True)
+class Language:
+    """Word lists, in lower case. Any of them may be empty. `languages.toml` describes them."""
+
+    function_words: dict[str, str] = field(default_factory=dict)
+    """Each word's class."""
+    content_words: frozenset[str] = frozenset()
+    coordinators: frozenset[str] = frozenset()
+    opposites: tuple[tuple[list[str], ...], ...] = ()
+    forms: dict[str, str] = field(default_factory=dict)
+    """For each form of a pronoun, the first."""
+    units: dict[str, int] = field(default_factory=dict)
+    """The names of one unit have one number, from 1."""
+    numerals: dict[str, Decimal] = field(default_factory=dict)
+    scales: dict[str, Decimal] = field(default_factory=dict)
+    replacements: dict[str, str] = field(default_factory=dict)
+    clitics: dict[str, str] = field(default_factory=dict)
+    negating_prefixes: tuple[str, ...] = ()
+    ordinal_endings: tuple[str, ...] = ()
+    compound_links: tuple[str, ...] = ()
+    decimal_mark: str = ","
+    negations_agree: bool = True
+    negation_follows: bool = False
+    capitalises_nouns: bool = False
+    drops_suffixes: bool = False
+
+    def with_few_classes(self) -> Self:
+        """With only the classes of function words that every language has."""
+        usual = NEGATION, CONJUNCTION
+        classes = {
+            w: name if name in usual else FUNCTION for w, name in self.function_words.items()
+        }
+        return replace(self, function_words=classes)
+
+    @cached_property
+    def classes(self) -> dict[str, int]:
+        """A number for each class of function words: -1 for negations, and else above 0."""
+        names = enumerate(sorted({*self.function_words.values(), FUNCTION, SYMBOLS}), 1)
+        return {name: -1 if name == NEGATION else number for number, name in names}
+
+    @property
+    def unseen(self) -> list[str]:
+        """The kinds of difference that cannot be found for want of a list."""
+        lists = {"negation": NEGATION in self.classes, "opposite": self.opposites}
+        return [kind for kind, listed in lists.items() if not listed]
+
+    def class_of(self, word: str) -> str:
+        """A function word's or a symbol's class, or "" for a content word."""
+        is_symbol = not word[-1:].isalnum() and not word[:1].isalnum()
+        return SYMBOLS if is_symbol else self.function_words.get(word, "")
+
+    def continues(self, tokens: Tokens) -> np.ndarray:
+        """Whether each token is read together with the one before, as those of "isn't", "U.S.",
+        "X-300", "-$5", "1/2", "twenty-five", "2 million" and "no longer" are."""
+        before, is_plain = np.arange(len(tokens)) - 1, (tokens.links == _BLANK) | (tokens.links < 0)
+
+        def linked_by(characters: str) -> np.ndarray:
+            return np.logical_or.reduce([tokens.links == ord(own) for own in characters])
+
+        def among(name: str, keys: np.ndarray = tokens.hashes) -> np.ndarray:
+            return places_in(self._keys[name], keys) >= 0
+
+        is_idiom = among("idioms", tokens.extended(tokens.hashes[before], before + 1))
+        if is_plain.all() and not is_idiom.any() and not among("numerals").any():
+            return ~is_plain
+        sizes, is_number = tokens.ends - tokens.starts, tokens.cases == NUMBER
+        is_word, is_amount = tokens.cases < NUMBER, is_number | among("numerals")
+        is_letter, is_digit = is_word & (sizes == 1), is_number & (sizes == 1)
+        is_prefix = among("currencies") | among("signs") & (tokens.links != ADJACENT)
+        joins = (
+            linked_by("'’") & is_word & (tokens.cases[before] != SYMBOL),
+            linked_by(".") & is_letter & is_letter[before],
+            linked_by("-") & is_number & (is_word & (sizes <= 2))[before],
+            linked_by("-–") & is_number & is_number[before],
+            linked_by("/") & is_digit & is_digit[before],
+            linked_by("\xa0\u202f") & is_number & (sizes >= 3) & is_number[before],
+            (tokens.links == ADJACENT) & is_prefix[before] & (is_number | among("currencies")),
+            linked_by("- ") & among("digits") & among("tens")[before],
+            (tokens.gaps == JOINED) & among("multipliers") & is_amount[before],
+            is_idiom & ~is_idiom[before],
+        )
+        return np.logical_or.reduce(joins) & (tokens.gaps != NEW_TEXT)
+
+    def read(self, written: str) -> list[str]:
+        """The words that some tokens stand for: "is" and "not" for "Isn't", and "2" for "two"."""
+        written = written if written.isascii() else unicodedata.normalize("NFKC", written)
+        word = written.lower().replace("’", "'").replace("\xad", "")
+        if len(word) > LONGEST_WORD:  # Its digest keeps it apart from others that start alike.
+            digest = hashlib.sha256(word.encode(errors="replace")).hexdigest()[:12]
+            return [word[: LONGEST_WORD - 12] + digest.translate(_DIGITS_AS_LETTERS)]
+        idiom = word if word.isalpha() else " ".join(word.replace("-", " ").split())
+        if (replaced := self.replacements.get(written) or self.replacements.get(idiom)) is not None:
+            return replaced.split()
+        if is_word(word) and word not in self.numerals:
+            return [word]
+        if "'" in word:
+            ending = next(filter(word.endswith, self.clitics), "")
+            parts = word.removesuffix(ending).split("'")[: 1 if self.drops_suffixes else None]
+            read = [own for part in parts if part for own in self.read(part)]
+            return read + self.clitics.get(ending, "").split()
+        if amount := self._amount(written):
+            return amount
+        if len(parts := _BETWEEN_PARTS.split(word)) > 1:
+            return [own for part in parts for own in self.read(part)]
+        return [word.replace("-", "").replace(".", "") if word[:1].isalpha() else word or written]
+
+    def _amount(self, written: str) -> list[str]:
+        """A number in one standard form, and then its unit. Empty if it is no number."""
+        if not (found := _AMOUNT.fullmatch(written)):
+            return []
+        sign, currency, inner_sign, head, rest = found.groups()
+        unit, *others = re.split(r"[-\s]+", rest.lower())
+        if (value := self._value(head.lower())) is None or not (is_word(unit) or not unit):
+            return []
+        for numeral in map(self.numerals.get, others):
+            if numeral is None:
+                return []
+            value = value * numeral if numeral >= 100 else value + numeral
+        # "m" is a unit too, so only a currency makes it a million here.
+        if unit in self.scales and (currency or unit not in self.units):
+            value, unit = value * self.scales[unit], ""
+        elif unit and not rest.islower() and unit not in self.units:  # A code, such as "3D".
+            return []
+        is_negative = value and (sign + inner_sign).strip("+")
+        words = f"{'-' * bool(is_negative)}{value.normalize():f}", unit, currency
+        return [word for word in words if word and word not in self.ordinal_endings]
+
+    def _value(self, number: str) -> Decimal | None:
+        top, _, bottom = number.partition("/")
+        if top.isdecimal() and bottom.isdecimal() and int(top) < int(bottom):
+            return Decimal(top) / Decimal(bottom)
+        digits = plain_digits(number, self.decimal_mark) if len(number) <= 20 else None
+        return Decimal(digits) if digits and "e" not in digits else self.numerals.get(number)
+
+    @cached_property
+    def _keys(self) -> dict[str, np.ndarray]:
+        def numerals(least: int, end: float) -> list[str]:
+            return [word for word, value in self.numerals.items() if least <= value < end]
+
+        lists = {
+            "signs": [f"{sign}1" for sign in _SIGNS],
+            "currencies": list(_CURRENCIES),
+            "numerals": list(self.numerals),
+            "digits": numerals(1, 10),
+            "tens": numerals(20, 100),
+            "multipliers": numerals(100, float("inf")),
+        }
+        keys = {name: Tokens(words) for name, words in lists.items()}
+        firsts = {name: np.unique(own.hashes[own.edges[:-1]]) for name, own in keys.items()}
+        idioms = [idiom for idiom in self.replacements if " " in idiom]
+        return firsts | {"idioms": np.unique(text_keys(idioms, for_names=False))}
+
+
+@cache
+def word_lists(code: str) -> Language:
+    """Those of a language. One that the file does not have still knows symbols and their units."""
+    file = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
+    lists: dict[str, Any] = file.get(code, {})
+
+    def words(name: str) -> list[str]:
+        return f"{file['all'].get(name, '')} {lists.get(name, '')}".split()
+
+    def values(name: str) -> dict[str, Decimal]:
+        pairs = (entry.split("=") for entry in words(name))
+        return {word: Decimal(value) for forms, value in pairs for word in forms.split(",")}
+
+    units: dict[str, int] = {}
+    for number, names in enumerate((entry.split(",") for entry in words("units")), 1):
+        units |= dict.fromkeys(names, units.get(names[0], number))
+    classes = {name: lists.get(name, "") for name in (FUNCTION, CONJUNCTION, NEGATION)}
+    classes |= lists.get("classes", {})
+    switches = "negations_agree", "negation_follows", "capitalises_nouns", "drops_suffixes"
+    return Language(
+        function_words={word: name for name, own in classes.items() for word in own.split()},
+        content_words=frozenset(words("content")),
+        coordinators=frozenset(words("coordinators")),
+        opposites=tuple(
+            tuple(s.split(",") for s in pair.split("/")) for pair in words("opposites")
+        ),
+        forms={form: own.split(",")[0] for own in words("forms") for form in own.split(",")},
+        units=units,
+        numerals=values("numerals"),
+        scales=values("scales"),
+        replacements=file["all"]["replacements"] | lists.get("replacements", {}),
+        clitics=lists.get("clitics", {}),
+        negating_prefixes=tuple(words("negating_prefixes")),
+        ordinal_endings=tuple(words("ordinal_endings")),
+        compound_links=("", *words("compound_links")) if "compound_links" in lists else (),
+        decimal_mark="." if code in file["all"]["decimal_point"].split() else ",",
+        **{name: lists[name] for name in switches if name in lists},
+    )

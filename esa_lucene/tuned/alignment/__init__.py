@@ -1,1 +1,0 @@
-"""A fitted alignment of the words of two short texts, which also finds what differs."""

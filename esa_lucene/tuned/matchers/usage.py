@@ -1,0 +1,54 @@
+"""Matches words that the corpus uses among the same other words."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from esa_lucene.alignment.matcher import (
+    SAME_WORD,
+    Matcher,
+    Reason,
+    distinct_pairs,
+    verdicts,
+)
+from esa_lucene.alignment.words import WordBatch, numbered
+from esa_lucene.sparse.cosines import pair_cosines
+from esa_lucene.sparse.rows import Rows
+from esa_lucene.tuned.layers import Layers
+from esa_lucene.tuned.usage import open_usage
+
+
+def open_matcher(layers: Layers) -> Matcher | None:
+    return UsageMatcher(layers) if layers.tables.usage else None
+
+
+class UsageMatcher:
+    word_features: tuple[str, ...] = ("burstiness",)
+    pair_features: tuple[str, ...] = ("same lemma", "usage")
+
+    def __init__(self, layers: Layers) -> None:
+        self.usage, self.settings = open_usage(layers.files), layers.scoring.alignment
+
+    def read(self, batch: WordBatch) -> "_Evidence":
+        return _Evidence(self, batch)
+
+
+class _Evidence:
+    def __init__(self, matcher: UsageMatcher, batch: WordBatch) -> None:
+        self._batch, self._settings, words = batch, matcher.settings, batch.spellings
+        families = batch.lexicon.families(words)
+        self.of_words = (matcher.usage.burstiness(families) * (batch.words.classes == 0))[:, None]
+        self._terms = np.array(numbered(batch.lexicon.stems(words))[1], int)
+        self._vectors = Rows.from_dense(matcher.usage.vectors(words, families))
+
+    def of_pairs(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        left, right, numbers = distinct_pairs(self._batch, a, b)
+        is_one_term = self._terms[left] == self._terms[right]
+        likeness = np.sqrt(pair_cosines(self._vectors, left, right))
+        found = verdicts(likeness > 0, likeness > self._settings.least_likeness, is_one_term)
+        return np.array([is_one_term, likeness], np.float32).T[numbers], found[numbers]
+
+    def reason(self, a: int, b: int, effects: Mapping[str, float]) -> Reason:
+        left, right = self._terms[self._batch.uses.words[[a, b]]]
+        usual = Reason("the corpus uses them among the same words", effects["usage"])
+        return SAME_WORD if left == right else usual

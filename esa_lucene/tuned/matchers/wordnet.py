@@ -1,0 +1,205 @@
+"""Matches words by the relations between their senses in WordNet, and by its definitions."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from esa_lucene.alignment.matcher import (
+    SAME_WORD,
+    Matcher,
+    Reason,
+    distinct_pairs,
+    verdicts,
+)
+from esa_lucene.alignment.words import WordBatch
+from esa_lucene.base.arrays import mapped_folder
+from esa_lucene.base.memo import Memo
+from esa_lucene.base.threads import in_parallel, spans
+from esa_lucene.index.layout import table_folder
+from esa_lucene.kernels import Float32s, Int32s, Int64Matrix, Int64s, kernel
+from esa_lucene.sparse.cosines import pair_cosines
+from esa_lucene.sparse.rows import Rows, ragged
+from esa_lucene.tuned.layers import Layers
+
+LINKS = ("sense", "hypernym", "ancestor", "derivation", "similar", "antonym", "holonym")
+# Two words are related where a link of each reaches the same synset. The closest come first.
+_MEETINGS = {
+    "synonym": "sense/sense",
+    "antonym": "sense/antonym",
+    **{link: f"sense/{link}" for link in LINKS if link not in ("sense", "antonym")},
+    "sibling": "hypernym/hypernym",
+    "cousin": "hypernym/ancestor ancestor/ancestor",
+    "shared relative": "derivation/derivation similar/similar derivation/similar",
+    "indirect antonym": "similar/antonym derivation/antonym",
+}
+RELATIONS = tuple(_MEETINGS)
+CATEGORIES = (
+    "noun", "verb", "adj", "adv", "noun.person", "noun.animal", "noun.artifact", "noun.location",
+    "noun.time", "noun.food", "noun.group", "noun.quantity", "noun.communication", "noun.act",
+    "verb.communication", "verb.stative", "verb.motion", "verb.contact", "verb.cognition",
+)  # fmt: skip
+PROFILE = (*CATEGORIES, "tagged count", "senses", "in definitions", "in examples")
+
+
+_NOTES = {
+    "synonym": "both can mean",
+    "derivation": "words of one family",
+    "shared relative": "closely related",
+    "similar": "close in meaning",
+    "holonym": "one is a part of the other",
+    **dict.fromkeys(("hypernym", "ancestor"), "one is a kind of the other"),
+    **dict.fromkeys(("sibling", "cousin"), "things of one kind"),
+    **dict.fromkeys(("antonym", "indirect antonym"), "opposites, which share their subject"),
+}
+_LEAST_EFFECT, _FAINT = 0.2, 0.03
+_WORDS_REMEMBERED, _WORDS_A_JOB, _FEWEST_WORDS_A_JOB = 20_000, 1000, 200
+_BUCKETS = 1024
+
+
+def _relation_table() -> np.ndarray:
+    table = np.full((len(LINKS), len(LINKS)), -1)
+    for relation, meetings in enumerate(_MEETINGS.values()):
+        for a, b in (map(LINKS.index, meeting.split("/")) for meeting in meetings.split()):
+            table[a, b] = table[b, a] = relation
+    return table
+
+
+_RELATION_OF_LINKS = _relation_table()
+"""By the kinds of two links: their relation, or -1."""
+
+
+class _Links(NamedTuple):
+    """For each word, from `starts`: the synsets that its senses reach."""
+
+    starts: Int64s
+    senses: Int32s
+    targets: Int32s
+    kinds: Int32s
+    weights: Float32s
+
+
+def open_matcher(layers: Layers) -> Matcher | None:
+    return WordNetMatcher(layers) if layers.tables.relations else None
+
+
+class WordNetMatcher:
+    """Reads the table `relations`. An entry is a word as written, and 0 is the empty one."""
+
+    word_features: tuple[str, ...] = PROFILE
+    pair_features: tuple[str, ...] = ("same lemma", "same category", *RELATIONS, "synsets")
+
+    def __init__(self, layers: Layers) -> None:
+        self.layers, self.settings = layers, layers.scoring.alignment
+        folder = table_folder(layers.files.data, "relations")
+        self.table = layers.files.shared(folder, lambda: mapped_folder(folder))
+        self._known_vectors = Memo(self._new_vectors, _WORDS_REMEMBERED)
+
+    def read(self, batch: WordBatch) -> "_Evidence":
+        return _Evidence(self, batch)
+
+    def entries(self, words: list[str]) -> np.ndarray:
+        forms = self.table["forms"]
+        # A longer word is cut to a length that no stored form has.
+        wanted = np.array([word.encode(errors="replace") for word in words], forms.dtype)
+        places = np.minimum(forms.searchsorted(wanted), len(forms) - 1)
+        return np.where(forms[places] == wanted, places, 0)
+
+    def links(self, entries: np.ndarray) -> _Links:
+        """A link weighs its sense's share of the entry's uses, to a power."""
+        table = self.table
+        sense_starts, rows = ragged(table["sense-starts"], entries, self.settings.senses)
+        weights = table["shares"][rows].astype(np.float32) ** self.settings.sense_power
+        starts, places = ragged(table["link-starts"], senses := table["senses"][rows])
+        senses, weights = (np.repeat(values, np.diff(starts)) for values in (senses, weights))
+        targets, kinds = table["targets"][places], table["kinds"][places].astype(np.int32)
+        return _Links(starts[sense_starts], senses, targets, kinds, weights)
+
+    def vectors(self, words: list[str]) -> Rows:
+        """Each word's heaviest synsets."""
+        columns, weights = zip(Rows.empty(1).row(0), *self._known_vectors(words), strict=True)
+        starts = np.cumsum(list(map(len, columns)))
+        return Rows.of(starts, np.concatenate(columns), np.concatenate(weights))
+
+    def _new_vectors(self, words: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:
+        jobs = [words[a:b] for a, b in spans(len(words), _WORDS_A_JOB, _FEWEST_WORDS_A_JOB)]
+        parts = in_parallel(lambda some: self.layers.synsets(some, self.settings.synsets), jobs)
+        return [rows.row(at) for rows in parts for at in range(rows.height)]
+
+
+class _Evidence:
+    def __init__(self, matcher: WordNetMatcher, batch: WordBatch) -> None:
+        self._matcher, self._batch = matcher, batch
+        words = batch.content_words  # WordNet has "he" as helium.
+        entries = matcher.entries(words)
+        self.of_words = matcher.table["profiles"][entries] / np.float32(255)
+        self._lemmas, self._links = matcher.table["lemmas"][entries], matcher.links(entries)
+        self._vectors = matcher.vectors(words)
+
+    def of_pairs(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        left, right, numbers = distinct_pairs(self._batch, a, b)
+        settings, categories = self._matcher.settings, self.of_words[:, : len(CATEGORIES)]
+        is_one_lemma = (self._lemmas[left] == self._lemmas[right]) & (self._lemmas[left] > 0)
+        same_category = np.einsum("ij,ij->i", categories[left], categories[right])
+        strengths = _relations(self._links, _RELATION_OF_LINKS, left, right)
+        likeness = np.sqrt(pair_cosines(self._vectors, left, right))
+        synonym, antonym, hypernym = strengths[:3]
+        found = verdicts(
+            are_linked=(likeness > _FAINT) | strengths.any(axis=0),
+            are_similar=(likeness > settings.least_likeness) | (hypernym > settings.least_synonym),
+            are_synonyms=is_one_lemma | (synonym > settings.least_synonym),
+            are_opposed=antonym > np.maximum(synonym, settings.least_antonym),
+        )
+        features = np.vstack([is_one_lemma, same_category, strengths, likeness], dtype=np.float32)
+        return features.T.copy()[numbers], found[numbers]
+
+    def reason(self, a: int, b: int, effects: Mapping[str, float]) -> Reason:
+        left, right = self._batch.uses.words[[a, b]]
+        if self._lemmas[left] == self._lemmas[right] > 0:
+            return SAME_WORD
+        # Of the relations that did much, the closest reads best.
+        strongest = max(effects[name] for name in RELATIONS)
+        if strongest < _LEAST_EFFECT:
+            return Reason("their definitions are about the same things", effects["synsets"])
+        name = next(n for n in RELATIONS if effects[n] >= max(_LEAST_EFFECT, strongest / 3))
+        senses = (
+            self._senses(left, right, RELATIONS.index(name)) + self._matcher.layers.first_synset
+        )
+        effect = strongest + max(effects["synsets"], 0)
+        return Reason(_NOTES[name], effect, tuple(dict.fromkeys(senses.tolist())))
+
+    def _senses(self, left: int, right: int, relation: int) -> np.ndarray:
+        """The synsets of two words that have this relation most strongly."""
+        links = self._links
+        a, b = (np.arange(*links.starts[word : word + 2]) for word in (left, right))
+        in_a, in_b = np.nonzero(links.targets[a, None] == links.targets[b])
+        met = np.array([a[in_a], b[in_b]])
+        met = met[:, _RELATION_OF_LINKS[tuple(links.kinds[met])] == relation]
+        return links.senses[met[:, links.weights[met].prod(axis=0).argmax()]]
+
+
+@kernel
+def _relations(links: _Links, relations: Int64Matrix, left: Int64s, right: Int64s) -> np.ndarray:
+    """Relations by pairs of words: the strongest meeting of their links."""
+    starts, _, targets, kinds, weights = links
+    strengths = np.zeros((relations.max() + 1, len(left)), np.float32)
+    # The left word's links in a chained hash table, which those of the right word probe.
+    heads, chain = np.full(_BUCKETS, -1), np.empty(len(targets), np.int32)
+    for pair in range(len(left)):
+        ours = range(starts[left[pair]], starts[left[pair] + 1])
+        if pair == 0 or left[pair - 1] != left[pair]:
+            for link in ours:
+                chain[link] = heads[targets[link] & (_BUCKETS - 1)]
+                heads[targets[link] & (_BUCKETS - 1)] = link
+        for link in range(starts[right[pair]], starts[right[pair] + 1]):
+            other = heads[targets[link] & (_BUCKETS - 1)]
+            while other >= 0:
+                relation = relations[kinds[other], kinds[link]]
+                if targets[other] == targets[link] and relation >= 0:
+                    strength = weights[other] * weights[link]
+                    strengths[relation, pair] = max(strengths[relation, pair], strength)
+                other = chain[other]
+        if pair == len(left) - 1 or left[pair + 1] != left[pair]:
+            for link in ours:
+                heads[targets[link] & (_BUCKETS - 1)] = -1
+    return strengths
