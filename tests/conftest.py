@@ -21,6 +21,7 @@ from esa_lucene.resources import wordnet
 from esa_lucene.scoring.language import notices
 
 gc.set_threshold(200_000)  # As the commands do, which shortens the builds.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each command would compile the source anew.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 

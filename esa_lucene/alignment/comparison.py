@@ -406,9 +406,10 @@ def _phrase_swapped_with(pair: _Pair, first: int, end: int) -> tuple[int, int]:
     if end < before < last and _phrase_end(pair, last, -1) == before + 1:
         return (before + 1, last) if theirs[end + 1] <= theirs[before] else (-1, -1)
     # Words that a text has used before have no slot, as "to" in "I want to fly from Rome to Oslo".
+    # The parts of "3-1" have one place.
     between = pair.places[end + 1] - pair.places[end]
     if before > end and _phrase_end(pair, before, -1) == end + 1:  # noqa: SIM102
-        if 1 < between == pair.places[theirs[first]] - pair.places[theirs[before]]:
+        if 1 != between == pair.places[theirs[first]] - pair.places[theirs[before]]:
             return end + 1, before
     return -1, -1
 
@@ -429,8 +430,9 @@ def _find_swaps(pair: _Pair) -> bool:
         # The items of a list have no roles, and nor have those of "in Paris in May".
         is_list = listed[end + 1] and listed[later]
         is_list |= listed[theirs[last] + 1] and listed[theirs[first]]
-        is_list |= later == end + 1 and follows[first] == follows[later]
-        has_moved = later == end + 1 and follows[later] != follows[theirs[first]]
+        is_bridged = later == end + 1 and pair.places[later] > pair.places[end]
+        is_list |= is_bridged and follows[first] == follows[later]
+        has_moved = is_bridged and follows[later] != follows[theirs[first]]
         if not (is_list or has_moved):
             found = True
             for slot, other in ((first, last), (theirs[later], theirs[end])):

@@ -26,6 +26,8 @@ _TITLES = {
 _LONE_SYLLABLE = re.compile(rf"{GAP}[\u3400-\u9fff\uac00-\ud7a3](?!\w)")
 _WORDS_OF_A_PASSAGE, _PASSAGE_SHOWN, _MOST_LINES, _MOST_WORDS = 8, 120, 20, 20
 _PAIRS_A_STEP = 200
+# These function words are no evidence of likeness, but another one is a difference.
+_TELLING_CLASSES = "day", "modal", "symbol"
 # How much a word without a partner must weigh, beside its text's usual word, to be shown.
 _WEIGHTY = 0.75
 
@@ -125,8 +127,8 @@ class ComparedPair:
         has_form = (self._partners >= 0) & (keys == keys[self._partners])
         is_free = (self._equals < 0) & ~has_form
         is_shown = is_free & (own_class != classes.get("article"))
-        if is_matched is not None:  # Another day or symbol is no evidence, but it is a difference.
-            is_marked = (own_class == classes.get("day")) | (words.symbols[self._words] > 0)
+        if is_matched is not None:
+            is_marked = np.isin(own_class, [classes.get(name, 0) for name in _TELLING_CLASSES])
             is_free &= ~is_matched | (own_class != 0)
             is_shown = is_free & ((own_class == 0) | is_marked)
         found = []

@@ -1,17 +1,20 @@
 """What an index knows of single words, from its analyzer and its language's word lists."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from esa_lucene.base.memo import Memo
-from esa_lucene.base.texts import is_word, without_markup
-from esa_lucene.index.analysis import Analyzer
+from esa_lucene.base.texts import GAP, is_word, without_markup
+from esa_lucene.index.analysis import WRITTEN_WITHOUT_SPACES, Analyzer
 from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.text.language import word_lists
 from esa_lucene.text.tokens import Tokens
+
+_BESIDE_A_SYLLABLE = re.compile("(?=[\u3041-\u9fff])|(?<=[\u3041-\u9fff])")
 
 
 class Lexicon:
@@ -36,8 +39,11 @@ class Lexicon:
         return Tokens(self.spaced(list(map(without_markup, texts))))
 
     def spaced(self, texts: Sequence[str]) -> Sequence[str]:
-        """The texts with a `GAP` between words that no space parts."""
-        return texts
+        """The texts with a `GAP` between words that no space parts. With no corpus to tell those,
+        each character is one."""
+        if self.analyzer.language not in WRITTEN_WITHOUT_SPACES:
+            return texts
+        return [_BESIDE_A_SYLLABLE.sub(GAP, text) for text in texts]
 
     def word_counts(self, texts: Sequence[str]) -> tuple[list[str], Rows]:
         """The distinct words that give some texts' terms, sorted, and how often each has each."""
@@ -69,7 +75,10 @@ class Lexicon:
         """What the forms of a word share: a content word's family, or a pronoun's first case."""
         described = zip(words, self.classes(words), self.families(words), strict=True)
         forms = self.language.forms
-        return [f" {forms.get(word, word)}" if name else family for word, name, family in described]
+        return [
+            family if not name and word[-1:].isalnum() else f" {forms.get(word, word)}"
+            for word, name, family in described
+        ]
 
     @cached_property
     def opposite_bits(self) -> dict[str, list[int]]:

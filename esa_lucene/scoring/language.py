@@ -21,9 +21,10 @@ notices = logging.getLogger("esa_lucene.language")
 """At the level INFO, which the commands set, it names the first few such texts."""
 _MODELS = Store("model of languages", "esa-languages.json")
 _SHORTEST_PIECE, _LONGEST_PIECE, _MOST_PIECES = 80, 250, 8
-_FEWEST_WORDS, _SURE, _FOREIGN_SHARE = 3, 0.5, 0.75
-# The index's language must be this much less likely than another; in a word or two, far less.
-_ODDS, _ODDS_WHEN_SHORT = 0.01, 0.0001
+_FEWEST_WORDS, _SURE, _FOREIGN_SHARE = 3, 0.5, 0.85
+# The index's language must be this much less likely than another; far less in a word or two, and
+# against a language that has no analyzer, as English names are often taken for one.
+_ODDS, _ODDS_IN_DOUBT = 0.05, 0.0001
 _MOST_NOTICES, _CHECKED_A_BATCH = 3, 100
 _NOT_LATIN = re.compile(r"[^\W\d\0-\u036f\u1e00-\u1eff]")
 # The identifier tells these apart where an analyzer does not.
@@ -83,7 +84,8 @@ class LanguageCheck:
             (self._language, *_VARIETIES.get(self._language, ())),
         )
         own = max((likelihood for code, likelihood in ranked if code in codes), default=1)
-        return own < (_ODDS_WHEN_SHORT if is_short else _ODDS) * ranked[0][1]
+        best, likelihood = ranked[0]
+        return own < (_ODDS if language_name(best) and not is_short else _ODDS_IN_DOUBT) * likelihood
 
 
 @cache

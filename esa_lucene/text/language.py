@@ -28,9 +28,9 @@ from esa_lucene.text.tokens import (
 NEGATION, CONJUNCTION, FUNCTION, SYMBOLS = "negation", "conjunction", "function", "symbol"
 """The classes that every language has. Function words are those that no list has a class for."""
 LONGEST_WORD = 48
-_AMOUNT = re.compile(r"([-–−+]?)([$€£¥₹]?)([-–−]?)(\d[\d.,:/ ]*(?<! )|\w+)(.*)")
-_BETWEEN_PARTS = re.compile(r"\s+|(?<=\d)[-–](?=\d)")
-_SIGNS, _CURRENCIES, _BLANK = "-–−+", "$€£¥₹", ord(" ")
+_AMOUNT = re.compile(r"([-–−+]?)([$€£¥₹]?)([-–−]?)(\.?\d[\d.,:/ ]*(?<! )|\w+)(.*)")
+_BETWEEN_PARTS = re.compile(r"\s+|(?<=\d)[-–/](?=\d)")
+_SIGNS, _CURRENCIES, _BLANK = "-–−+.", "$€£¥₹", ord(" ")
 _DIGITS_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 
 
@@ -101,14 +101,13 @@ class Language:
             return ~is_plain
         sizes, is_number = tokens.ends - tokens.starts, tokens.cases == NUMBER
         is_word, is_amount = tokens.cases < NUMBER, is_number | among("numerals")
-        is_letter, is_digit = is_word & (sizes == 1), is_number & (sizes == 1)
+        is_letter = is_word & (sizes == 1)
         is_prefix = among("currencies") | among("signs") & (tokens.links != ADJACENT)
         joins = (
             linked_by("'’") & is_word & (tokens.cases[before] != SYMBOL),
             linked_by(".") & is_letter & is_letter[before],
             linked_by("-") & is_number & (is_word & (sizes <= 2))[before],
-            linked_by("-–") & is_number & is_number[before],
-            linked_by("/") & is_digit & is_digit[before],
+            linked_by("-–/") & is_number & is_number[before],
             linked_by("\xa0\u202f") & is_number & (sizes >= 3) & is_number[before],
             (tokens.links == ADJACENT) & is_prefix[before] & (is_number | among("currencies")),
             linked_by("- ") & among("digits") & among("tens")[before],
@@ -146,7 +145,9 @@ class Language:
             return []
         sign, currency, inner_sign, head, rest = found.groups()
         unit, *others = re.split(r"[-\s]+", rest.lower())
-        if (value := self._value(head.lower())) is None or not (is_word(unit) or not unit):
+        if (value := self._value(head.lower())) is None or not (
+            is_word(unit.lstrip("°")) or not unit
+        ):
             return []
         for numeral in map(self.numerals.get, others):
             if numeral is None:
@@ -163,7 +164,7 @@ class Language:
 
     def _value(self, number: str) -> Decimal | None:
         top, _, bottom = number.partition("/")
-        if top.isdecimal() and bottom.isdecimal() and int(top) < int(bottom):
+        if len(top) == len(bottom) == 1 and "0" < top < bottom <= "9":
             return Decimal(top) / Decimal(bottom)
         digits = plain_digits(number, self.decimal_mark) if len(number) <= 20 else None
         return Decimal(digits) if digits and "e" not in digits else self.numerals.get(number)

@@ -133,6 +133,7 @@ def _alphabet() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     classes[0x1F000:0x1FB00], classes[0x1F3FB:0x1F400] = _SYMBOL, _ACCENT  # Emoji and their skin.
     classes[np.char.isspace(letters)] = _SPACE
     for kind, listed in (
+        (_UNCASED, "°"),
         (_SYMBOL, "%‰％￥＄"),
         (_ACCENT, "\xad\u200c\u200d\ufe0f"),
         (_SPACE, "-‐‑–_'’\\"),
@@ -159,9 +160,12 @@ def _class_at(text: np.ndarray, at: int, classes: np.ndarray) -> int:
 
 @inner
 def _symbol_length(text: np.ndarray, at: int, classes: np.ndarray) -> int:
-    """2 for ">=" and the like, 1 for any other symbol or a number's minus sign, and else 0."""
+    """2 for ">=" and the like, 1 for any other symbol and for what opens "-5" or ".5"; else 0."""
     if text[at] in _BEFORE_EQUALS and at + 1 < len(text) and text[at + 1] == _EQUALS:
         return 2
+    if text[at] == _POINT:
+        is_free = _class_at(text, at - 1, classes) in (_SPACE, _SYMBOL)
+        return int(is_free and _class_at(text, at + 1, classes) == _DIGIT)
     if text[at] in _MINUS_SIGNS:
         is_free = _class_at(text, at - 1, classes) > _ACCENT and (not at or text[at - 1] != _HYPHEN)
         digit = at + 1 + (_class_at(text, at + 1, classes) == _SYMBOL)
