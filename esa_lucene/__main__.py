@@ -9,8 +9,6 @@ from esa_lucene.cli import (
     reproducing,
     scoring,
     serving,
-    tagging,
-    tuning,
 )
 from esa_lucene.cli.app import new_app, run
 
@@ -21,7 +19,7 @@ app = new_app(
         "build": indexing.build,
         "info": indexing.info,
         "score": scoring.score,
-        "tag": tagging.tag,
+        "tag": classifying.tag,
         "concepts": classifying.concepts,
         "explain": scoring.explain,
         "classify": classifying.classify,
@@ -31,7 +29,7 @@ app = new_app(
         "duplicates": collecting.duplicates,
         "serve": serving.serve,
         "eval": evaluating.evaluate,
-        "tune": tuning.tune,
+        "tune": evaluating.tune,
         "reproduce": reproducing.reproduce,
         "fetch": reproducing.fetch,
     },

@@ -19,7 +19,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import numpy as np
 
-from esa_lucene.base.cache import cache_folder
+from esa_lucene.base.machine import cache_folder
 from esa_lucene.base.progress import log
 from esa_lucene.base.writing import write_whole
 

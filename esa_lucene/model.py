@@ -17,24 +17,24 @@ from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.texts import check_text, text_batches
 from esa_lucene.base.threads import overlapped
 from esa_lucene.base.version import __version__
-from esa_lucene.enrichment import Enricher, Enrichment, choose_enrichment
+from esa_lucene.building.default_index import chosen_index, default_index
+from esa_lucene.building.migration import up_to_date
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import INDEX_STORE
 from esa_lucene.index.manifest import Index
 from esa_lucene.kernels import importing_numba
-from esa_lucene.migration import up_to_date
 from esa_lucene.projection.formula import Weighting
 from esa_lucene.projection.query import QuerySpace, weighting_digest
 from esa_lucene.projection.space import Space
 from esa_lucene.recipes.recipe import Recipe, load_recipe
 from esa_lucene.recipes.settings import QueryScoring
 from esa_lucene.scoring.batches import ScoredBatch, as_texts, check_top, pair_batches, score_batch
+from esa_lucene.scoring.enrichment import Enricher, Enrichment, choose_enrichment
 from esa_lucene.scoring.explanation import Concept, Explanation, Identity
 from esa_lucene.scoring.language import LanguageCheck
 from esa_lucene.scoring.reasons import explanation
 from esa_lucene.scoring.scale import Scale
 from esa_lucene.sparse.rows import Rows
-from esa_lucene.starter.default import chosen_index, default_index
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -390,7 +390,9 @@ class ESA:
         with self.files.in_use():
             found = self.files.block(self.k).reader.frequencies(terms).tolist()
         counts = dict(zip(terms, found, strict=True))
-        return np.array([min(map(counts.__getitem__, own), default=0) for own in analyzed], int)
+        return np.array(
+            [min(map(counts.__getitem__, in_word), default=0) for in_word in analyzed], int
+        )
 
     def why_empty(self, text: str) -> str:
         """What keeps a text that has no concepts from having any."""

@@ -28,8 +28,8 @@ from short_texts import (
 from sklearn.metrics import normalized_mutual_info_score
 
 from esa_lucene import ESA
+from esa_lucene.collection.clustering import spectral_labels
 from esa_lucene.collection.duplicates import THRESHOLD
-from esa_lucene.collection.partition import spectral_labels
 from esa_lucene.evaluation import CollectionSearch, as_method, evaluate_all, load_dataset
 from esa_lucene.evaluation.baselines import TfIdf
 from esa_lucene.evaluation.loading import SetOptions, load_tasks

@@ -16,7 +16,7 @@ from scipy.stats import spearmanr
 from esa_lucene import ESA
 from esa_lucene.evaluation import load_dataset, load_tune_set
 from esa_lucene.recipes.recipe import recipe_json
-from esa_lucene.resources.everyday import everyday_sentences
+from esa_lucene.text.english import everyday_sentences
 from esa_lucene.tuned.aligner import Aligner
 from esa_lucene.tuned.fitting import (
     RatedSet,

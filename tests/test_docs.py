@@ -12,7 +12,7 @@ from typer.main import get_command
 import esa_lucene.__main__
 import tsa.__main__
 from esa_lucene import ESA
-from esa_lucene.base.cache import cache_folder
+from esa_lucene.base.machine import cache_folder
 from esa_lucene.resources.wordnet import all_synsets
 from tsa import TSA
 

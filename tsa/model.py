@@ -18,9 +18,8 @@ from tsa.explore.periods import PeriodScore, period_scores
 from tsa.explore.related import Related, RelatedFinder
 from tsa.measures.aligning import Aligned, SeriesAligner
 from tsa.measures.matching import Support, match_shares
-from tsa.series.bins import can_merge
 from tsa.series.repositories import ConceptRepository, Repository
-from tsa.series.span import Period
+from tsa.series.span import Period, can_merge
 from tsa.series.stored import StoredModel
 from tsa.series.timeline import Passage, Point, Timeline
 from tsa.settings import TemporalScoring
@@ -192,10 +191,10 @@ class TSA:
         The closest comes first, and each has so many `passages`.
         """
         _check_sizes(top, passages)
-        own = self.variant(**scoring)
-        given = own.scoring.shift or "shift" in scoring
-        shift = own.scoring.shift if given else _USUAL_SHIFTS[own.timeline.unit]
-        return RelatedFinder(own.timeline, self.repository, text, concept, shift).find(
+        chosen = self.variant(**scoring)
+        given = chosen.scoring.shift or "shift" in scoring
+        shift = chosen.scoring.shift if given else _USUAL_SHIFTS[chosen.timeline.unit]
+        return RelatedFinder(chosen.timeline, self.repository, text, concept, shift).find(
             top, passages
         )
 
@@ -240,8 +239,8 @@ class TSA:
         )
         a, b = (
             timeline.passages(
-                (own := timeline.holding(row))[
-                    np.argsort(-pull[timeline.columns[own]], kind="stable")
+                (held := timeline.holding(row))[
+                    np.argsort(-pull[timeline.columns[held]], kind="stable")
                 ],
                 self.stored.names[row],
                 top,
@@ -300,9 +299,9 @@ class TSA:
         return _reopen, (self.stored.folder, self.stored.key, repository, asdict(self.scoring))
 
     def _in_bins(self, usual: str, scoring: dict[str, Any]) -> Timeline:
-        own = self.variant(**scoring)
-        merged = not own.scoring.bin and can_merge(self.stored.unit, usual)
-        return (own.variant(bin=usual) if merged else own).timeline
+        chosen = self.variant(**scoring)
+        merged = not chosen.scoring.bin and can_merge(self.stored.unit, usual)
+        return (chosen.variant(bin=usual) if merged else chosen).timeline
 
     def _shares(self, aligned: Aligned) -> np.ndarray:
         match, weight = self.scoring.match, self.scoring.temporal_weight

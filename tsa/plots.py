@@ -10,8 +10,8 @@ from esa_lucene import InputError
 from esa_lucene.report import save_picture
 from tsa.explore.periods import PeriodScore
 from tsa.model import TSA, Explanation
-from tsa.series.bins import BINS, can_merge, first_days
 from tsa.series.counts import Series
+from tsa.series.span import BINS, can_merge, first_days
 from tsa.series.timeline import Timeline
 
 MOST_LINES = 12

@@ -49,7 +49,7 @@ def compare(
 ) -> Comparison:
     """The pairs of texts `left[i]` and `right[i]`. `idf` has a value for each word."""
     a, b = _open_pairs(batch.words, batch.uses, left, right)
-    found = [own.of_pairs(a, b) for own in evidence]
+    found = [known.of_pairs(a, b) for known in evidence]
     features = np.hstack([np.empty((len(a), 0), np.float32), *(values for values, _ in found)])
     verdicts = np.array([np.zeros(len(a), int), *(verdicts for _, verdicts in found)])
     verdicts = np.where(verdicts.min(axis=0) == OPPOSED, OPPOSED, verdicts.max(axis=0))
@@ -96,8 +96,8 @@ def _open_pairs(words: Words, uses: Uses, left: Int64s, right: Int64s) -> np.nda
     for number in range(len(left)):
         ours = range(uses.starts[left[number]], uses.starts[left[number] + 1])
         theirs = range(uses.starts[right[number]], uses.starts[right[number] + 1])
-        for side, own in enumerate((ours, theirs)):
-            for use in own:
+        for side, text_uses in enumerate((ours, theirs)):
+            for use in text_uses:
                 last_pair[side, uses.words[use]] = number
         for i in ours:
             for j in theirs:
@@ -131,8 +131,10 @@ def _compare(
             for use in range(uses.starts[text], uses.starts[text + 1]):
                 use_of[end], sides[end] = use, 2 * number + side
                 end += 1
-        own = slice(first, end)
-        pair = _pair(words, uses, use_of[own], split, partners[own], equals[own], conflicts[own])
+        span = slice(first, end)
+        pair = _pair(
+            words, uses, use_of[span], split, partners[span], equals[span], conflicts[span]
+        )
         asked = _find_evidence_rows(pair, asked)
         _find_partners(words, uses, pair, verdicts)
         room = candidates[filled:], features[filled:]

@@ -27,7 +27,7 @@ _LONE_SYLLABLE = re.compile(rf"{GAP}[\u3400-\u9fff\uac00-\ud7a3](?!\w)")
 _WORDS_OF_A_PASSAGE, _PASSAGE_SHOWN, _MOST_LINES, _MOST_WORDS = 8, 120, 20, 20
 _PAIRS_A_STEP = 200
 # These function words are no evidence of likeness, but another one is a difference.
-_TELLING_CLASSES = "day", "modal", "symbol"
+_CLASSES_THAT_DIFFER = "day", "modal", "symbol"
 # How much a word without a partner must weigh, beside its text's usual word, to be shown.
 _WEIGHTY = 0.75
 
@@ -71,12 +71,12 @@ def find_differences(
         runs = [run for _, *both in some for run in both]
         batch = WordBatch(Tokens(tokens.written(*np.transpose(runs))), lexicon)
         left = np.arange(0, len(runs), 2)
-        comparison = compare(batch, [own.read(batch) for own in matchers], left, left + 1)
+        comparison = compare(batch, [matcher.read(batch) for matcher in matchers], left, left + 1)
         for at, (number, _, _) in enumerate(some):
             found[number] += ComparedPair(batch, comparison, at).differences()
     return [
-        sorted(dict.fromkeys(own + whole), key=lambda difference: not difference.is_conflict)
-        for own, whole in zip(found, passages, strict=True)
+        sorted(dict.fromkeys(in_words + whole), key=lambda difference: not difference.is_conflict)
+        for in_words, whole in zip(found, passages, strict=True)
     ]
 
 
@@ -84,16 +84,16 @@ class ComparedPair:
     """One pair of a comparison, with its slots numbered from 0."""
 
     def __init__(self, batch: WordBatch, comparison: Comparison, number: int) -> None:
-        own = slice(*np.searchsorted(comparison.sides, [2 * number, 2 * number + 2]))
-        uses, self._batch = comparison.uses[own], batch
+        slots = slice(*np.searchsorted(comparison.sides, [2 * number, 2 * number + 2]))
+        uses, self._batch = comparison.uses[slots], batch
         self.sides, self.places = (
-            (comparison.sides[own] % 2).tolist(),
+            (comparison.sides[slots] % 2).tolist(),
             batch.uses.places[uses].tolist(),
         )
         self._texts = [batch.tokens.strings[text] for text in batch.text_of[uses].tolist()]
         self._words, self._scopes = batch.uses.words[uses], batch.uses.scopes[uses].tolist()
-        self._units, self._conflicts = batch.uses.units[uses], comparison.conflicts[own].tolist()
-        self._equals, self._partners = comparison.equals[own], comparison.partners[own]
+        self._units, self._conflicts = batch.uses.units[uses], comparison.conflicts[slots].tolist()
+        self._equals, self._partners = comparison.equals[slots], comparison.partners[slots]
 
     def quoted(self, slot: int, other_place: int | None = None) -> str:
         """The slot's word, or the text from there to another place."""
@@ -128,7 +128,7 @@ class ComparedPair:
         is_free = (self._equals < 0) & ~has_form
         is_shown = is_free & (own_class != classes.get("article"))
         if is_matched is not None:
-            is_marked = np.isin(own_class, [classes.get(name, 0) for name in _TELLING_CLASSES])
+            is_marked = np.isin(own_class, [classes.get(name, 0) for name in _CLASSES_THAT_DIFFER])
             is_free &= ~is_matched | (own_class != 0)
             is_shown = is_free & ((own_class == 0) | is_marked)
         found = []
@@ -161,7 +161,7 @@ class ComparedPair:
             elif self._batch.words.symbols[self._words[slot]]:
                 kind = "symbol"
             elif 0 < self._units[slot] != self._units[other] > 0:
-                ends = [self._place_of_unit(own) for own in (slot, other)]
+                ends = [self._place_of_unit(at) for at in (slot, other)]
             texts = self._with_syllables([slot, other], ends)
             spans = {
                 self.sides[at]: sorted((self.places[at], end))
@@ -215,17 +215,17 @@ def difference_lines(differences: Sequence[TextDifference]) -> list[str]:
     """Differences in plain words: a line for each conflict and each passage, and one for each
     text's own words. A long list says how much it leaves out."""
     lines = [
-        f"{_TITLES[own.kind]}: “{shortened(own.a, _PASSAGE_SHOWN)}” against "
-        f"“{shortened(own.b, _PASSAGE_SHOWN)}”."
-        for own in differences
-        if own.a and own.b
+        f"{_TITLES[each.kind]}: “{shortened(each.a, _PASSAGE_SHOWN)}” against "
+        f"“{shortened(each.b, _PASSAGE_SHOWN)}”."
+        for each in differences
+        if each.a and each.b
     ]
-    sides = {"first": [own.a for own in differences], "second": [own.b for own in differences]}
+    sides = {"first": [each.a for each in differences], "second": [each.b for each in differences]}
     for side, texts in sides.items():
         alone = [
             text
-            for text, own in zip(texts, differences, strict=True)
-            if text and not own.is_conflict
+            for text, each in zip(texts, differences, strict=True)
+            if text and not each.is_conflict
         ]
         sizes = dict(zip(alone, np.diff(Tokens(alone, for_names=True).edges).tolist(), strict=True))
         if words := [

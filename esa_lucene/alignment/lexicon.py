@@ -9,8 +9,8 @@ import numpy as np
 from esa_lucene.base.memo import Memo
 from esa_lucene.base.texts import GAP, is_word, without_markup
 from esa_lucene.index.analysis import WRITTEN_WITHOUT_SPACES, Analyzer
-from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.english import stop_list
 from esa_lucene.text.language import word_lists
 from esa_lucene.text.tokens import Tokens
 
@@ -61,7 +61,7 @@ class Lexicon:
         """Whether each word is left out of a text's vector."""
         return np.fromiter(map(stop_list("lucene").__contains__, words), bool, len(words))
 
-    def are_telling(self, terms: Sequence[str]) -> list[bool]:
+    def are_informative(self, terms: Sequence[str]) -> list[bool]:
         """Whether each term may tell of a subject: no number, single letter or common word."""
         common = set(self.stems(sorted(self.common_words)))
         shortest = 2 if self.has_spaces else 1

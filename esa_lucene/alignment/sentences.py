@@ -80,12 +80,12 @@ def _cuts(tokens: Tokens, text: int) -> tuple[np.ndarray, np.ndarray]:
     """The first and the last token of each sentence. A long one is cut at its clauses, or else
     after some of its words, where another version of it is cut too."""
     first, end = tokens.edges[text : text + 2]
-    own = slice(first, end)
-    is_cut_after = tokens.hashes[own] % _ONE_CUT_IN == 0
-    is_cut_after &= tokens.ends[own] - tokens.starts[own] >= _SHORTEST_BEFORE_A_CUT
-    starts = tokens.breaks[own] == SENTENCE
+    span = slice(first, end)
+    is_cut_after = tokens.hashes[span] % _ONE_CUT_IN == 0
+    is_cut_after &= tokens.ends[span] - tokens.starts[span] >= _SHORTEST_BEFORE_A_CUT
+    starts = tokens.breaks[span] == SENTENCE
     every = np.arange(end - first) % _LONGEST_SENTENCE == 0
-    for cuts in (tokens.breaks[own] == CLAUSE, np.roll(is_cut_after, 1), every):
+    for cuts in (tokens.breaks[span] == CLAUSE, np.roll(is_cut_after, 1), every):
         numbers = np.cumsum(starts)
         starts |= cuts & (np.bincount(numbers)[numbers] > _LONGEST_SENTENCE)
     firsts = first + np.flatnonzero(starts)
@@ -112,15 +112,19 @@ def _paired(
         at_place[sentence.surroundings] = [number]
         for word in sentence.words:
             having[word].append(number)
-    for own in ours.values():
-        lists = (having[word] for word in own.words if len(having[word]) <= _MOST_SENTENCES_A_WORD)
+    for changed in ours.values():
+        lists = (
+            having[word] for word in changed.words if len(having[word]) <= _MOST_SENTENCES_A_WORD
+        )
         counts = Counter(number for numbers in lists for number in numbers)
-        in_place = at_place.get(own.surroundings, []) * any(own.surroundings)
+        in_place = at_place.get(changed.surroundings, []) * any(changed.surroundings)
         for number in {*dict(counts.most_common(_PARTNERS_TRIED)), *in_place}:
-            sizes = len(own.words), len(words := theirs[number].words)
-            shared = len(own.words & words)
+            sizes = len(changed.words), len(words := theirs[number].words)
+            shared = len(changed.words & words)
             likeness = shared / sum(sizes) + shared / min(sizes) / 2
-            scored.append((-likeness - _LEAST_LIKENESS * (number in in_place), own.number, number))
+            scored.append(
+                (-likeness - _LEAST_LIKENESS * (number in in_place), changed.number, number)
+            )
     pairs, taken = [], (set[int](), set[int]())
     for negative, one, other in sorted(scored):
         if -negative >= _LEAST_LIKENESS and one not in taken[0] and other not in taken[1]:
@@ -130,11 +134,11 @@ def _paired(
     return pairs
 
 
-def _with_split_parts(own: _Sentence, other: _Sentence, left: dict[int, _Sentence]) -> Run:
+def _with_split_parts(sentence: _Sentence, other: _Sentence, left: dict[int, _Sentence]) -> Run:
     """A sentence with those neighbours among the `left` ones that the `other` has in it."""
-    ends = list(own.run)
-    for number in (own.number - 1, own.number + 1):
-        new = left[number].words - own.words if number in left else frozenset()
+    ends = list(sentence.run)
+    for number in (sentence.number - 1, sentence.number + 1):
+        new = left[number].words - sentence.words if number in left else frozenset()
         if new and len(new & other.words) >= _MOSTLY * len(new):
             ends += left.pop(number).run
     return min(ends), max(ends)

@@ -96,7 +96,7 @@ class WordBatch:
     def content_words(self) -> list[str]:
         """The spellings, with "" in place of each function word."""
         classes = self.words.classes.tolist()
-        return [word * (not own) for word, own in zip(self.spellings, classes, strict=True)]
+        return [word * (not kind) for word, kind in zip(self.spellings, classes, strict=True)]
 
     def span(self, first: int, last: int) -> tuple[int, int]:
         """Where some runs start and end in their text."""

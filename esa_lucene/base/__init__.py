@@ -3,9 +3,8 @@
 from esa_lucene.base.arrays import loaded, mapped
 from esa_lucene.base.lazy import lazy_exports
 from esa_lucene.base.machine import thread_count
-from esa_lucene.base.progress import log
+from esa_lucene.base.progress import checkpoint, log
 from esa_lucene.base.settings import Settings
-from esa_lucene.base.stopping import checkpoint
 from esa_lucene.base.store import Store, digest
 from esa_lucene.base.tables import write_rows
 from esa_lucene.base.texts import shortened, straight, text_batches

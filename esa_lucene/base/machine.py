@@ -1,17 +1,20 @@
-"""The threads and the memory that this process may use, in a container too."""
+"""What this process may use, in a container too: threads, memory and a folder as its cache."""
 
 import ctypes
 import math
 import os
 import re
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from esa_lucene.base.errors import InputError
-from esa_lucene.base.stopping import checkpoint
+import platformdirs
+
+from esa_lucene.base.errors import InputError, StoreError
+from esa_lucene.base.progress import checkpoint
 
 _MEMBERSHIPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _BYTES_A_THREAD = 1 << 30
@@ -88,3 +91,21 @@ def _limits(controller: str, version_2: list[str], version_1: list[str]) -> Iter
                     values = " ".join((root / folder / name).read_text() for name in names).split()
                     if all(map(str.isdigit, values)):  # No limit is "max", or -1.
                         yield list(map(int, values))
+
+
+def cache_folder() -> Path:
+    """`ESA_CACHE`, else the user's cache folder."""
+    chosen = os.environ.get("ESA_CACHE") or platformdirs.user_cache_dir("esa-lucene")
+    return Path(chosen).expanduser().absolute()
+
+
+def make_writable(folder: Path) -> None:
+    """Make a folder of the cache, and prove that it takes files."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise StoreError(
+            f"The cache in {cache_folder()} cannot be written ({error.strerror}). "
+            "Set ESA_CACHE to a folder that can."
+        ) from error

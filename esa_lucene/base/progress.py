@@ -1,10 +1,15 @@
-"""Progress on standard error. The library is silent unless its logger is set to INFO."""
+"""Long work: its progress on standard error, and its early end. The library is silent unless its
+logger is set to INFO."""
 
 import logging
 import sys
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 log = logging.getLogger("esa_lucene")
+stop_check: ContextVar[Callable[[], None] | None] = ContextVar("stop_check", default=None)
+"""A function that raises once the work of this context is no longer wanted."""
 
 
 def progress_bar(description: str, total: float | None = None, unit: str = "it") -> Any:
@@ -23,3 +28,9 @@ def progress_bar(description: str, total: float | None = None, unit: str = "it")
         maxinterval=30,
         disable=not log.isEnabledFor(logging.INFO),
     )
+
+
+def checkpoint() -> None:
+    """A place between two steps at which work may end. Outside a server it does nothing."""
+    if check := stop_check.get():
+        check()

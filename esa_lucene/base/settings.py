@@ -1,6 +1,6 @@
-"""Settings that are checked against their annotations, bounds included."""
+"""Settings that are checked against their annotations, and the search for good ones."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
@@ -14,6 +14,7 @@ Repeats = Annotated[int, Meta(ge=0, le=100)]
 Weight = Annotated[float, Meta(ge=0, le=100)]
 Power = Annotated[float, Meta(ge=0, le=10)]
 Share = Annotated[float, Meta(ge=0, le=1)]
+Choices = dict[str, Any]
 
 
 class UnknownSetting(InputError):
@@ -55,3 +56,25 @@ def _checked(name: str, value: Any, annotation: Any) -> Any:
             raise InputError(f"The setting {name} cannot be {value!r}: {error}.") from None
         choices = " or ".join(map(repr, get_args(annotation)))
         raise UnknownSetting(f"The setting {name} must be {choices}, not {value!r}.") from None
+
+
+def climb(
+    start: Choices,
+    grid: Mapping[str, Sequence[Any]],
+    merit: Callable[[Choices], float],
+    least_gain: float = 0.0,
+    reach: int = 1,
+) -> Choices:
+    """Move one setting at a time, up to `reach` places in its list, while that gains enough."""
+    best, before = start, None
+    while best != before:
+        before = best
+        for name, values in grid.items():
+            while True:
+                at = values.index(best[name]) if best[name] in values else None
+                near = values if at is None else values[max(at - reach, 0) : at + reach + 1]
+                rival = max(({**best, name: value} for value in near), key=merit)
+                if merit(rival) <= merit(best) + least_gain:
+                    break
+                best = rival
+    return best

@@ -19,12 +19,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from esa_lucene.base.cache import cache_folder, make_writable
 from esa_lucene.base.errors import StoreError
+from esa_lucene.base.machine import cache_folder, make_writable
 from esa_lucene.base.progress import log
-from esa_lucene.base.sealing import sealed, unsealed
 from esa_lucene.base.version import __version__
-from esa_lucene.base.writing import sync, write_whole
+from esa_lucene.base.writing import sealed, sync, unsealed, write_whole
 
 _DATA_FOLDER = re.compile(r"data-[0-9a-f]{16}-[0-9a-f]{8}")
 Stamp = tuple[int, int] | None

@@ -1,13 +1,21 @@
-"""Tables as text: aligned for a terminal, or delimited so that no text can become a formula."""
+"""Rows for a terminal, and records as a file of CSV, JSON or Parquet in which no text can become
+a formula."""
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+import itertools
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import IO, Any
 
+from esa_lucene.base.errors import InputError
 from esa_lucene.base.texts import harmless
+from esa_lucene.base.writing import Outputs
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
+Record = Mapping[str, Any]
+_PARQUET_GROUP = 2000
 
 
 def write_rows(stream: IO[str], rows: Iterable[Sequence[Any]], delimiter: str = "\t") -> None:
@@ -31,7 +39,7 @@ def inert(cell: Any) -> Any:
 def aligned(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     """Numbers stand to the right, floats to three places, None as a dash."""
     rows = list(rows)
-    lines = [list(header), *([_cell(value) for value in row] for row in rows)]
+    lines = [list(header), *([_shown(value) for value in row] for row in rows)]
     columns = range(len(header))
     widths = [max(len(line[column]) for line in lines) for column in columns]
     numeric = [any(isinstance(row[column], int | float) for row in rows) for column in columns]
@@ -45,7 +53,7 @@ def aligned(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     return "\n".join(text)
 
 
-def _cell(value: Any) -> str:
+def _shown(value: Any) -> str:
     if value is None:
         return "-"
     if isinstance(value, float):
@@ -53,3 +61,99 @@ def _cell(value: Any) -> str:
     if isinstance(value, int):
         return f"{value:,}"
     return harmless(str(value).replace("\n", " ").replace("\t", " "))
+
+
+def write_records(path: Path, example: Record, records: Iterable[Record]) -> None:
+    """The suffix gives the format, and `example` the columns and their types.
+
+    What cannot be written is refused before the first record is asked for.
+    """
+    with _outputs(path).writing(path.name) as draft:
+        _WRITERS[path.suffix.lower()](draft, example, _picked(example, records))
+
+
+def check_place(path: Path) -> None:
+    """Refuse now what `write_records` would refuse."""
+    _outputs(path).check([path.name])
+
+
+def _outputs(path: Path) -> Outputs:
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"The suffix of {path} names no format. Use {', '.join(_WRITERS)}.")
+    return Outputs(path.expanduser().parent, "esa-out")
+
+
+def records_csv(example: Record, records: Iterable[Record]) -> bytes:
+    header, *rows = _flat_rows(example, _picked(example, records))
+    return csv_bytes(header, rows)
+
+
+def _picked(example: Record, records: Iterable[Record]) -> Iterator[Record]:
+    return ({name: record[name] for name in example} for record in records)
+
+
+def _flat_rows(example: Record, records: Iterable[Record]) -> Iterator[list[Any]]:
+    """A header, then the rows. A list fills one cell, and a dict a column for each key."""
+    yield list(_flat(example))
+    yield from (list(_flat(record).values()) for record in records)
+
+
+def json_pieces(records: Iterable[Record]) -> Iterator[str]:
+    """One JSON list, with a record on each line."""
+    opening = "["
+    for record in records:
+        yield f"{opening}\n{json.dumps(record, allow_nan=False)}"
+        opening = ","
+    yield "[]\n" if opening == "[" else "\n]\n"
+
+
+def _flat(record: Record) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
+    for name, value in record.items():
+        if isinstance(value, dict):
+            cells |= {f"{name}.{key}": _cell(part) for key, part in value.items()}
+        else:
+            cells[name] = _cell(value)
+    return cells
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list):
+        return "; ".join(str(_cell(part)) for part in value)
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def _delimited(delimiter: str) -> Callable[[Path, Record, Iterable[Record]], None]:
+    def write(path: Path, example: Record, records: Iterable[Record]) -> None:
+        with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            write_rows(file, _flat_rows(example, records), delimiter)
+
+    return write
+
+
+def _json(path: Path, example: Record, records: Iterable[Record]) -> None:
+    with path.open("w", encoding="ascii") as file:
+        file.writelines(json_pieces(records))
+
+
+def _json_lines(path: Path, example: Record, records: Iterable[Record]) -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
+        file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def _parquet(path: Path, example: Record, records: Iterable[Record]) -> None:
+    from pyarrow import Table, parquet
+
+    schema, waiting = Table.from_pylist([example]).schema, iter(records)
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
+        while group := list(itertools.islice(waiting, _PARQUET_GROUP)):
+            writer.write_table(Table.from_pylist(group, schema))
+
+
+_WRITERS = {
+    ".csv": _delimited(","),
+    ".tsv": _delimited("\t"),
+    ".jsonl": _json_lines,
+    ".json": _json,
+    ".parquet": _parquet,
+}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.base.stopping import checkpoint
+from esa_lucene.base.progress import checkpoint
 
 Item = TypeVar("Item")
 MAX_TEXT_CHARACTERS = 10_000_000

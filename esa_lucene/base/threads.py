@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from esa_lucene.base.machine import thread_count
-from esa_lucene.base.stopping import checkpoint
+from esa_lucene.base.progress import checkpoint
 
 Job = TypeVar("Job")
 Batch = TypeVar("Batch", bound=list[Any])

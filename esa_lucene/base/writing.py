@@ -1,12 +1,14 @@
 """Writing that harms nothing: a file appears whole, and a user's file is never replaced."""
 
 import hashlib
+import json
 import os
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from esa_lucene.base.errors import InputError
 
@@ -101,8 +103,7 @@ class Outputs:
                     file.write(f"{digest}\n")
 
     def _listed(self) -> str:
-        lists = self._folder.glob(f"{self._list.name}*")
-        return "".join(path.read_text("latin-1") for path in lists)
+        return self._list.read_text("latin-1") if self._list.exists() else ""
 
     def _is_ours(self, path: Path) -> bool:
         if path.is_symlink() or not path.is_file():
@@ -113,3 +114,24 @@ class Outputs:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sealed(fields: dict[str, Any]) -> bytes:
+    """The fields as JSON, after a field "checksum" with the SHA-256 of their JSON without it."""
+    checksum = hashlib.sha256(_json(fields)).hexdigest()
+    return _json({"checksum": checksum} | fields)
+
+
+def unsealed(content: bytes) -> dict[str, Any]:
+    """The fields that `sealed` was given. Raises ValueError if the content has changed since."""
+    fields = json.loads(content)
+    if not isinstance(fields, dict) or not fields.pop("checksum", None):
+        raise ValueError("there is no checksum")
+    # Git and FTP may rewrite the line ends of a text file.
+    if sealed(fields) != content.replace(b"\r\n", b"\n"):
+        raise ValueError("the checksum does not match")
+    return fields
+
+
+def _json(fields: dict[str, Any]) -> bytes:
+    return json.dumps(fields, indent=1).encode() + b"\n"

@@ -57,9 +57,9 @@ class Adapted:
 
     def scores(self, vectors: csr_matrix, plain: np.ndarray) -> np.ndarray:
         """Texts by labels, from the texts' unit rows and their scores before adapting."""
-        own = self._own_scores(vectors := self._weighted(vectors), plain)
+        alone = self._own_scores(vectors := self._weighted(vectors), plain)
         return (
-            self._smoothed(own, self._neighbours(_pruned(vectors)), self._sample_scores)
+            self._smoothed(alone, self._neighbours(_pruned(vectors)), self._sample_scores)
             * self._factors
         )
 
@@ -80,9 +80,11 @@ class Adapted:
         cosines = nearest(pruned, self._sample, _NEIGHBOURS)
         return unit_rows(cosines.power(_NEIGHBOUR_POWER), 1)
 
-    def _smoothed(self, own: np.ndarray, neighbours: csr_matrix, theirs: np.ndarray) -> np.ndarray:
+    def _smoothed(
+        self, alone: np.ndarray, neighbours: csr_matrix, theirs: np.ndarray
+    ) -> np.ndarray:
         share = self.strength * _NEIGHBOUR_SHARE * (neighbours.getnnz(axis=1) > 0)[:, None]
-        return own + share * (neighbours @ theirs - own)
+        return alone + share * (neighbours @ theirs - alone)
 
     def _size_factors(self, winners: np.ndarray, labels: int) -> np.ndarray:
         sizes = np.bincount(winners, minlength=labels) + 1

@@ -12,9 +12,8 @@ from esa_lucene.base.spool import Spool
 from esa_lucene.base.texts import shortened, text_batches
 from esa_lucene.base.threads import overlapped
 from esa_lucene.classification.adapting import SAMPLE_TEXTS
-from esa_lucene.classification.confusions import label_key
 from esa_lucene.classification.encoding import LabelSpace
-from esa_lucene.classification.examples import Example, read_examples
+from esa_lucene.classification.examples import Example, label_key, read_examples
 from esa_lucene.classification.reasons import WordReasons
 from esa_lucene.classification.scoring import BATCH_TEXTS, LabelScorer, Verdicts
 from esa_lucene.model import ESA

@@ -1,7 +1,9 @@
-"""A user's labelled texts, from a file, a table or pairs."""
+"""Texts whose labels are known: examples to learn from, and the count of right and wrong ones."""
 
 import itertools
 import os
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -41,7 +43,9 @@ def read_examples(source: Any, options: ReadOptions | None = None) -> list[Examp
 
 def _pairs(source: Any, options: ReadOptions | None) -> Iterable[tuple[Any, Any]]:
     if isinstance(source, Mapping):
-        lists = {label: [own] if isinstance(own, str) else own for label, own in source.items()}
+        lists = {
+            label: [group] if isinstance(group, str) else group for label, group in source.items()
+        }
         return ((text, label) for label, texts in lists.items() for text in texts)
     if isinstance(source, str | os.PathLike) or hasattr(source, "columns"):
         documents = read_documents(source, TEXTS, options or ReadOptions(), Tally())
@@ -62,3 +66,35 @@ def _pair(item: Any) -> tuple[Any, Any]:
 def _label_name(label: Any) -> str:
     is_missing = label is None or label != label  # NaN is pandas' empty cell.
     return "" if is_missing else str(label).strip()
+
+
+class Confusions:
+    """A known label is matched with the names whatever its case or spacing."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self._spellings = {label_key(name): name for name in self.names}
+        self.counts: Counter[tuple[str, str | None]] = Counter()
+        """By the known label and the chosen one."""
+        self.foreign: Counter[str] = Counter()
+        """The known labels that are none of the names."""
+
+    def add(self, known: str, chosen: str | None) -> None:
+        if name := known if known in self.names else self._spellings.get(label_key(known)):
+            self.counts[name, chosen] += 1
+        elif known:
+            self.foreign[known] += 1
+
+    @property
+    def right(self) -> int:
+        return sum(self.counts[name, name] for name in self.names)
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.right / self.counts.total() if self.counts else None
+
+
+def label_key(label: str) -> str:
+    """The same for two spellings of a label, which differ in case, spacing or a full stop."""
+    plain = unicodedata.normalize("NFKC", label).casefold().rstrip(". ")
+    return " ".join(plain.replace("_", " ").split())

@@ -1,15 +1,16 @@
 """Why a text got its label: the text's own words that speak most for it."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from esa_lucene.base.memo import Memo
 from esa_lucene.base.texts import batches
 from esa_lucene.classification.encoding import LabelSpace
+from esa_lucene.sparse.selection import largest
+from esa_lucene.text.tokens import Tokens
 
-_WORD = re.compile(r"\w+(?:['’.]\w+)*")
 _LEAST_OF_THE_LEADER = 0.15
 _COMMON_WORD_WEIGHT = 0.01
 _BATCH_WORDS, _CACHED_SCORES = 5000, 2_000_000
@@ -21,7 +22,7 @@ class WordReasons:
     def __init__(self, space: LabelSpace, directions: csr_matrix) -> None:
         self._space, self._directions = space, directions.T.tocsr()
         self._analyzer = space.esa.files.analyzer
-        self._cache: dict[str, tuple[str, np.ndarray]] = {}
+        self._known = Memo(self._supports, _CACHED_SCORES // (directions.shape[0] + 20))
 
     def of(self, texts: Sequence[str], labels: Sequence[int], most: int) -> Iterator[list[str]]:
         """For each text, at most `most` words, as it writes them, for the label of that number."""
@@ -29,30 +30,26 @@ class WordReasons:
             yield from ([] for _ in texts)
             return
         words, counts = self._analyzer.word_counts(texts)
-        stems, support = self._support(words)
-        for number, (text, label) in enumerate(zip(texts, labels, strict=True)):
-            own, times = counts.row(number)
-            weights = support[own, label] * np.sqrt(times)
-            strong = np.flatnonzero(weights > _LEAST_OF_THE_LEADER * weights.max(initial=0))
+        known, tokens = self._known(words), Tokens(texts)
+        support = np.reshape([row for _, row in known], (-1, self._directions.shape[1]))
+        spellings = tokens.written()
+        for number, label in enumerate(labels):
+            columns, times = counts.row(number)
+            weights = support[columns, label] * np.sqrt(times)
+            strong = largest(weights, above=_LEAST_OF_THE_LEADER * weights.max(initial=0))
             by_stem: dict[str, str] = {}
-            for at in own[strong[np.argsort(-weights[strong], kind="stable")]].tolist():
-                by_stem.setdefault(stems[at], words[at])
-            written = {word.lower(): word for word in reversed(_WORD.findall(text))}
+            for at in columns[strong].tolist():
+                by_stem.setdefault(known[at][0], words[at])
+            in_text = spellings[slice(*tokens.edges[number : number + 2])]
+            written = {word.lower(): word for word in reversed(in_text)}
             yield [written.get(word, word) for word in list(by_stem.values())[:most]]
 
-    def _support(self, words: list[str]) -> tuple[list[str], np.ndarray]:
-        """Each word's stem, and words by labels: how much more it adds to one than to the rest."""
-        labels = self._directions.shape[1]
-        if len(self._cache) * (labels + 20) > _CACHED_SCORES:
-            self._cache.clear()
-        for new in batches((w for w in words if w not in self._cache), _BATCH_WORDS, len):
-            scores = (self._space.words(new) @ self._directions).toarray()
-            scores = (scores - scores.mean(axis=1, keepdims=True)) * self._weights(new)[:, None]
-            self._cache |= zip(
-                new, zip(self._analyzer.stems(new), scores, strict=True), strict=True
-            )
-        known = [self._cache[word] for word in words]
-        return [stem for stem, _ in known], np.reshape([row for _, row in known], (-1, labels))
+    def _supports(self, words: list[str]) -> Iterator[tuple[str, np.ndarray]]:
+        """Each word's stem, and how much more the word adds to each label than to the rest."""
+        for some in batches(words, _BATCH_WORDS, len):
+            scores = (self._space.words(some) @ self._directions).toarray()
+            scores = (scores - scores.mean(axis=1, keepdims=True)) * self._weights(some)[:, None]
+            yield from zip(self._analyzer.stems(some), scores, strict=True)
 
     def _weights(self, words: list[str]) -> np.ndarray:
         """The inverse document frequency, and next to nothing for a stop word or a number."""

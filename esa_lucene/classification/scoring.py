@@ -48,8 +48,8 @@ class LabelScorer:
         vectors = self._space.texts(texts)
         described = (vectors @ self.descriptions.T).toarray()
         if has_only_names:
-            odds, own = self._prior(described), (np.arange(len(labels)), labels)
-            fits = [log_softmax(w * odds, axis=1)[own].sum() - w for w in _NAME_WEIGHTS]
+            odds, right = self._prior(described), (np.arange(len(labels)), labels)
+            fits = [log_softmax(w * odds, axis=1)[right].sum() - w for w in _NAME_WEIGHTS]
             self._name_weight = float(_NAME_WEIGHTS[np.argmax(fits)])
         self._corrections = Corrections(vectors, labels, self._prior(described))
         self._sharpening = self._corrections.sharpening()

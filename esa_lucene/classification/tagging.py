@@ -60,14 +60,16 @@ def tag(
                 esa.space.jobs(batch),
             )
             chosen = list(itertools.chain.from_iterable(parts))
-            listed = files.catalog.listings({choice.article for own in chosen for choice in own})
+            listed = files.catalog.listings(
+                {choice.article for choices in chosen for choice in choices}
+            )
         pages = {
             article: (title, esa.index.article_url(title), id, abstract)
             for article, (id, title, abstract) in listed.items()
         }
         return [
-            [Tag(*pages[at][:2], score, places, *pages[at][2:]) for at, score, places in own]
-            for own in chosen
+            [Tag(*pages[at][:2], score, places, *pages[at][2:]) for at, score, places in choices]
+            for choices in chosen
         ]
 
     batches = text_batches(as_texts(texts), _BATCH_TEXTS)

@@ -14,8 +14,14 @@ from esa_lucene.cli.options import (
     default_out,
     index_folder,
 )
-from esa_lucene.cli.pair_scores import print_scores, warn_empty
-from esa_lucene.cli.printing import deliver, print_indented, print_json, print_table
+from esa_lucene.cli.printing import (
+    deliver,
+    print_indented,
+    print_json,
+    print_scores,
+    print_table,
+    warn_empty,
+)
 from esa_lucene.cli.serving import ServerOptions, collection_parts
 from esa_lucene.cli.texts import PairArguments, Text, TextArguments
 

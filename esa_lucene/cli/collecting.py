@@ -222,7 +222,9 @@ def _print_hit(row: dict[str, Any], of_many: bool) -> None:
     concepts = f" Concepts: {'; '.join(row['concepts'])}." * bool(row["concepts"])
     print_indented(f"Relatedness: {row['relatedness']:.2f}. Words: {words or 'none'}.{concepts}")
     fields = [
-        f"{shortened(name, 30)}: {shortened(own, 40)}" for name, own in row["fields"].items() if own
+        f"{shortened(name, 30)}: {shortened(value, 40)}"
+        for name, value in row["fields"].items()
+        if value
     ]
     print_indented(" | ".join(fields[:_FIELDS_SHOWN] + ["…"] * bool(fields[_FIELDS_SHOWN:])))
     print()
@@ -255,7 +257,7 @@ def cluster(
     Example: esa cluster --collection indexes/notes
     """
     from esa_lucene import Collection
-    from esa_lucene.base.exports import check_place
+    from esa_lucene.base.tables import check_place
     from esa_lucene.collection.exports import clusters_export
 
     if out:
@@ -292,7 +294,7 @@ def duplicates(
     Example: esa duplicates --collection indexes/notes
     """
     from esa_lucene import Collection
-    from esa_lucene.base.exports import check_place
+    from esa_lucene.base.tables import check_place
     from esa_lucene.collection.exports import duplicates_export
 
     if out:
@@ -314,7 +316,8 @@ def _print_duplicates(collection: "Collection", found: list["Duplicate"]) -> Non
     from esa_lucene.collection.duplicates import duplicate_groups
 
     for pair, ids in duplicate_groups(found):
-        print(f"{len(ids):,} copies of one text" if pair.is_copy else f"Score {pair.score:.2f}")
+        alike = f"Score {pair.score:.2f}" + ", but they conflict" * pair.has_conflict
+        print(f"{len(ids):,} copies of one text" if pair.is_copy else alike)
         for id in ids[: 1 if pair.is_copy else 2]:
             print_indented(f"[{shortened(id, 70)}] {shortened(collection.document(id).whole, 180)}")
         if pair.is_copy:
@@ -322,7 +325,7 @@ def _print_duplicates(collection: "Collection", found: list["Duplicate"]) -> Non
             more = f" and {len(ids) - _COPIES_SHOWN:,} more" * (len(ids) > _COPIES_SHOWN)
             print_indented(f"Also as {others}{more}.")
         for line in pair.difference_lines():
-            print_indented(shortened(line, 400))
+            print_indented(line)
         print()
 
 

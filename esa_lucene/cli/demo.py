@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from esa_lucene.base.progress import log
-from esa_lucene.cli.explanations import print_explanation
+from esa_lucene.cli.classifying import print_tags
+from esa_lucene.cli.indexing import shorten_later_starts
 from esa_lucene.cli.options import AsJson, require_extra
-from esa_lucene.cli.printing import print_json, print_table
-from esa_lucene.cli.tagging import print_tags
-from esa_lucene.cli.warming import shorten_later_starts
+from esa_lucene.cli.printing import print_explanation, print_json, print_table
 
 if TYPE_CHECKING:
     from esa_lucene.evaluation import Dataset
@@ -31,9 +30,9 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Explain two sentences, tag a third, and run the paper's method on WordNet, all offline."""
+    from esa_lucene.building.default_index import made_starter, starter_folder
     from esa_lucene.classification import tag
     from esa_lucene.model import ESA
-    from esa_lucene.starter.default import made_starter, starter_folder
 
     shorten_later_starts(index := demo_index(out))
     with ESA.open(made_starter(starter_folder())) as esa:
@@ -89,7 +88,7 @@ def demo_pairs() -> "Dataset | None":
 
 def demo_index(out: Path, *packages: str) -> "Index":
     """Built or reused. `packages` are those of the `demo` extra that the caller needs."""
-    from esa_lucene.starter.corpus import build_demo_index
+    from esa_lucene.building.starter import build_demo_index
 
     require_extra("demo", "The demo's data", *packages)
     return build_demo_index(out)

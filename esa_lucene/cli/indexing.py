@@ -1,5 +1,6 @@
 """The commands that make and describe an index: build and info."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,7 +19,6 @@ from esa_lucene.cli.options import (
     parse_ks,
 )
 from esa_lucene.cli.printing import print_json, print_table
-from esa_lucene.cli.warming import shorten_later_starts
 
 if TYPE_CHECKING:
     from esa_lucene.index.manifest import Index
@@ -76,7 +76,7 @@ def build(
 
     Example: esa build wikipedia:simple --recipe tuned
     """
-    from esa_lucene.build import build_index
+    from esa_lucene.building.build import build_index
 
     index = build_index(
         sources,
@@ -137,3 +137,12 @@ def print_index(index: "Index", as_json: bool) -> None:
         if count:
             print(f"         {count:,} repeated {kind}; each such article is a concept of its own")
     print_table(["K", "N"], [(str(k).rjust(4), count) for k, count in index.articles.items()])
+
+
+def shorten_later_starts(index: "Index") -> None:
+    from esa_lucene.lucene.class_archive import make_archive
+    from esa_lucene.lucene.runtime import class_path
+
+    where = ["--index", str(index.folder), "--k", str(min(index.articles))]
+    score = [sys.executable, "-P", "-m", "esa_lucene", "score", "time", "first used by two people"]
+    make_archive(class_path(), [*score, *where])

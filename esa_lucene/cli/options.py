@@ -144,15 +144,15 @@ class ScoringOptions:
 
 
 def index_folder(given: Path | None) -> Path:
+    from esa_lucene.building.default_index import default_index
     from esa_lucene.lucene.class_archive import is_damaged
     from esa_lucene.lucene.runtime import class_path, is_running
-    from esa_lucene.starter.default import default_index
 
     was_running = is_running()
     folder = given or default_index()
     # Java runs by now only if the starter has just been built.
     if (is_running() and not was_running) or is_damaged(class_path()):
-        from esa_lucene.cli.warming import shorten_later_starts
+        from esa_lucene.cli.indexing import shorten_later_starts
         from esa_lucene.index.manifest import Index
 
         shorten_later_starts(Index.open(folder))

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+from esa_lucene.cli.indexing import shorten_later_starts
 from esa_lucene.cli.options import AsJson, Gold, SkipBad, parse_ks
 from esa_lucene.cli.printing import print_json, print_table
-from esa_lucene.cli.warming import shorten_later_starts
 
 
 def reproduce(

@@ -5,10 +5,8 @@ from typing import Annotated
 
 import typer
 
-from esa_lucene.cli.explanations import print_explanation
 from esa_lucene.cli.options import AsJson, IndexFolder, ScoringOptions, index_folder
-from esa_lucene.cli.pair_scores import print_scores, warn_empty
-from esa_lucene.cli.printing import print_json
+from esa_lucene.cli.printing import print_explanation, print_json, print_scores, warn_empty
 from esa_lucene.cli.texts import PairArguments, Text, TextArguments
 
 

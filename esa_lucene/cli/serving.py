@@ -77,5 +77,7 @@ def collection_parts(folder: Path, index: Path | None) -> list["Part"]:
     from esa_lucene.server import Latest, scoring_part
     from esa_lucene.server.collection import collection_part
 
-    latest = Latest(lambda: Collection.open(folder, index), lambda own: own.esa.index.is_current)
+    latest = Latest(
+        lambda: Collection.open(folder, index), lambda opened: opened.esa.index.is_current
+    )
     return [scoring_part(lambda: latest().esa), collection_part(latest)]

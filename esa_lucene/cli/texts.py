@@ -12,7 +12,7 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.cli.options import Encoding, FileOptions, SkipBad
 
 if TYPE_CHECKING:
-    from esa_lucene.sources.reading import Document
+    from esa_lucene.files.documents import Document
 
 Pair = tuple[str, str]
 _TEXT = "A word, or any text in quotes."
@@ -83,8 +83,9 @@ class DocumentArguments(TextArguments, FileOptions):
         self, arguments: Sequence[str], out: Path | None, language: str = "en"
     ) -> Iterable["Document"]:
         from esa_lucene.files import SourceFiles, Tally
+        from esa_lucene.files.documents import Document
         from esa_lucene.files.records import TEXTS
-        from esa_lucene.sources.reading import Document, read_documents
+        from esa_lucene.sources.reading import read_documents
 
         if bool(arguments) == (self.file is not None):
             raise InputError("Give either text, in quotes, or --file FILE.")

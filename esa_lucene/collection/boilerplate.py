@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from esa_lucene.collection.changes import text_digest
+from esa_lucene.files.documents import Document
 from esa_lucene.lucene.analysis import WEIGHT_STEPS
 from esa_lucene.lucene.reader import LuceneReader
-from esa_lucene.sources.reading import Document
 from esa_lucene.sparse.rows import Rows, offsets
 
 _FEWEST_DOCUMENTS, _CHARACTERS_FOR_ONE_MORE, _LEAST_SHARE = 3, 1000, 0.1
@@ -24,9 +24,9 @@ def line_rows(texts: Sequence[str]) -> Rows:
         else {}
         for text in texts
     ]
-    lengths = np.minimum([length for own in lines for length in own.values()], _LONGEST_LINE)
+    lengths = np.minimum([length for keys in lines for length in keys.values()], _LONGEST_LINE)
     starts = offsets(np.array(list(map(len, lines)), int))
-    return Rows.of(starts, [line for own in lines for line in own], lengths / WEIGHT_STEPS)
+    return Rows.of(starts, [line for keys in lines for line in keys], lengths / WEIGHT_STEPS)
 
 
 def find_boilerplate(reader: LuceneReader) -> dict[int, frozenset[int]]:
@@ -62,8 +62,8 @@ def without_lines(document: Document, hashes: Collection[int]) -> Document:
 
 def own_text(document: Document, boilerplate: Collection[int]) -> str:
     """Its heading and its text without the boilerplate, unless that is all that it says."""
-    own = without_lines(document, boilerplate)
-    return (own if own.text else document).whole
+    rest = without_lines(document, boilerplate)
+    return (rest if rest.text else document).whole
 
 
 def _hash(line: str) -> int:

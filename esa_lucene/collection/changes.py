@@ -11,8 +11,8 @@ from esa_lucene.base.texts import MAX_TEXT_CHARACTERS, batches, storable
 from esa_lucene.collection.fields import field_texts
 from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.files.columns import is_prose
+from esa_lucene.files.documents import Document
 from esa_lucene.lucene.reader import LuceneReader, Stored
-from esa_lucene.sources.reading import Document
 
 MAX_ID_CHARACTERS = 2000
 _LOOKED_UP_AT_ONCE = 500

@@ -26,6 +26,7 @@ from esa_lucene.collection.snapshot import (
     Snapshot,
     as_document,
 )
+from esa_lucene.files.documents import Document
 from esa_lucene.files.listing import SourceFiles
 from esa_lucene.files.records import DOCUMENTS, ReadOptions
 from esa_lucene.files.streams import PathName
@@ -34,7 +35,7 @@ from esa_lucene.lucene.bridge import start_java
 from esa_lucene.lucene.reader import LuceneReader, Stored
 from esa_lucene.lucene.writers import CollectionWriter
 from esa_lucene.model import ESA
-from esa_lucene.sources.reading import Document, opened, read_documents
+from esa_lucene.sources.reading import opened, read_documents
 from esa_lucene.sparse.products import strongest
 
 _SHAPE = DOCUMENTS._replace(with_fields=True, own_words=True)
@@ -210,7 +211,10 @@ def _write(
         values = [value_terms(document.fields) for document in documents]
         posted = strongest(kept, POSTED_CONCEPTS).unit()
         with closing(words):
-            entries, lines = list(map(entry_of, documents)), line_rows([own.text for own in some])
+            entries, lines = (
+                list(map(entry_of, documents)),
+                line_rows([stored.text for stored in some]),
+            )
             writer.put(some, words, values, entries, kept, posted, lines)
 
     def put_batch(batch: list[Stored]) -> int:
@@ -221,7 +225,9 @@ def _write(
         return len(batch)
 
     waiting = 0
-    runs = batches(documents, _BATCH_DOCUMENTS, lambda own: len(own.text) + len(own.fields))
+    runs = batches(
+        documents, _BATCH_DOCUMENTS, lambda stored: len(stored.text) + len(stored.fields)
+    )
     for count in overlapped(put_batch, runs):
         if (waiting := waiting + count) >= _DOCUMENTS_A_COMMIT:
             writer.commit()

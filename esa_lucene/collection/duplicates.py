@@ -11,25 +11,29 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from esa_lucene.alignment.differences import TextDifference, difference_lines
 from esa_lucene.base.errors import InputError
-from esa_lucene.base.progress import progress_bar
+from esa_lucene.base.progress import checkpoint, progress_bar
 from esa_lucene.collection.boilerplate import own_text, without_lines
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.features import Features, OwnWords, originals
-from esa_lucene.collection.near_pairs import near_pairs
 from esa_lucene.collection.ranking import Ranking
 from esa_lucene.collection.searching import Request, Searcher
 from esa_lucene.collection.snapshot import Snapshot
-from esa_lucene.sources.reading import Document
+from esa_lucene.files.documents import Document
+from esa_lucene.kernels import Float32s, kernel
+from esa_lucene.sparse.cosines import pair_cosines
+from esa_lucene.sparse.products import merged, strongest
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.text.tokens import distinct_words
 
 # The best F1 on the pairs of STS-B train and dev that are rated 4.5 or more.
 THRESHOLD = 0.88
-_WORDS_OF_A_TELLING_TITLE = 4
+_WORDS_OF_A_UNIQUE_TITLE = 4
 _CONCEPTS, _PARTNERS, _PAIRS_A_BATCH = 32, 5, 10_000
 # How far below the threshold the cosine of a pair that reaches it may be: in sentences, which are
 # scored by their alignment, and in documents.
 _MARGIN_OF_SENTENCES, _MARGIN_OF_DOCUMENTS, _TERMS_OF_A_SENTENCE = 0.4, 0.3, 40
+_ROUNDS, _WINDOW = 24, 3
+_COLUMN_BITS = 21
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,8 @@ class Duplicate:
     differences: list[TextDifference]
     is_copy: bool = False
     """Whether they differ at most in spacing and letter case. All copies have the same `a`."""
-
-    @property
-    def has_conflict(self) -> bool:
-        """Such texts are only alike. They are listed under a lower threshold than the usual."""
-        return any(difference.is_conflict for difference in self.differences)
+    has_conflict: bool = False
+    """Such texts are no duplicates. They are listed only under a lower threshold than the usual."""
 
     def difference_lines(self) -> list[str]:
         """The differences in plain words."""
@@ -97,7 +98,9 @@ def find_duplicates(
             with esa.files.in_use():
                 differences = esa.space.differences([readings[at][0] for at in alike])
             for at, different in zip(alike, differences, strict=True):
-                found.append(Duplicate(id_of[some[at, 0]], id_of[some[at, 1]], best[at], different))
+                has_conflict = any(difference.is_conflict for difference in different)
+                id_a, id_b = id_of[some[at, 0]], id_of[some[at, 1]]
+                found.append(Duplicate(id_a, id_b, best[at], different, has_conflict=has_conflict))
             bar.update(len(some))
     found = [pair for pair in found if threshold < THRESHOLD or not pair.has_conflict]
     return copies + sorted(found, key=lambda pair: (-pair.score, pair.a, pair.b))
@@ -109,25 +112,25 @@ def _readings(
     """The texts by which two documents may be the same, given the boilerplate in each. The first
     two are those whose differences count."""
     bare = [document for document in (a, b) if document.whole.strip() == document.heading]
-    if len(bare) == 1 and a.heading and b.heading and _is_telling(bare[0].heading):
+    if len(bare) == 1 and a.heading and b.heading and _is_informative(bare[0].heading):
         return [(a.heading, b.heading)]
     rests = [without_lines(document, in_a & in_b) for document in (a, b)]
     if not any(rest.text for rest in rests):
         return [(a.whole, b.whole)]
-    own = own_text(a, in_a), own_text(b, in_b)
-    return list(dict.fromkeys([(rests[0].whole, rests[1].whole), own]))
+    bodies = own_text(a, in_a), own_text(b, in_b)
+    return list(dict.fromkeys([(rests[0].whole, rests[1].whole), bodies]))
 
 
 def duplicate_groups(pairs: Sequence[Duplicate]) -> list[tuple[Duplicate, list[str]]]:
     """Each pair with its two ids, but the copies of a text as one pair with all of theirs."""
     runs = itertools.groupby(pairs, lambda pair: (pair.a, pair.is_copy or pair.b))
-    groups = (list(own) for _, own in runs)
-    return [(own[0], [own[0].a, *(pair.b for pair in own)]) for own in groups]
+    groups = (list(run) for _, run in runs)
+    return [(group[0], [group[0].a, *(pair.b for pair in group)]) for group in groups]
 
 
-def _is_telling(title: str) -> bool:
+def _is_informative(title: str) -> bool:
     """Whether it is too long to be that of two works, as "Editorial" is."""
-    return distinct_words([title], _WORDS_OF_A_TELLING_TITLE).item() >= _WORDS_OF_A_TELLING_TITLE
+    return distinct_words([title], _WORDS_OF_A_UNIQUE_TITLE).item() >= _WORDS_OF_A_UNIQUE_TITLE
 
 
 def _same_titles(snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding) -> np.ndarray:
@@ -136,8 +139,8 @@ def _same_titles(snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding) ->
     titles = snapshot.reader.strings("title", numbers)
     is_titled = np.array(list(map(bool, titles)), bool)
     entries = snapshot.reader.strings("entry", numbers)
-    is_bare = is_titled & [own == title for own, title in zip(entries, titles, strict=True)]
-    bare = [at for at in np.flatnonzero(is_bare).tolist() if _is_telling(titles[at])]
+    is_bare = is_titled & [entry == title for entry, title in zip(entries, titles, strict=True)]
+    bare = [at for at in np.flatnonzero(is_bare).tolist() if _is_informative(titles[at])]
     if not bare or not (is_fuller := is_titled & ~is_bare).any():
         return np.empty((0, 2), int)
     allowed = np.zeros(snapshot.reader.size, np.float32)
@@ -169,3 +172,53 @@ def _candidates(
     # The pairs of one neighbourhood go together, so that a batch prepares each text once.
     graph = csr_matrix((np.ones(len(pairs)), pairs.T), (max(len(numbers), 1),) * 2)
     return pairs[np.argsort(np.argsort(reverse_cuthill_mckee(graph))[pairs].min(axis=1))]
+
+
+def near_pairs(rows: Rows, width: int, least_cosines: np.ndarray, most: int) -> np.ndarray:
+    """Pairs of unit rows, as two rising numbers each: about the `most` nearest for each row,
+    among those that reach the least cosine of either."""
+    rows, count, draw = merged(rows, width), rows.height, np.random.default_rng(0)
+    pairs, cosines = np.empty(0, int), np.empty(0)
+    for _ in range(_ROUNDS):
+        checkpoint()
+        order = np.argsort(_signatures(rows, draw.standard_exponential(width, "f")), kind="stable")
+        sides = [(order[:-step], order[step:]) for step in range(1, _WINDOW + 1)]
+        left, right = np.sort(np.hstack(sides), axis=0)
+        found = pair_cosines(rows, left, right)
+        is_near = found >= np.minimum(least_cosines[left], least_cosines[right])
+        pairs = np.concatenate([pairs, (left * count + right)[is_near]])
+        pairs, firsts = np.unique(pairs, return_index=True)
+        cosines = np.concatenate([cosines, found[is_near]])[firsts]
+        kept = _among_the_nearest(*np.divmod(pairs, count), cosines, count, most)
+        pairs, cosines = pairs[kept], cosines[kept]
+    return np.column_stack(np.divmod(pairs, count))
+
+
+def _among_the_nearest(
+    left: np.ndarray, right: np.ndarray, cosines: np.ndarray, count: int, most: int
+) -> np.ndarray:
+    """The places of the pairs that are among the `most` nearest of either of their rows."""
+    owners = np.concatenate([left, right])
+    order = np.argsort(owners, kind="stable")
+    starts, places = np.searchsorted(owners[order], np.arange(count + 1)), order % max(len(left), 1)
+    return np.unique(strongest(Rows.of(starts, places, cosines[places]), most).columns)
+
+
+@kernel
+def _signatures(rows: Rows, draws: Float32s) -> np.ndarray:
+    """Weighted MinHash: three columns of each row, sampled by their squared weights. All rows use
+    the same exponential `draws`, so like rows get like columns."""
+    keys, mask = np.zeros(len(rows.starts) - 1, np.int64), (1 << _COLUMN_BITS) - 1
+    for row in range(len(keys)):
+        first = second = third = (np.inf, 0)
+        for at in range(rows.starts[row], rows.starts[row + 1]):
+            column = np.int64(rows.columns[at])
+            drawn = np.float64(draws[column] / rows.weights[at] ** 2), int(column & mask)
+            if drawn[0] < first[0]:
+                first, second, third = drawn, first, second
+            elif drawn[0] < second[0]:
+                second, third = drawn, second
+            elif drawn[0] < third[0]:
+                third = drawn
+        keys[row] = (first[1] << _COLUMN_BITS | second[1]) << _COLUMN_BITS | third[1]
+    return keys

@@ -11,10 +11,10 @@ from esa_lucene.index.analysis import ANALYSIS_VERSION, Analyzer
 from esa_lucene.lucene.analysis import Analysis, AnalyzedTexts, SearchAnalysis
 from esa_lucene.model import ESA
 from esa_lucene.recipes.settings import Indexing
-from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.scoring.explanation import Identity
 from esa_lucene.sparse.products import strongest
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.english import stop_list
 
 # A document keeps so many concepts, and is found by fewer. Stored collections rely on these.
 KEPT_CONCEPTS, POSTED_CONCEPTS = 256, 128

@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 
 from esa_lucene.collection.ranking import Ranked
+from esa_lucene.files.documents import Document
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.model import ESA
-from esa_lucene.sources.reading import Document
 from esa_lucene.sparse.rows import offsets
 from esa_lucene.text.tokens import distinct_words
 
@@ -50,7 +50,7 @@ def best_relatedness(esa: ESA, pairs: Sequence[tuple[str, Collection[str]]]) -> 
     if not pairs:
         return np.empty(0)
     scores = esa.score_pairs((query, text) for query, texts in pairs for text in texts)
-    return np.maximum.reduceat(scores, offsets(np.array([len(own) for _, own in pairs]))[:-1])
+    return np.maximum.reduceat(scores, offsets(np.array([len(texts) for _, texts in pairs]))[:-1])
 
 
 def reranked(
@@ -68,13 +68,14 @@ def reranked(
     have. The scorer reads them as a part of those."""
     shares, chosen, pairs = list(map(scorer_share, queries)), [], []
     numbers = [
-        own.numbers[: None if share else 0] for own, share in zip(rankings, shares, strict=True)
+        ranked.numbers[: None if share else 0]
+        for ranked, share in zip(rankings, shares, strict=True)
     ]
     stored = iter(reader.strings("entry", np.concatenate(numbers)))
-    for at, (query, ranked, own) in enumerate(zip(queries, rankings, numbers, strict=True)):
-        entries, leaders = list(itertools.islice(stored, len(own))), []
+    for at, (query, ranked, hits) in enumerate(zip(queries, rankings, numbers, strict=True)):
+        entries, leaders = list(itertools.islice(stored, len(hits))), []
         if any(itertools.compress(entries, ranked.scores >= ranked.scores[:top].min(initial=1))):
-            with_fields = zip(entries, words_in_fields(at, own), strict=True)
+            with_fields = zip(entries, words_in_fields(at, hits), strict=True)
             entries = [entry and f"{entry} {words}".rstrip() for entry, words in with_fields]
             bar = ranked.scores[:LEADERS].min()
             leaders = list(dict.fromkeys(itertools.compress(entries, ranked.scores >= bar)))

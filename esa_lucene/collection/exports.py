@@ -55,7 +55,8 @@ def duplicates_export(collection: Collection, pairs: Sequence["Duplicate"]) -> E
     """A row for each pair, with the opening of both texts."""
     names = collection.field_names
     example = {"a": "", "b": "", "score": 0.0, "is_copy": False, "differences": ""}
-    example |= {"a_text": "", "b_text": ""} | _field_columns(names, "a_fields", "b_fields")
+    example |= {"a_text": "", "b_text": "", "has_conflict": False}
+    example |= _field_columns(names, "a_fields", "b_fields")
 
     def record(pair: "Duplicate") -> Record:
         found = vars(pair) | {"differences": " ".join(pair.difference_lines())}

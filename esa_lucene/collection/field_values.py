@@ -16,6 +16,7 @@ from esa_lucene.files.cells import column_name
 from esa_lucene.files.dates import DateColumn, time_of_day
 from esa_lucene.files.headings import LIKE_A_DATE
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.sparse.selection import largest
 from esa_lucene.text.numbers import decimal_marks, plain_digits
 
 Comparison = Callable[[Any, Any], Any]
@@ -33,7 +34,7 @@ class FieldValues:
         self.name, self.values, self.postings = name, values, postings
 
     def commonest(self, most: int) -> list[str]:
-        return [self.values[at] for at in np.argsort(-self.postings.sizes, kind="stable")[:most]]
+        return [self.values[at] for at in largest(self.postings.sizes, most)]
 
     @cached_property
     def kind(self) -> str:
@@ -48,7 +49,7 @@ class FieldValues:
             return "date" if self._is_usual(self._dates[0]) else "text"
         is_dated = (
             LIKE_A_DATE.search(heading)
-            and len({len(own.partition(".")[0]) for own in self.values}) == 1
+            and len({len(value.partition(".")[0]) for value in self.values}) == 1
         )
         return "date" if is_dated and self._dates[0].all() else "number"
 
@@ -78,7 +79,9 @@ class FieldValues:
         answers: list[Any]
         if self.kind == "version":
             bound = _version(value)
-            answers = [[bool(own) and compare(own, bound) for own in self._versions]] * bool(bound)
+            answers = [
+                [bool(version) and compare(version, bound) for version in self._versions]
+            ] * bool(bound)
         elif self.kind == "date" and (_digits(value) is None or _YEAR.match(value)):
             answers = list(self._by_date(compare, value))
         else:
@@ -86,7 +89,7 @@ class FieldValues:
         return [np.array(answer, bool) for answer in answers]
 
     def _by_number(self, compare: Comparison, value: str) -> Iterator[list[bool]]:
-        cells = [_UNITS.sub("", own) for own in self.values if _digits(own)]
+        cells = [_UNITS.sub("", value) for value in self.values if _digits(value)]
         if cells and _digits(value):
             # The field settles what 1,000 is, and the value has a say only where that cannot.
             marks = decimal_marks(cells)
@@ -94,8 +97,8 @@ class FieldValues:
                 marks = decimal_marks([*cells, _UNITS.sub("", value)])
             for mark in marks:
                 bound = Decimal(_digits(value, mark) or 0)
-                amounts = (_digits(own, mark) for own in self.values)
-                yield [own is not None and compare(Decimal(own), bound) for own in amounts]
+                amounts = (_digits(value, mark) for value in self.values)
+                yield [amount is not None and compare(Decimal(amount), bound) for amount in amounts]
 
     def _by_date(self, compare: Comparison, value: str) -> Iterator[np.ndarray]:
         """Only as precisely as both are given, so that "date<=2020" has all of that year."""
@@ -113,10 +116,12 @@ class FieldValues:
         for (day, _), days in ways.items():
             bound, answer = _moment(day, time), np.zeros(len(self.values), bool)
             moments = (
-                _moment(own, *time_of_day(text), zone) if time else _moment(own)
-                for own, text in zip(days.tolist(), dated, strict=True)
+                _moment(day, *time_of_day(text), zone) if time else _moment(day)
+                for day, text in zip(days.tolist(), dated, strict=True)
             )
-            answer[is_date] = [compare(own[: len(bound)], bound[: len(own)]) for own in moments]
+            answer[is_date] = [
+                compare(moment[: len(bound)], bound[: len(moment)]) for moment in moments
+            ]
             yield answer
 
     def _is_usual(self, flags: Any) -> bool:
@@ -126,7 +131,9 @@ class FieldValues:
     def _are_codes(self) -> np.ndarray:
         """No program writes one amount as both 1.1 and 1.10, so those are two codes too."""
         written = set(self.values)
-        is_padded = any(own + "0" in written for own in written if re.fullmatch(r"\d+\.[1-9]", own))
+        is_padded = any(
+            value + "0" in written for value in written if re.fullmatch(r"\d+\.[1-9]", value)
+        )
         codes = re.compile(r"0\d+|\d+\.\d+") if is_padded else _WITH_A_LEADING_ZERO
         return np.array([bool(codes.fullmatch(value)) for value in self.values])
 

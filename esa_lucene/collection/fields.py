@@ -9,10 +9,10 @@ import numpy as np
 
 from esa_lucene.base.texts import storable
 from esa_lucene.files.cells import column_name
+from esa_lucene.files.documents import Document
 from esa_lucene.files.fields import items_of
 from esa_lucene.files.markup import cell_without_markup
 from esa_lucene.lucene.reader import LuceneReader
-from esa_lucene.sources.reading import Document
 
 LONGEST_TERM = 200
 _PLACE = re.compile(r".*:\d+")

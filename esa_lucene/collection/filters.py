@@ -1,24 +1,35 @@
 """Chooses a collection's documents by their fields."""
 
+import csv
 import difflib
 import json
 import operator
 import re
 import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.texts import shortened
-from esa_lucene.collection.conditions import HOW_TO_WRITE, Condition
 from esa_lucene.collection.field_values import FieldValues
-from esa_lucene.collection.fields import field_key
+from esa_lucene.collection.fields import as_term, field_key
 from esa_lucene.files.cells import column_name
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.sparse.rows import Rows
 
+Where = str | Iterable[str] | Mapping[str, Any] | None
+"""Conditions such as "date>=2020", or for each field its value or a list of possible ones."""
+MAX_CONDITIONS = 100
+HOW_TO_WRITE = (
+    'Write a field, one of = != < <= > >=, and a value, as in "region=north", "region=north,west" '
+    'or "date>=2020". Give each condition on its own. A shell needs the quotes.'
+)
+_CONDITION = re.compile(r"""\s*("[^"]+"|'[^']+'|[^<>=!]+?)\s*(<=|>=|!=|==?|<|>)(.*)""", re.DOTALL)
+_QUOTED = re.compile(r"""(["'])((?:(?!\1).)*)\1""", re.DOTALL)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # What other query languages write for a choice, a range, a pattern or a second condition.
 _SYNTAX = re.compile(r"[=<>|*;]|\.\.|&&|^[(\[{~].|^%|\s(?i:or)\s")
@@ -28,6 +39,53 @@ _EXAMPLES = {
     "version": "a version like 1.10",
 }
 _LUCENE_FIELD, _VALUES_LISTED, _VALUES_SAMPLED = "values", 30, 200
+
+
+class Condition(NamedTuple):
+    name: str
+    sign: str
+    values: tuple[str, ...]
+    typed: str = ""
+    """The value as it was typed without quotes, in which commas may part the items of a list."""
+
+    def __str__(self) -> str:
+        return shortened(f"{self.name}{self.sign}{','.join(self.values)}", 80)
+
+    @property
+    def items(self) -> list[str]:
+        """The typed value, read as a list."""
+        cells = next(csv.reader([" ".join(self.typed.split())], skipinitialspace=True))
+        return [as_term(_unquoted(cell)) for cell in cells if cell]
+
+
+def conditions(where: Where) -> tuple[Condition, ...]:
+    """What `where` asks for, or an error if it cannot be read."""
+    if isinstance(where, Mapping):
+        lists = (
+            value if isinstance(value, list | tuple | set) else [value] for value in where.values()
+        )
+        found = [
+            Condition(str(name), "=", tuple(map(as_term, values)))
+            for name, values in zip(where, lists, strict=True)
+        ]
+    else:
+        found = list(map(_condition, [where] if isinstance(where, str) else where or ()))
+    if len(found) > MAX_CONDITIONS:
+        raise InputError(f"A filter may have {MAX_CONDITIONS} conditions, not {len(found):,}.")
+    return tuple(found)
+
+
+def _condition(text: Any) -> Condition:
+    if not (isinstance(text, str) and (found := _CONDITION.fullmatch(text)) and found[1].strip()):
+        raise InputError(f"{text!r:.60} is no condition. {HOW_TO_WRITE}")
+    name, sign, typed = _unquoted(found[1]), found[2].replace("==", "="), found[3].strip()
+    if not (value := _unquoted(typed)):
+        raise InputError(f"{text!r:.60} has no value after its {sign}. {HOW_TO_WRITE}")
+    return Condition(name, sign, (as_term(value),), typed if value == typed else "")
+
+
+def _unquoted(text: str) -> str:
+    return found[2] if (found := _QUOTED.fullmatch(text.strip())) else text.strip()
 
 
 @dataclass(frozen=True)
@@ -57,11 +115,11 @@ class Fields:
         fields = (_read_values(self._reader, name, _VALUES_SAMPLED) for name in self.names)
         return [
             Field(
-                own.name,
-                own.kind,
-                own.commonest(_VALUES_LISTED) * (not own.values[_VALUES_LISTED:]),
+                field.name,
+                field.kind,
+                field.commonest(_VALUES_LISTED) * (not field.values[_VALUES_LISTED:]),
             )
-            for own in fields
+            for field in fields
         ]
 
     def chosen(self, where: tuple[Condition, ...]) -> np.ndarray:
@@ -87,7 +145,7 @@ class Fields:
         return has_value != (condition.sign == "!=")
 
     def _known(self, name: str) -> str:
-        keys = {field_key(own): own for own in self.names}
+        keys = {field_key(known): known for known in self.names}
         if (key := field_key(name)) in keys:
             return keys[key]
         if len(alike := [own for own in keys.values() if column_name(own) == key]) == 1:
@@ -98,7 +156,9 @@ class Fields:
                 "columns of a table. If your table has some, collect it again."
             )
         likeliest = [keys[close] for close in difflib.get_close_matches(key, keys)]
-        listed = ", ".join(shortened(own, 60) for own in dict.fromkeys([*likeliest, *self.names]))
+        listed = ", ".join(
+            shortened(known, 60) for known in dict.fromkeys([*likeliest, *self.names])
+        )
         raise InputError(
             f"The collection has no field {name!r:.60}. Its fields are: {shortened(listed, 2000)}."
         )
@@ -135,7 +195,7 @@ def _is_one_value(field: FieldValues, condition: Condition) -> bool:
         return bool(answers and re.search(r"[A-Za-z:]", value))
     if field.kind != "number" or not answers:
         return False
-    has_commas = any("," in own for own in field.values)
+    has_commas = any("," in value for value in field.values)
     if has_commas and all(np.any(field.equal(item)) for item in condition.items):
         raise InputError(
             f"{condition} may be one number or a list. Write a number without a mark for "

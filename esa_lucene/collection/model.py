@@ -12,19 +12,17 @@ from esa_lucene.base.texts import check_text, text_batches
 from esa_lucene.base.threads import overlapped
 from esa_lucene.collection.changes import Changes
 from esa_lucene.collection.collecting import collect, update_collection
-from esa_lucene.collection.conditions import Where, conditions
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.fields import stored_fields
-from esa_lucene.collection.filters import Field
+from esa_lucene.collection.filters import Field, Where, conditions
 from esa_lucene.collection.ranking import Ranking
 from esa_lucene.collection.searching import DEEPEST, LIKE, Hit, Request, Searcher
-from esa_lucene.collection.snapshot import GivenIndex, Snapshot
-from esa_lucene.collection.summaries import Summary, summaries
+from esa_lucene.collection.snapshot import GivenIndex, Snapshot, Summary, summaries
+from esa_lucene.files.documents import Document
 from esa_lucene.files.streams import PathName
 from esa_lucene.model import ESA
 from esa_lucene.scoring.batches import as_texts, check_top
 from esa_lucene.scoring.explanation import Concept
-from esa_lucene.sources.reading import Document
 
 if TYPE_CHECKING:
     from esa_lucene.collection.clustering import Cluster

@@ -1,7 +1,6 @@
 """A query as weighted terms, with its typos corrected and its compounds found."""
 
 import itertools
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,13 +12,13 @@ from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.ranking import Ranker, Terms
 from esa_lucene.lucene.analysis import NAME, WORD, Token
 from esa_lucene.lucene.reader import LuceneReader
+from esa_lucene.text.tokens import Tokens
 
 _MOST_TERMS, _COMMON_WEIGHT, _REPEAT_POWER, _VARIANT_WEIGHT = 128, 0.3, 0.7, 1.5
 _WORDS_OF_A_NAME, _WORDS_OF_A_HEADLINE = 2, 5
 _SHORTEST_TYPO, _SHORTEST_WITH_TWO_EDITS, _LONGEST_TYPO, _TYPOS_A_QUERY = 4, 8, 40, 10
 # Wikipedia has the usual misspellings too, but the right one this many times as often.
 _TIMES_AS_COMMON, _SHORTEST_USUAL_TYPO = 200, 6
-_WORD = re.compile(r"[^\W_]+")
 _COMPOUNDING = {"da", "de", "et", "fi", "hu", "nb", "nl", "no", "sv"}
 _COMPOUND_WEIGHT, _SHORTEST_PART, _MOST_COMPOUNDS, _WORDS_COMPOUNDED = 0.6, 4, 200, 12
 
@@ -45,22 +44,27 @@ class QueryReader:
     def read(self, texts: Sequence[str], correcting: bool = True) -> list[Query]:
         """A query for each text."""
         tokens = self._tokens(texts)
-        terms = list({token.term for own in tokens for token in own if token.kind == WORD})
+        terms = list({token.term for query in tokens for token in query if token.kind == WORD})
         absent = set(itertools.compress(terms, self._ranker.frequencies(terms) == 0))
-        queries = [self._query(text, own, absent) for text, own in zip(texts, tokens, strict=True)]
-        for at, own in enumerate(tokens if correcting and absent else ()):
+        queries = [
+            self._query(text, query, absent) for text, query in zip(texts, tokens, strict=True)
+        ]
+        for at, query in enumerate(tokens if correcting and absent else ()):
             # A token may have other capitals than those that were typed.
-            unknown = {t.spelling.lower() for t in own if t.term in absent and t.kind == WORD}
-            typed = (w for w in _WORD.findall(texts[at]) if w.isalpha() and w.lower() in unknown)
-            words = itertools.islice(dict.fromkeys(typed), _TYPOS_A_QUERY)
+            unknown = {t.spelling.lower() for t in query if t.term in absent and t.kind == WORD}
+            typed = Tokens([texts[at]])
+            suspects = (
+                word for word in typed.written() if word.isalpha() and word.lower() in unknown
+            )
+            words = itertools.islice(dict.fromkeys(suspects), _TYPOS_A_QUERY)
             if corrections := {word: meant for word in words if (meant := self._meant(word))}:
-                text = _WORD.sub(lambda w: corrections.get(w[0], w[0]), texts[at])
+                text = _corrected(typed, corrections)
                 queries[at] = self._query(text, self._tokens([text])[0], absent)
                 queries[at].corrections = corrections
         return queries
 
     def _tokens(self, texts: Sequence[str]) -> list[list[Token]]:
-        return self._encoding.search_analysis.tokens(list(map(_with_telling_capitals, texts)))
+        return self._encoding.search_analysis.tokens(list(map(_recapitalised, texts)))
 
     def _query(self, text: str, tokens: list[Token], absent: set[str]) -> Query:
         words, common = [token for token in tokens if token.kind == WORD], self._encoding.common
@@ -71,7 +75,7 @@ class QueryReader:
         }
         if len(weights) > _MOST_TERMS:
             weights = dict(Counter(weights).most_common(_MOST_TERMS))
-        own, typed = len(weights), text.lower()
+        size, typed = len(weights), text.lower()
         spellings = {token.term: token.spelling.lower() for token in tokens[::-1]}
         is_headline = len(words) >= _WORDS_OF_A_HEADLINE and all(
             not token.spelling.islower() for token in words
@@ -81,15 +85,15 @@ class QueryReader:
                 weights.setdefault(token.term, _VARIANT_WEIGHT)
                 is_typed = token.spelling in text or token.spelling.lower() not in typed
                 spellings[token.term] = token.spelling if is_typed else token.spelling.lower()
-        if own <= _WORDS_COMPOUNDED:
+        if size <= _WORDS_COMPOUNDED:
             is_compounding = self._encoding.language in _COMPOUNDING
             for token in (token for token in words if is_compounding or token.term in absent):
                 for term, weight in self._compounds(token.term, token.spelling.lower()).items():
                     weights.setdefault(term, weight)
                     spellings.setdefault(term, spellings[token.term])
-        places = dict(zip(weights, range(own), strict=False))
+        places = dict(zip(weights, range(size), strict=False))
         sequence = [(places[t.term], t.hash) for t in words[:_MOST_TERMS] if t.term in places]
-        return Query(text, Terms(weights, own, sequence), spellings)
+        return Query(text, Terms(weights, size, sequence), spellings)
 
     def _nearest_word(self, word: str) -> str | None:
         """The word of the collection that a word which it lacks is a typo of, if it is one."""
@@ -143,7 +147,14 @@ class QueryReader:
         return dict(itertools.compress(weights, frequencies))
 
 
-def _with_telling_capitals(text: str) -> str:
+def _corrected(tokens: Tokens, corrections: dict[str, str]) -> str:
+    (text,), ends = tokens.strings, [0, *tokens.ends.tolist()]
+    words = zip(ends, tokens.starts.tolist(), tokens.written(), strict=False)
+    pieces = [text[end:start] + corrections.get(word, word) for end, start, word in words]
+    return "".join(pieces) + text[ends[-1] :]
+
+
+def _recapitalised(text: str) -> str:
     """Two words may be a name, however they are typed. A sentence in capitals has no acronyms."""
     if len(words := text.split(None, _WORDS_OF_A_NAME)) == _WORDS_OF_A_NAME:
         return " ".join(word[0].upper() + word[1:] for word in words)

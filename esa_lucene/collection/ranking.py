@@ -16,9 +16,10 @@ from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.projection.postings import TermVectors
 from esa_lucene.sparse.products import Matrix, best_of_two_sums
 from esa_lucene.sparse.rows import Rows, offsets
+from esa_lucene.sparse.selection import least_of_largest
 
 _K1, _B = 2.0, 0.75
-# Above 1, so that the many middling words of a long query do not drown its few telling ones.
+# Above 1, so that the many middling words of a long query do not drown its few informative ones.
 _IDF_POWER = 1.25
 # A poor best match must not count as a full one. The first is a share of what the query's words
 # could score, and the second a cosine.
@@ -99,7 +100,9 @@ class Ranker:
         """The `top` documents for each query's terms and row of concepts. `allowed` has a 1 for
         each document that may be a hit and a 0 for each other, or is empty if all may."""
         by_words, by_concepts = self._word_bags(terms), self._concept_bags(concepts)
-        possible = [by_words.weights.row(at)[1][: own.words].sum() for at, own in enumerate(terms)]
+        possible = [
+            by_words.weights.row(at)[1][: query.words].sum() for at, query in enumerate(terms)
+        ]
         weakest = [(_WEAKEST_WORD_MATCH * most, _WEAKEST_CONCEPT_MATCH) for most in possible]
         shares = 1 - ranking.concept_share, ranking.concept_share
         found, factors = best_of_two_sums(
@@ -153,9 +156,11 @@ class Ranker:
 
     def _word_bags(self, terms: Sequence[Terms]) -> _Bags:
         places: dict[str, int] = {}
-        columns = [places.setdefault(term, len(places)) for own in terms for term in own.weights]
-        weights = [weight for own in terms for weight in own.weights.values()]
-        starts = offsets(np.array([len(own.weights) for own in terms]))
+        columns = [
+            places.setdefault(term, len(places)) for query in terms for term in query.weights
+        ]
+        weights = [weight for query in terms for weight in query.weights.values()]
+        starts = offsets(np.array([len(query.weights) for query in terms]))
         rows, matrix = _Bags.of(self._words, list(places), Rows.of(starts, columns, weights))
         return _Bags(rows.with_weights(rows.weights * self.idf(matrix.sizes(rows.columns))), matrix)
 
@@ -168,8 +173,10 @@ class Ranker:
         """For each entry of `found`, in the units of the words' weights."""
         is_read = _among_the_best(found, _READ_FOR_POSITION)
         read, gains = found.where(is_read), np.zeros(len(is_read), np.float32)
-        sequence = np.array([pair for own in terms for pair in own.sequence], int).reshape(-1, 2)
-        sizes = np.array([len(own.sequence) for own in terms])
+        sequence = np.array([pair for query in terms for pair in query.sequence], int).reshape(
+            -1, 2
+        )
+        sizes = np.array([len(query.sequence) for query in terms])
         places = sequence[:, 0] + np.repeat(weights.starts[:-1], sizes)
         queries = Rows.of(offsets(sizes), sequence[:, 1] & 0xFFFF, weights.weights[places])
         sequences = self._reader.sequences(read.columns)
@@ -191,6 +198,5 @@ class Ranker:
 
 def _among_the_best(rows: Rows, most: int) -> np.ndarray:
     """Whether each entry is one of its row's `most` largest, or ties with the last of those."""
-    own = (rows.row(at)[1] for at in range(rows.height))
-    bars = [np.partition(some, -most)[-most] if len(some) > most else 0 for some in own]
+    bars = [least_of_largest(rows.row(at)[1], most) for at in range(rows.height)]
     return rows.weights >= rows.spread(np.array(bars, np.float32))

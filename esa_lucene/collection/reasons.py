@@ -15,7 +15,7 @@ from esa_lucene.lucene.analysis import Passage
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.naming.concepts import ConceptNames, Name
 from esa_lucene.projection.space import Queries
-from esa_lucene.projection.space import heaviest as top_places
+from esa_lucene.sparse.selection import largest
 
 CONCEPTS_NAMED = 3
 _CHARACTERS_SEARCHED_FOR_A_CAUSE, _LONGEST_FIELD_SHOWN = 20_000, 40
@@ -47,9 +47,11 @@ def word_passages(
     """For each hit, the passage that has most of the query's words, or else its opening."""
     sought, analysis = _shared_terms(query, ranked), encoding.search_analysis
     if not encoding.common.issuperset(query.terms.weights):
-        sought = [{t: own[t] for t in own if t not in encoding.common} for own in sought]
+        sought = [
+            {t: weights[t] for t in weights if t not in encoding.common} for weights in sought
+        ]
     passages = reader.passages(ranked.numbers, analysis, sought)
-    if unmarked := [at for at, own in enumerate(passages) if sought[at] and not own.marks]:
+    if unmarked := [at for at, passage in enumerate(passages) if sought[at] and not passage.marks]:
         texts = list(map(_long_fields, stored_fields(reader, ranked.numbers[unmarked])))
         of_fields = analysis.passages(texts, [sought[at] for at in unmarked])
         for at, passage in zip(unmarked, of_fields, strict=True):
@@ -85,9 +87,9 @@ def explain_hits(
         return []
     esa, analysis, shared = encoding.esa, encoding.search_analysis, _shared_terms(query, ranked)
     _, by_concept, others = np.hsplit(ranked.parts, [len(query.terms.weights), -2])
-    heaviest = [top_places(row, len(row)).tolist() for row in by_concept]
+    heaviest = [largest(row).tolist() for row in by_concept]
     causes: dict[int, list[str]] = {}
-    for at in (at for at, own in enumerate(passages) if not own.marks and heaviest[at]):
+    for at in (at for at, passage in enumerate(passages) if not passage.marks and heaviest[at]):
         if encoding.common.issuperset(shared[at]):
             text = reader.strings("text", ranked.numbers[[at]])[0][
                 :_CHARACTERS_SEARCHED_FOR_A_CAUSE
@@ -128,8 +130,8 @@ def explain_hits(
         reasons += [
             Reason(kind, kind.capitalize(), part) for kind, part in rest.items() if part > 1e-7
         ]
-        telling = {query.spellings[term] for term in shared[at].keys() - encoding.common}
-        listed = _outermost([word for word in words if word in telling] or list(words))
+        informative = {query.spellings[term] for term in shared[at].keys() - encoding.common}
+        listed = _outermost([word for word in words if word in informative] or list(words))
         reasons.sort(key=lambda reason: -reason.share)
         return Why(*passage, listed, [name.title for name in names], reasons)
 

@@ -52,15 +52,15 @@ def position_gains(
         counts = np.zeros((len(words) + 1, len(words) + 1), np.float32)
         for document in range(firsts[query], firsts[query + 1]):
             counts[:] = 0
-            own = hashes[starts[document] : starts[document + 1]]
-            for at in range(1, len(own)):
-                later = slots[np.uint16(own[at])]
+            sequence = hashes[starts[document] : starts[document + 1]]
+            for at in range(1, len(sequence)):
+                later = slots[np.uint16(sequence[at])]
                 for back in range(1, min(_WINDOW, at) + 1 if later else 0):
-                    earlier = slots[np.uint16(own[at - back])]
+                    earlier = slots[np.uint16(sequence[at - back])]
                     counts[earlier, later] += 1 if back == 1 else _NEAR
                     counts[later, earlier] += _NEAR
             for at in words:
-                for word in own[:_OPENING]:
+                for word in sequence[:_OPENING]:
                     if word == queries.columns[at]:
                         gains[document] += _EARLY * queries.weights[at]
                         break
@@ -100,22 +100,22 @@ def _likeness(words: Rows, order: np.ndarray) -> np.ndarray:
     ends, rows, weights = firsts.copy(), np.empty(entries, np.uint32), np.empty(entries, np.float32)
     cosines, entry = np.zeros((count, count), np.float32), 0
     for place, row in enumerate(order):
-        own, square, sums = (
+        row_weights, square, sums = (
             words.weights[words.starts[row] : words.starts[row + 1]],
             1e-12,
             cosines[place],
         )
-        for at in range(len(own)):
-            square += (own[at] * idf[min(df[slots[entry + at]], count) - 1]) ** 2
+        for at in range(len(row_weights)):
+            square += (row_weights[at] * idf[min(df[slots[entry + at]], count) - 1]) ** 2
         factor = np.float32(square**-0.5)
-        for at in range(len(own)):
+        for at in range(len(row_weights)):
             slot = slots[entry + at]
-            weight = own[at] * idf[min(df[slot], count) - 1] * factor
+            weight = row_weights[at] * idf[min(df[slot], count) - 1] * factor
             for other in range(np.uint32(firsts[slot]), np.uint32(ends[slot])):
                 sums[rows[other]] += weight * weights[other]
             rows[ends[slot]], weights[ends[slot]] = place, weight
             ends[slot] += 1
-        entry, sums[place] = entry + len(own), 0
+        entry, sums[place] = entry + len(row_weights), 0
         for other in range(place):
             cosines[other, place] = sums[other]
     return cosines
@@ -158,8 +158,8 @@ def _rescored(
             total, said = total + nearest[at] ** 2, said + nearest[at] ** 2 * fed[places[at]]
         # A hit counts as much as its nearest, or two that are alike would change places.
         factor = smoothing / (total + nearest[0] ** 2 + _DOUBT)
-        own = 1 - factor * total
-        score, kept = score + own * fed[place] + factor * said, kept + own
+        retained = 1 - factor * total
+        score, kept = score + retained * fed[place] + factor * said, kept + retained
         if place + 1 < count:
             this, following = order[place], order[place + 1]
             is_cut = len(order) > count and first[this] == first[order[-1]]

@@ -15,9 +15,9 @@ from esa_lucene.collection.queries import Query, QueryReader
 from esa_lucene.collection.ranking import Ranked, Ranking
 from esa_lucene.collection.reasons import Reason, explain_hits, word_passages
 from esa_lucene.collection.snapshot import Snapshot
+from esa_lucene.files.documents import Document
 from esa_lucene.lucene.analysis import Passage
 from esa_lucene.naming.gazetteer import open_gazetteer
-from esa_lucene.sources.reading import Document
 
 LIKE = Ranking(concepts=128, position=0, feedback=0.3)
 DEEPEST = 1000
@@ -108,7 +108,7 @@ class Searcher:
             query = queries[at]
             terms = [term for term in query.terms.weights if term not in self._encoding.common]
             found = self._ranker.only_in_fields(terms, numbers)
-            return [" ".join(query.spellings[term] for term in own) for own in found]
+            return [" ".join(query.spellings[term] for term in of_hit) for of_hit in found]
 
         self._encoding.esa.language_check.notice(texts)
         jobs = spans(len(texts), _QUERIES_A_JOB)
@@ -133,9 +133,10 @@ class Searcher:
         )
         bar = np.interp(query.terms.words, (1, 3), strong) / 2
         words = itertools.islice(query.terms.weights, query.terms.words)
-        telling = {query.spellings[term] for term in words if term not in self._encoding.common}
+        informative = {query.spellings[term] for term in words if term not in self._encoding.common}
         return bool(hits) and not any(
-            (hit.relatedness or 0) >= bar or (telling and telling <= {r.title for r in hit.reasons})
+            (hit.relatedness or 0) >= bar
+            or (informative and informative <= {r.title for r in hit.reasons})
             for hit in hits
         )
 
@@ -146,10 +147,10 @@ class Searcher:
         names = zip(*(self._reader.strings(name, numbers) for name in ("id", "title")), strict=True)
         best, hits = [], []
         for ranked, size in zip(rankings, sizes, strict=True):
-            own, scores = list(itertools.islice(names, size)), ranked.scores[:size].tolist()
-            order = sorted(range(size), key=lambda at: (-scores[at], own[at]))[:top]
+            named, scores = list(itertools.islice(names, size)), ranked.scores[:size].tolist()
+            order = sorted(range(size), key=lambda at: (-scores[at], named[at]))[:top]
             best.append(ranked.take(order))
-            hits.append([Hit(own[at][0], own[at][1], scores[at]) for at in order])
+            hits.append([Hit(named[at][0], named[at][1], scores[at]) for at in order])
         return best, hits
 
     def _related_enough(self, found: list[_Found], request: Request) -> list[list[_Judged]]:
@@ -159,32 +160,34 @@ class Searcher:
         first, end = 0, request.top
         while short := [
             at
-            for at, own in enumerate(found)
-            if len(kept[at]) < request.top and first < len(own.hits)
+            for at, query in enumerate(found)
+            if len(kept[at]) < request.top and first < len(query.hits)
         ]:
             for at, judged in zip(
                 short, self._judged([found[at] for at in short], first, end), strict=True
             ):
-                kept[at] += [own for own in judged if own.relatedness >= request.min_relatedness]
+                kept[at] += [hit for hit in judged if hit.relatedness >= request.min_relatedness]
             first, end = end, 4 * end
-        return [own[: request.top] for own in kept]
+        return [hits[: request.top] for hits in kept]
 
     def _judged(self, found: list[_Found], first: int, end: int) -> list[list[_Judged]]:
         """Each query's hits between two ranks."""
 
-        def read(own: _Found) -> list[tuple[Passage, set[str]]]:
-            ranked = own.ranked.take(slice(first, end))
-            passages = word_passages(own.query, ranked, self._reader, self._encoding)
+        def read(result: _Found) -> list[tuple[Passage, set[str]]]:
+            ranked = result.ranked.take(slice(first, end))
+            passages = word_passages(result.query, ranked, self._reader, self._encoding)
             entries = self._reader.strings("entry", ranked.numbers)
             return [
                 (passage, {hit.title, *entry.split("\0"), passage.text.strip("… ")} - {""} or {""})
-                for hit, entry, passage in zip(own.hits[first:end], entries, passages, strict=True)
+                for hit, entry, passage in zip(
+                    result.hits[first:end], entries, passages, strict=True
+                )
             ]
 
         by_query = in_parallel(read, found)
         pairs = [
-            (own.query.text, texts)
-            for own, hits in zip(found, by_query, strict=True)
+            (result.query.text, texts)
+            for result, hits in zip(found, by_query, strict=True)
             for _, texts in hits
         ]
         scores = iter(best_relatedness(self._encoding.given, pairs).tolist())
@@ -196,7 +199,7 @@ class Searcher:
     def _explained(self, found: list[_Found], judged: list[list[_Judged]]) -> list[list[Hit]]:
         def explain(at: int) -> list[Hit]:
             query, concepts, ranked, hits = found[at]
-            ranked = ranked.take(ranks := [own.rank for own in judged[at]])
+            ranked = ranked.take(ranks := [each.rank for each in judged[at]])
             hits, origins = (
                 [hits[rank] for rank in ranks],
                 self._reader.strings("origin", ranked.numbers),
@@ -205,14 +208,14 @@ class Searcher:
                 Document(hit.id, hit.title, "", file=origin).heading
                 for hit, origin in zip(hits, origins, strict=True)
             ]
-            passages = [own.passage for own in judged[at]]
+            passages = [each.passage for each in judged[at]]
             whys = explain_hits(
                 query, concepts, ranked, passages, headings, self._reader, self._encoding
             )
             fields = stored_fields(self._reader, ranked.numbers)
             return [
-                Hit(hit.id, hit.title, hit.score, *why, own.relatedness, values, query.corrections)
-                for hit, why, own, values in zip(hits, whys, judged[at], fields, strict=True)
+                Hit(hit.id, hit.title, hit.score, *why, each.relatedness, values, query.corrections)
+                for hit, why, each, values in zip(hits, whys, judged[at], fields, strict=True)
             ]
 
         open_gazetteer(self._encoding.esa.files)  # Making it would hold up the pool's threads.

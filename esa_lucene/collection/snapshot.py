@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,21 @@ import numpy as np
 from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.settings import UnknownSetting
 from esa_lucene.base.store import Build, Store, digest
+from esa_lucene.base.texts import shortened
+from esa_lucene.building.default_index import made_starter, starter_folder
 from esa_lucene.collection.encoding import COLLECTION_ANALYSIS, Encoding
 from esa_lucene.collection.entries import whole_of
 from esa_lucene.collection.fields import parsed_fields
 from esa_lucene.collection.filters import Fields
 from esa_lucene.collection.ranking import Ranker
+from esa_lucene.files.documents import Document
 from esa_lucene.index.layout import INDEX_STORE
 from esa_lucene.index.manifest import Index
 from esa_lucene.lucene.reader import LuceneReader, Stored
 from esa_lucene.model import ESA
 from esa_lucene.recipes.released import own_settings, released_kind
-from esa_lucene.sources.reading import Document
-from esa_lucene.starter.default import made_starter, starter_folder
 
+_LONGEST_HEADING, _LONGEST_OPENING = 120, 200
 COLLECTION_STORE = Store(
     "collection",
     "esa-collection.json",
@@ -34,6 +37,30 @@ COLLECTION_STORE = Store(
 LUCENE = "lucene"
 _READ_AT_ONCE = 200
 GivenIndex = ESA | str | os.PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: str
+    title: str
+    opening: str
+    heading: str
+    """The title or, if there is none but a file's name, the first line."""
+
+
+def summaries(reader: LuceneReader, numbers: np.ndarray) -> list[Summary]:
+    """A summary of each numbered document."""
+    columns = (reader.strings(name, numbers) for name in ("id", "title", "text", "origin"))
+    return [
+        _summary(Document(id, title, text, file=origin))
+        for id, title, text, origin in zip(*columns, strict=True)
+    ]
+
+
+def _summary(document: Document) -> Summary:
+    heading = document.heading or document.text.lstrip().partition("\n")[0]
+    opening = shortened(document.text, _LONGEST_OPENING)
+    return Summary(document.id, document.title, opening, shortened(heading, _LONGEST_HEADING))
 
 
 class Snapshot:

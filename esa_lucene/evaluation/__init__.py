@@ -1,14 +1,13 @@
 """Any method on any task, with intervals and paired comparisons."""
 
 from esa_lucene.base.estimates import Difference, Estimate
-from esa_lucene.evaluation.adapters import as_method
+from esa_lucene.evaluation.baselines import as_method
 from esa_lucene.evaluation.benchmarks import BENCHMARKS, MissingDataset
 from esa_lucene.evaluation.evaluating import Comparison, Evaluation, compare, coverage, evaluate
 from esa_lucene.evaluation.loading import load_dataset, load_tune_set
-from esa_lucene.evaluation.methods import Encoder
+from esa_lucene.evaluation.methods import CollectionSearch, Encoder
 from esa_lucene.evaluation.results import Results, evaluate_all
 from esa_lucene.evaluation.score_files import Scores
-from esa_lucene.evaluation.searching import CollectionSearch
 from esa_lucene.evaluation.tasks import Dataset, Neighbours, Search, Topics
 
 __all__ = [

@@ -9,7 +9,7 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.estimates import Difference, Estimate
 from esa_lucene.base.progress import log
 from esa_lucene.base.version import versions
-from esa_lucene.evaluation.adapters import as_method
+from esa_lucene.evaluation.baselines import as_method
 from esa_lucene.evaluation.loading import SetOptions, load_tasks
 from esa_lucene.evaluation.statistics import CORRELATIONS, RESAMPLES, SEED, Draws, Measure
 from esa_lucene.evaluation.tasks import Dataset, Task

@@ -15,16 +15,14 @@ from esa_lucene.base.progress import log, progress_bar
 from esa_lucene.base.settings import check_names
 from esa_lucene.base.tables import aligned, csv_bytes
 from esa_lucene.base.writing import Outputs
-from esa_lucene.evaluation.adapters import as_method
-from esa_lucene.evaluation.baselines import BASELINES
+from esa_lucene.evaluation.baselines import BASELINES, as_method
 from esa_lucene.evaluation.evaluating import evaluate
 from esa_lucene.evaluation.loading import SetOptions, load_tasks
 from esa_lucene.evaluation.methods import NotApplicable
 from esa_lucene.evaluation.statistics import RESAMPLES, SEED, Draws, Measure, holm
 from esa_lucene.evaluation.tasks import Task, check_measure
 from esa_lucene.files.streams import PathName
-from esa_lucene.report.latex import latex_table
-from esa_lucene.report.parts import Table
+from esa_lucene.report.parts import Table, latex_table
 from esa_lucene.report.write import jsonable
 
 FILES = ("results.csv", "results.tex", "results.json")

@@ -42,7 +42,9 @@ class Scores(Method):
     def score_rated_pairs(self, pairs: Pairs, ratings: np.ndarray) -> np.ndarray:
         columns = self._columns(pairs)
         # Not all need be equal, as a pair that a set rates twice has only one row here.
-        rated = [name for name, own in columns.items() if np.isclose(own, ratings).mean() > 0.98]
+        rated = [
+            name for name, cells in columns.items() if np.isclose(cells, ratings).mean() > 0.98
+        ]
         named = [name for name in columns if column_name(name) == column_name(self._column) != ""]
         chosen = [name for name in named or columns if name not in rated]
         if not chosen:

@@ -22,6 +22,7 @@ from esa_lucene.evaluation.statistics import (
     bootstrap_mean,
 )
 from esa_lucene.files.reading import read_rated_pairs
+from esa_lucene.sparse.selection import largest
 
 NEIGHBOURS = 10
 _RANKED = 100
@@ -276,8 +277,8 @@ class Search(Task):
             ]
         ranked = np.full((len(self), _DEEPEST_RANK), _NO_HIT)
         for row, query, ranking in zip(ranked, self.queries, rankings, strict=True):
-            own = numbers.get(query) if self.without_own_id else None
-            hits = [number for number in ranking if number != own][:_DEEPEST_RANK]
+            itself = numbers.get(query) if self.without_own_id else None
+            hits = [number for number in ranking if number != itself][:_DEEPEST_RANK]
             row[: len(hits)] = hits
         if run is not None and (ranked < 0).all():
             raise NotApplicable(f"The run has none of the queries and documents of {self.title}.")
@@ -321,11 +322,7 @@ def _best(blocks: Iterator[np.ndarray], most: int) -> np.ndarray:
     ranked = []
     for block in blocks:
         columns = _shuffled(block.shape[1])
-        scores, kept = -block[:, columns], min(most, len(columns))
-        last = np.partition(scores, kept - 1, axis=1)[:, kept - 1]
-        for row, least in zip(scores, last, strict=True):
-            near = np.flatnonzero(row <= least)
-            ranked.append(columns[near[np.argsort(row[near], kind="stable")[:most]]])
+        ranked += [columns[largest(row, most, -np.inf)] for row in block[:, columns]]
     return np.vstack(ranked)
 
 

@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from esa_lucene.base.climb import Choices, climb
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import progress_bar
-from esa_lucene.base.settings import check_names
+from esa_lucene.base.settings import Choices, check_names, climb
 from esa_lucene.evaluation.methods import IndexMethod
 from esa_lucene.evaluation.statistics import Measure
 from esa_lucene.evaluation.tasks import Dataset, Task, check_measure
 from esa_lucene.model import ESA
-from esa_lucene.recipes.alignment_settings import AlignmentSettings
 from esa_lucene.recipes.recipe import Recipe
+from esa_lucene.recipes.tuned_settings import AlignmentSettings
 from esa_lucene.text.tokens import distinct_words
 from esa_lucene.tuned.fitting import RatedSet, adapted
 from esa_lucene.tuned.space import aligner_of

@@ -26,14 +26,31 @@ _RTF_UNSEEN = re.compile(
 )
 
 
-class DocumentText(NamedTuple):
-    text: str
+class Document(NamedTuple):
+    id: str = ""
     title: str = ""
-    """Only where the format has one that authors fill in."""
+    text: str = ""
+    label: str = ""
+    numbered: bool = False
+    """Whether the source has no ids, so that this one is made of its place there."""
+    file: str = ""
+    """The whole path, where the document is a file and its id is that file's name."""
     fields: Mapping[str, Any] = {}
+    """The other columns of its row, where a collection keeps them."""
+
+    @property
+    def heading(self) -> str:
+        """The title, unless that is only the name of its file."""
+        name = self.id.rpartition("/")[2]
+        return "" if self.file and self.title in (name, name.rpartition(".")[0]) else self.title
+
+    @property
+    def whole(self) -> str:
+        """The heading and the text."""
+        return self.text if self.text.startswith(self.heading) else f"{self.title}\n{self.text}"
 
 
-def read_document(entry: Entry, kind: str) -> DocumentText:
+def read_document(entry: Entry, kind: str) -> Document:
     """The text of a file of that `document_format`. It raises `UnreadFile` if there is none."""
     limit = MAX_MARKUP_BYTES if kind in ("HTML", "Markdown") else MAX_DOCUMENT_BYTES
     if len(data := entry.stream.read(limit + 1)) > limit:
@@ -49,14 +66,19 @@ def read_document(entry: Entry, kind: str) -> DocumentText:
         raise UnreadFile("damaged", f"{cause}. Get the file again") from error
 
 
-def _html(data: bytes, entry: Entry) -> DocumentText:
+def _html(data: bytes, entry: Entry) -> Document:
     declared = not entry.stated_encoding and _DECLARED_CHARSET.search(data[:4096])
     if not declared:
-        return DocumentText(*page_text(data.decode(entry.encoding)))
-    return DocumentText(*page_text(decoded(data, declared[1].decode(), entry.language)))
+        return _page(data.decode(entry.encoding))
+    return _page(decoded(data, declared[1].decode(), entry.language))
 
 
-def _markdown(data: bytes, entry: Entry) -> DocumentText:
+def _page(markup: str) -> Document:
+    text, title = page_text(markup)
+    return Document(title=title, text=text)
+
+
+def _markdown(data: bytes, entry: Entry) -> Document:
     from markdown_it import MarkdownIt
 
     text, fields = re.sub("\r\n?", "\n", data.decode(entry.encoding).removeprefix("\ufeff")), {}
@@ -64,7 +86,7 @@ def _markdown(data: bytes, entry: Entry) -> DocumentText:
         text, fields = text[front.end() :], _front_matter(front[1])
     page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
     title = cell_text(fields.pop("title", ""))
-    return DocumentText(page_text(page)[0], title, fields)
+    return Document(title=title, text=page_text(page)[0], fields=fields)
 
 
 def _front_matter(source: str) -> dict[str, Any]:
@@ -80,7 +102,7 @@ def _front_matter(source: str) -> dict[str, Any]:
     return dict(re.findall(r"(?m)^(\w[\w -]*): *(.*)", source))
 
 
-def _word(data: bytes, entry: Entry) -> DocumentText:
+def _word(data: bytes, entry: Entry) -> Document:
     import zipfile
 
     from lxml import etree
@@ -111,10 +133,10 @@ def _word(data: bytes, entry: Entry) -> DocumentText:
             ):
                 pieces.append(_WORD_MARKS.get(etree.QName(element).localname, element.text or ""))
     lines = (" ".join(line.split()) for line in "".join(pieces).split("\n"))
-    return DocumentText("\n".join(filter(None, lines)))
+    return Document(text="\n".join(filter(None, lines)))
 
 
-def _rtf(data: bytes, entry: Entry) -> DocumentText:
+def _rtf(data: bytes, entry: Entry) -> Document:
     from striprtf.striprtf import rtf_to_text
 
     # Deleted or hidden text ends where it is switched off, or else with its group. After \*, a
@@ -125,11 +147,11 @@ def _rtf(data: bytes, entry: Entry) -> DocumentText:
     )
     text = rtf_to_text(source, errors="replace")
     # RTF writes a character past U+FFFF as two halves.
-    return DocumentText(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip())
+    return Document(text=text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip())
 
 
-_READERS: dict[str, Callable[[bytes, Entry], DocumentText]] = {
-    "PDF": lambda data, entry: DocumentText(pdf_text(data, entry.place)),
+_READERS: dict[str, Callable[[bytes, Entry], Document]] = {
+    "PDF": lambda data, entry: Document(text=pdf_text(data, entry.place)),
     "Word": _word,
     "RTF": _rtf,
     "HTML": _html,

@@ -36,7 +36,11 @@ def page_text(markup: str, marking_quotations: bool = False) -> tuple[str, str]:
     if (root := etree.fromstring(markup.encode(errors="replace") or b" ", parser)) is None:
         return "", ""
     title = " ".join(root.findtext("head/title", "").split())
-    hidden = [own for own in root.xpath("//*[@style]") if _HIDING_STYLE.search(own.get("style"))]
+    hidden = [
+        element
+        for element in root.xpath("//*[@style]")
+        if _HIDING_STYLE.search(element.get("style"))
+    ]
     for element in root.xpath(_UNSEEN) + hidden:
         element.clear(keep_tail=True)
     parts, depths = list[str](), {"pre": 0, "blockquote": 0}

@@ -12,7 +12,7 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.files.cells import cell_text
 from esa_lucene.files.columns import Shape
 from esa_lucene.files.containers import frame_table
-from esa_lucene.files.documents import DocumentText, read_document
+from esa_lucene.files.documents import Document, read_document
 from esa_lucene.files.fields import as_fields
 from esa_lucene.files.formats import container_of, document_format, is_table, unknown_format
 from esa_lucene.files.listing import SourceFiles, Sources
@@ -168,11 +168,11 @@ def text_records(entry: Entry, reader: Reader, by_line: bool) -> Iterator[Record
                 tally.left_out[EMPTY] += 1
         return
     if document is None and (whole := entry.whole_text()) is not None:
-        document = DocumentText(whole)
+        document = Document(text=whole)
     if document is None or len(document.text) > MAX_RECORD_CHARACTERS:
         tally.bad(entry.place, TOO_LONG if document else entry.undecodable)
         return
-    text, title, fields = document
+    text, title, fields = document.text, document.title, document.fields
     if reader.shape.title_in_text and not text.startswith(title):
         text = f"{title}\n{text}"
     tally.used += 1

@@ -21,11 +21,11 @@ def split_reply(text: str, subject: str, is_reply: bool = False) -> tuple[str, s
     or has a line such as "Ola wrote:"."""
     if "\n" not in text or _FORWARD.match(subject):
         return text, ""
-    own, quoted = text, []
+    reply, quoted = text, []
     if header := _EARLIER_HEADER.search(text):
-        own, quoted = text[: header.start()], [text[header.start() :]]
-    if lines := _QUOTED_LINE.findall(own) if ">" in own else []:
-        rest, attributions = _ATTRIBUTION.subn("", _QUOTED_LINE.sub("", own))
+        reply, quoted = text[: header.start()], [text[header.start() :]]
+    if lines := _QUOTED_LINE.findall(reply) if ">" in reply else []:
+        rest, attributions = _ATTRIBUTION.subn("", _QUOTED_LINE.sub("", reply))
         if is_reply or attributions or _REPLY.match(subject):
-            own, quoted = rest, [*(line.lstrip("> ") for line in lines), *quoted]
-    return (own.strip(), "".join(quoted).strip()) if quoted and own.strip() else (text, "")
+            reply, quoted = rest, [*(line.lstrip("> ") for line in lines), *quoted]
+    return (reply.strip(), "".join(quoted).strip()) if quoted and reply.strip() else (text, "")

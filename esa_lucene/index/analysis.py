@@ -12,9 +12,9 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.texts import text_batches
 from esa_lucene.lucene.analysis import Analysis
 from esa_lucene.recipes.settings import Indexing
-from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.sparse.products import merged
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.english import stop_list
 
 ANALYSIS_VERSION = 3
 """An index keeps the one that it was built with. 1 folds no spellings, and has only pairs of CJK

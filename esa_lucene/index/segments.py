@@ -1,7 +1,8 @@
 """The first stage of a build: read, filter and analyze the corpus once, into Lucene segments."""
 
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -19,7 +20,6 @@ from esa_lucene.files.tally import UNREADABLE
 from esa_lucene.index.catalog import Catalog, CatalogWriter, Listing, changing
 from esa_lucene.index.layout import ARTICLE_TABLE, CATALOG
 from esa_lucene.index.links import Inlinks, LinkGraph, outlink_count
-from esa_lucene.index.page_filter import NUMBERED, numbered_series, reason_to_drop
 from esa_lucene.index.sample import write_sample
 from esa_lucene.lucene.writers import Article, Indexer
 from esa_lucene.recipes.settings import Indexing
@@ -30,6 +30,38 @@ READING = "reading"
 SEGMENT_CHARACTERS = 24_000_000
 # Lucene refuses a term of over 32,766 bytes, and the id is one.
 _LONGEST_ID = 8000
+_MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
+_YEAR = "[12][0-9]{3}"
+_TITLE_RULES = {
+    # As the paper's programs have it: "Listeria" and "Windows 2000" go too.
+    "paper": re.compile(
+        rf"(?P<list>^list)|(?P<number>^[0-9]+\Z|{_YEAR})|(?P<disambiguation>\(disambiguation\))",
+        re.IGNORECASE | re.ASCII,
+    ),
+    "none": re.compile(r"(?P<disambiguation>\(disambiguation\))"),
+    "years": re.compile(
+        r"(?P<disambiguation>\(disambiguation\))"
+        rf"|(?P<number>^(?:[0-9]{{1,4}}(?: BCE?)?|{_YEAR} in .+)\Z)"
+    ),
+    "calendar and lists": re.compile(
+        r"(?P<list>^Lists? of )|(?P<disambiguation>\(disambiguation\))"
+        rf"|(?P<number>^(?:[0-9]{{1,4}}s?(?: BCE?)?|(?:{_MONTH}) [0-9]+|{_YEAR} in .+)\Z)"
+    ),
+    # In any language. `numbered_series` finds its years and days.
+    "series and lists": re.compile(
+        r"(?P<list>^(?:Lists? of|Liste (?:de[rs]?|von|du|over|af)|L?[Ll]ista (?:d[aeio]s?|över)"
+        r"|Lijst van|Seznam|Daftar|Danh sách|Список|Спіс|قائمة|فهرست) "
+        r"|(?:一覧|列表| 목록| listesi)\Z)"
+        r"|(?P<disambiguation>\(disambiguation\))|(?P<number>^\d{1,4}\Z)"
+    ),
+}
+NUMBERED = "number or date title"
+_NUMBER, _LONGEST_PATTERN, _FEWEST_IN_A_SERIES = re.compile(r"(\d+)(?!.*\d)"), 30, 25
+_REASONS = {
+    "list": "list title",
+    "number": NUMBERED,
+    "disambiguation": "disambiguation page",
+}
 
 
 class _Entry(NamedTuple):
@@ -183,3 +215,26 @@ def _write_segment(indexer: Indexer, folder: Path, run: list[_Entry]) -> None:
         table := folder.with_suffix(".npy"), np.array([ordinals, words, lengths, inlinks], np.int32)
     )
     sync(table)
+
+
+def reason_to_drop(page: Page, title_filter: str) -> str | None:
+    if match := _TITLE_RULES[title_filter].search(page.title):
+        return _REASONS[str(match.lastgroup)]
+    if page.disambiguation and title_filter != "paper":
+        return _REASONS["disambiguation"]
+    return None
+
+
+def numbered_series(titles: Sequence[str]) -> list[int]:
+    """The places of the titles that differ from many others only in a running number, as days,
+    years and decades do in any language: "3 de mayo", "1984年", "Années 1920"."""
+    series: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
+    for place, title in enumerate(titles):
+        if len(title) <= _LONGEST_PATTERN and len(parts := _NUMBER.split(title)) == 3:
+            series[parts[0], parts[2]][place] = int(parts[1])
+    found = []
+    for members in series.values():
+        numbers = set(members.values())
+        if sum(n + 1 in numbers or n + 10 in numbers for n in numbers) >= _FEWEST_IN_A_SERIES:
+            found += list(members)
+    return sorted(found)

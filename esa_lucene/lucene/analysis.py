@@ -97,7 +97,7 @@ class AnalyzedTexts(JavaObject):
         return Rows.of(starts, pairs[::2], pairs[1::2] / WEIGHT_STEPS)
 
     def condensed(self, most: int) -> list[str]:
-        """Each text's `most` commonest telling words, as often as it has them; or "" if it has no
+        """Each text's `most` commonest content words, as often as it has them; or "" if it has no
         more than that."""
         return wire.strings(*self._call("condensed", most))
 

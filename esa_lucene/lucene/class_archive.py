@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from esa_lucene.base.cache import cache_folder
 from esa_lucene.base.errors import StoreError
+from esa_lucene.base.machine import cache_folder
 from esa_lucene.base.store import Store
 
 CLASS_LIST_VARIABLE = "ESA_JAVA_CLASS_LIST"

@@ -169,9 +169,9 @@ def _senses(
     words = Tokens([name for name, _, _ in names], for_names=True)
     sizes, keys = np.diff(words.edges), words.phrase_keys()
     is_acronym = words.totals(words.cases == UPPER) == sizes
-    is_telling = (places_in(left_out, words.hashes) < 0) & (words.ends - words.starts > 1)
-    is_telling |= words.cases == CASELESS
-    kept = (sizes > 0) & ((words.totals(is_telling) > 0) | is_acronym)
+    is_informative = (places_in(left_out, words.hashes) < 0) & (words.ends - words.starts > 1)
+    is_informative |= words.cases == CASELESS
+    kept = (sizes > 0) & ((words.totals(is_informative) > 0) | is_acronym)
     firsts, lasts = words.edges[:-1][kept], words.edges[1:][kept] - 1
     senses = np.zeros(len(firsts), _SENSE)
     given = np.array([name[1:] for name in names], int).reshape(-1, 2)[kept]

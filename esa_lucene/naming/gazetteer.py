@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esa_lucene.base.arrays import mapped
-from esa_lucene.base.cache import cache_folder
+from esa_lucene.base.machine import cache_folder
 from esa_lucene.base.progress import log
 from esa_lucene.base.store import Store
 from esa_lucene.index.files import IndexFiles

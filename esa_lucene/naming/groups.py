@@ -9,6 +9,7 @@ import numpy as np
 
 from esa_lucene.index.analysis import Analyzer
 from esa_lucene.naming.phrases import COMPANY_FORMS, plain_words
+from esa_lucene.sparse.selection import largest
 from esa_lucene.text.tokens import JOINED, NEW_SENTENCE, Tokens
 
 _LEAST_SHARE, _LEAST_SHARE_TAGGED, _LEAST_OF_THE_BEST = 0.11, 0.15, 0.15
@@ -112,7 +113,7 @@ def _distinctive(groups: list[dict[str, float]], sizes: list[int]) -> list[dict[
         others = np.array([totals[item] for item in items]) - inside * size
         outside = others / max(sum(sizes) - size, 1)
         weights = inside * np.log(inside / (np.maximum(outside, 0) + 0.1 * inside) / 1.5)
-        order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights > 0)]
+        order = largest(weights)
         found.append({items[at]: float(weights[at]) for at in order})
     return found
 
@@ -139,11 +140,11 @@ def _spelled(
         """Those places that have the usual word `step` words on, if there is such a word."""
         joined = [at for at in firsts if gaps[at + gap] == JOINED]
         for stem, count in Counter(stems[at + step] for at in joined).most_common(1):
-            is_telling = shares.get(stem, 0) >= _LEAST_SHARE and (
+            is_informative = shares.get(stem, 0) >= _LEAST_SHARE and (
                 stem not in left_out
                 or words.is_capital[[at + step for at in joined]].mean() > _PHRASE_SHARE
             )
-            if is_telling and count >= max(_PHRASE_SHARE * len(firsts), 3):
+            if is_informative and count >= max(_PHRASE_SHARE * len(firsts), 3):
                 return [at for at in joined if stems[at + step] == stem]
         return []
 

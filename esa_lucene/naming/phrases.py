@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.resources.stop_words import stop_list
+from esa_lucene.text.english import stop_list
 from esa_lucene.text.tokens import NEW_TEXT, Tokens, places_in
 
 COMPANY_FORMS = ("Inc", "Corp", "Corporation", "Co", "Company", "Ltd", "plc", "LLC", "AG", "Group")

@@ -7,8 +7,9 @@ import numpy as np
 from esa_lucene.index.analysis import Analyzer
 from esa_lucene.index.files import Block
 from esa_lucene.kernels import Float32s, Int32s, Int64s, OutInt32s, kernel
-from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.sparse.selection import largest
+from esa_lucene.text.english import stop_list
 from esa_lucene.text.tokens import places_in, text_keys
 
 TERMS_AN_ARTICLE = 80
@@ -26,7 +27,7 @@ def read_profiles(block: Block, analyzer: Analyzer, articles: int) -> dict[str, 
     common = stop_list("common" if analyzer.language == "en" else "none")
     left_out = {term for terms in analyzer.terms(sorted(common)) for term in terms}
     wanted = np.array([term not in left_out and not term[:1].isdigit() for term in terms], bool)
-    chosen = np.argsort(-frequencies * wanted, kind="stable")[: min(wanted.sum(), _TERM_MASK)]
+    chosen = largest(frequencies * wanted, _TERM_MASK)
     keys, firsts = np.unique(text_keys([terms[at] for at in chosen]), return_index=True)
     chosen = chosen[firsts]
     idf = np.log((size + 1) / frequencies[chosen]).astype(np.float32)

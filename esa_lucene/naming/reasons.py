@@ -1,7 +1,6 @@
 """Names for the groups of concepts that explain the score of two texts."""
 
 import itertools
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from esa_lucene.naming.profiles import cosines, term_rows, tf_idf
 from esa_lucene.naming.tags import common_subjects
 from esa_lucene.projection.space import ScorePart, Space
 from esa_lucene.sparse.rows import Rows, offsets
+from esa_lucene.text.tokens import Tokens
 
 _CHARACTERS_READ, _WORDS_A_NAME = 10_000, 3
 _SUBJECTS_TRIED, _FEWEST_MEMBERS, _LEAST_WEIGHT = 4, 3, 0.025
@@ -67,8 +67,8 @@ def name_reasons(
             in_turn = [*filter(None, itertools.chain(*itertools.zip_longest(*words[at])))]
             of_topic = [word for title in own if ", " in title for word in title.split(", ")]
             written = [spellings[word] for word in (*of_topic, *in_turn) if word in spellings]
-            telling = [word for word in written if len(word) > 2 or word.isupper()]
-            chosen = unlike(telling or written or in_turn, files.analyzer)[:_WORDS_A_NAME]
+            informative = [word for word in written if len(word) > 2 or word.isupper()]
+            chosen = unlike(informative or written or in_turn, files.analyzer)[:_WORDS_A_NAME]
             name = ReasonName(", ".join(chosen) or titles[at], None, [at])
         if earlier := next((old for old in names if _repeats(name, old, files.analyzer)), None):
             earlier.groups.append(at)
@@ -79,7 +79,7 @@ def name_reasons(
 
 def _spellings(text: str) -> dict[str, str]:
     """Each word in lower case, to how the text writes it: with capitals only if it always does."""
-    return {word.lower(): word for word in sorted(set(re.findall(r"\w+", text)))}
+    return {word.lower(): word for word in sorted(set(Tokens([text]).written()))}
 
 
 def _repeats(name: ReasonName, earlier: ReasonName, analyzer: Analyzer) -> bool:

@@ -90,10 +90,10 @@ class QuerySpace(Space):
         """One text whose postings are too many to hold at once."""
         sums, matches, done = np.zeros(self.width), np.zeros(self.width), 0
         for rows in self.terms.read(terms):
-            own = slice(done, done := done + rows.height)
-            np.add.at(sums, rows.columns, rows.weights * rows.spread(factors[own].astype(float)))
+            span = slice(done, done := done + rows.height)
+            np.add.at(sums, rows.columns, rows.weights * rows.spread(factors[span].astype(float)))
             if tokens is not None:
-                np.add.at(matches, rows.columns, rows.spread(tokens[own].astype(float)))
+                np.add.at(matches, rows.columns, rows.spread(tokens[span].astype(float)))
         scores = sums if tokens is None else sums * matches
         return strongest(Rows.of([0, self.width], np.arange(self.width), scores), self._kept)
 

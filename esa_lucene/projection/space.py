@@ -17,6 +17,7 @@ from esa_lucene.recipes.settings import Scoring
 from esa_lucene.sparse.cosines import all_cosines, pair_cosines
 from esa_lucene.sparse.products import Matrix, product, strongest
 from esa_lucene.sparse.rows import Rows, offsets
+from esa_lucene.sparse.selection import largest
 
 WORDS_SHOWN = 3
 # Synsets, and still more words, mostly repeat a text, so they describe it only as a last resort.
@@ -106,7 +107,7 @@ class Space(ABC):
     def changes(self, texts: Sequence[str]) -> list[TextDifference]:
         """The conflicts of two texts and, if most of one is in the other, all else that differs."""
         (found,) = self.differences([(texts[0], texts[1])])
-        in_a, in_b = (sum(len(getattr(own, side) or "") for own in found) for side in "ab")
+        in_a, in_b = (sum(len(getattr(each, side) or "") for each in found) for side in "ab")
         are_versions = 2 * in_a < len(texts[0]) or 2 * in_b < len(texts[1])
         return [difference for difference in found if are_versions or difference.is_conflict]
 
@@ -186,11 +187,12 @@ class Space(ABC):
                 words, shares = self.word_shares(text, columns[first:end])
                 shares *= (totals[first:end] / np.maximum(shares.sum(axis=1), 1e-30))[:, None]
                 for owner, of_words in zip(owners[first:end], shares, strict=True):
-                    for at in heaviest(of_words, 4 * WORDS_SHOWN):
+                    for at in largest(of_words, 4 * WORDS_SHOWN):
                         credits[owner][words[at]] += of_words[at]
         leaders = (credit.most_common(WORDS_SHOWN) for credit in credits)
         return [
-            [w for w, own in best if own > _LEAST_OF_THE_LEADER * best[0][1]] for best in leaders
+            [w for w, credit in best if credit > _LEAST_OF_THE_LEADER * best[0][1]]
+            for best in leaders
         ]
 
     def _blended(self, queries: Queries) -> Rows:
@@ -211,14 +213,9 @@ def _ranks(rows: Rows) -> np.ndarray:
 
 def added(a: Rows, b: Rows, width: int) -> Rows:
     """The sum of two matrices."""
-    own = np.arange(a.height)
-    picks = [Rows.picking(np.where(part.sizes, own, -1)) for part in (a, b)]
+    numbers = np.arange(a.height)
+    picks = [Rows.picking(np.where(part.sizes, numbers, -1)) for part in (a, b)]
     return product(Rows.side_by_side(picks, (0, a.height)), Matrix(a, width, b))
-
-
-def heaviest(weights: np.ndarray, most: int) -> np.ndarray:
-    """The places of the largest weights that are not zero."""
-    return np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), most)]
 
 
 def shared_parts(two: Rows) -> tuple[np.ndarray, np.ndarray]:

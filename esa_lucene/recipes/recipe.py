@@ -48,12 +48,12 @@ class Recipe:
         """For any language: it follows tuned_corpus.json, but for the values that are its own."""
         if not self.has_wordnet:
             return self
-        own = self.to_dict()
-        tables = {n: v for n, v in own["tables"].items() if n not in ("synsets", "relations")}
-        indexing = own["indexing"] | _shipped_file(False)["indexing"]
+        parts = self.to_dict()
+        tables = {n: v for n, v in parts["tables"].items() if n not in ("synsets", "relations")}
+        indexing = parts["indexing"] | _shipped_file(False)["indexing"]
         if self.indexing.title_filter != "calendar and lists":
             indexing["title_filter"] = self.indexing.title_filter
-        return self.from_dict(own | {"wordnet": False, "indexing": indexing, "tables": tables})
+        return self.from_dict(parts | {"wordnet": False, "indexing": indexing, "tables": tables})
 
     def indexes_like(self, other: "Recipe") -> bool:
         """Whether an index that was built with one can score with the other."""
@@ -71,8 +71,8 @@ class Recipe:
         if whole:
             return parts
         tables, scoring = _shipped_tuned(self.has_wordnet)
-        own = {"tables": _departures(self.tables, tables)}
-        return parts | own | {"scoring": _departures(self.scoring, scoring)}
+        changed = {"tables": _departures(self.tables, tables)}
+        return parts | changed | {"scoring": _departures(self.scoring, scoring)}
 
     def to_json(self, whole: bool = False) -> str:
         """The text of a recipe file."""
@@ -142,9 +142,9 @@ def _shipped_tuned(has_wordnet: bool) -> tuple[Tables, TunedScoring]:
     return tables.changed(shipped["tables"]), scoring.changed(shipped["scoring"])
 
 
-def _departures(own: Settings, usual: Settings) -> dict[str, Any]:
+def _departures(given: Settings, usual: Settings) -> dict[str, Any]:
     departures = {}
-    for name, value in asdict(own).items():
-        if (mine := getattr(own, name)) != (theirs := getattr(usual, name)):
+    for name, value in asdict(given).items():
+        if (mine := getattr(given, name)) != (theirs := getattr(usual, name)):
             departures[name] = _departures(mine, theirs) if isinstance(mine, Settings) else value
     return departures

@@ -7,15 +7,80 @@ from msgspec import Meta
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.settings import Count, Power, Repeats, Settings, Share, Weight
-from esa_lucene.recipes.alignment_settings import AlignmentSettings
 from esa_lucene.recipes.settings import Scoring
 
 Positive = Annotated[int, Meta(ge=1, le=100_000_000)]
 Length = Annotated[float, Meta(ge=0, le=1000)]
 Fade = tuple[Length, Length]
 """Two lengths of a text: where something starts to fade out, and where it is gone."""
+_AT_NO_LENGTH = 999, 1000
+"""A fade that no label is long enough to reach."""
 SoftCut = Annotated[float, Meta(ge=0, lt=1)]
 """This part of the last weight kept is taken off all, so that a vector does not break off."""
+
+
+@dataclass(frozen=True)
+class Network:
+    """One hidden layer of rectified units. A feature that `inputs` does not name is unused."""
+
+    inputs: dict[str, list[float]]
+    """Each feature's weight in each hidden unit. The feature "bias" is always 1."""
+    outputs: list[list[float]]
+    """For each output: the weight of each hidden unit, and then a bias."""
+
+    def __post_init__(self) -> None:
+        sizes = {*map(len, self.inputs.values()), *(len(row) - 1 for row in self.outputs)}
+        if "bias" not in self.inputs or len(sizes) != 1:
+            raise InputError(
+                "A network needs a bias, and a weight for each hidden unit in each row."
+            )
+
+
+@dataclass(frozen=True)
+class AlignmentSettings(Settings):
+    """The first three are fitted to ratings."""
+
+    match: Network
+    """From the features of two words to the logit of their match."""
+    weight: Network
+    """From a word's features to its weights when matched and when left over, as logits."""
+    penalties: dict[str, Weight]
+    """Each kind of conflict multiplies a score by exp(-penalty)."""
+    idf_unit: Annotated[float, Meta(ge=1, le=100)]
+    most_idf: Weight
+    """The networks see a word's idf in this unit, and no higher than this."""
+    usual_letters: Count
+    most_letters: Count
+    """They see the logarithm of its length over the usual one, up to the longest."""
+    usual_length: Count
+    length_range: tuple[Count, Count]
+    """The same for a text's content words. Few rated texts lie outside this range."""
+    synsets: Count
+    """How many of its heaviest synsets a word's vector keeps."""
+    senses: Count
+    """How many of a word's most frequent senses count."""
+    sense_power: Power
+    """A relation's strength is the product of the two senses' shares of use, to this power."""
+    least_synonym: Share
+    least_antonym: Share
+    """From these strengths, words count as partners or as opposites in finding conflicts."""
+    least_likeness: Share
+    """From this root of their cosine, words are like surroundings for a conflict."""
+    least_match: Annotated[float, Meta(ge=0, lt=1)]
+    """Taken off each match, so that chance likenesses add nothing."""
+    least_weight: Annotated[float, Meta(gt=0, lt=1)]
+    """A content word's weights lie between this and 1."""
+    function_scale: Annotated[float, Meta(gt=0, le=1)]
+    """A function word's weights are this much of a content word's."""
+    function_prior: Annotated[float, Meta(gt=0, le=100)]
+    """Lets function words count where two texts have no other words."""
+    least_penalty: Weight
+    """A fit keeps this much for a negation, other numbers or opposites, which ratings neglect."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (len(self.match.outputs), len(self.weight.outputs)) != (1, 2):
+            raise InputError("The network `match` needs one output, and `weight` two.")
 
 
 @dataclass(frozen=True)
@@ -232,10 +297,10 @@ class TunedScoring(Scoring):
     for_classifying: ClassVar = {"document_words": 1}
     # A description of any length is read as a phrase, so that labels compete on equal terms.
     for_labels: ClassVar = {
-        "phrase_words": 999,
-        "document_words": 1000,
-        "context_fade": (999, 1000),
-        "word_by_word_fade": (999, 1000),
+        "phrase_words": _AT_NO_LENGTH[0],
+        "document_words": _AT_NO_LENGTH[1],
+        "context_fade": _AT_NO_LENGTH,
+        "word_by_word_fade": _AT_NO_LENGTH,
         "sentence_word_share": 0,
     }
     # A short text keeps its synsets and contexts for longer, as those are what a label has.

@@ -1,11 +1,26 @@
-"""What a report is made of. All text is plain text; each format escapes it."""
+"""The parts of a report, and a table as LaTeX."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
 from esa_lucene.base.estimates import Estimate
+
+_ESCAPES = str.maketrans(
+    {
+        **{char: f"\\{char}" for char in "&%$#_{}"},
+        # After a line's end, a bracket or a star would be read as an argument.
+        **{char: f"{{{char}}}" for char in "[]*"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "†": r"\dag{}",
+        "|": r"\textbar{}",
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -111,3 +126,32 @@ def _plain(value: Any, exact: bool) -> Any:
     if isinstance(value, Real) and not isinstance(value, Integral):
         return float(value) if exact else round(float(value), 6)
     return value
+
+
+def escape(text: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in text).translate(_ESCAPES)
+
+
+def latex_table(table: Table) -> str:
+    columns = "".join("r" if numeric else "l" for numeric in table.numeric)
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        r"\begin{table}",
+        r"\centering",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        _row(table.header),
+        r"\midrule",
+        *(_row(map(cell_text, row, table.header)) for row in table.rows),
+        r"\bottomrule",
+        r"\end{tabular}}",
+        rf"\caption{{{escape(table.caption)}}}",
+        rf"\label{{tab:{table.name}}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _row(cells: Iterable[str]) -> str:
+    return " & ".join(map(escape, cells)) + r" \\"

@@ -12,8 +12,7 @@ from typing import Any
 from esa_lucene.base.estimates import Estimate
 from esa_lucene.base.tables import csv_bytes
 from esa_lucene.base.writing import Outputs
-from esa_lucene.report.latex import latex_table
-from esa_lucene.report.parts import Figure, Section, Table, cell_text, plain_columns
+from esa_lucene.report.parts import Figure, Section, Table, cell_text, latex_table, plain_columns
 from esa_lucene.report.plotting import pictures
 
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from esa_lucene.base.climb import climb
+from esa_lucene.base.settings import climb
 from esa_lucene.recipes.settings import QueryScoring
 from esa_lucene.report import Section, Table
 from esa_lucene.reproduce.choices import WIKI_METHODS

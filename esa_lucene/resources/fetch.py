@@ -12,8 +12,8 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from esa_lucene.base.cache import cache_folder, make_writable
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.machine import cache_folder, make_writable
 from esa_lucene.base.progress import log
 from esa_lucene.base.writing import sha256_of
 from esa_lucene.resources.download import DownloadError, download

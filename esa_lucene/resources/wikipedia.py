@@ -7,8 +7,8 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from esa_lucene.base.cache import cache_folder, make_writable
 from esa_lucene.base.errors import InputError, StoreError
+from esa_lucene.base.machine import cache_folder, make_writable
 from esa_lucene.base.progress import log
 from esa_lucene.base.texts import shortened
 from esa_lucene.base.writing import sha256_of, sync, write_whole

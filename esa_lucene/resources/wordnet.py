@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from esa_lucene.base.cache import cache_folder
+from esa_lucene.base.machine import cache_folder
 from esa_lucene.base.progress import log
 from esa_lucene.base.store import Store, digest
 from esa_lucene.base.texts import straight
@@ -105,7 +105,9 @@ def _store_records(folder: Path) -> None:
 def _synset(reader: Any, synset: Any, numbers: dict[Any, int]) -> Synset:
     linked = {name: getattr(synset, name)() for name in _OF_SYNSETS}
     for name in _OF_LEMMAS:
-        linked[name] = [other.synset() for own in synset.lemmas() for other in getattr(own, name)()]
+        linked[name] = [
+            other.synset() for lemma in synset.lemmas() for other in getattr(lemma, name)()
+        ]
     lemmas, rank = _lemma_names(synset), reader.synsets(synset.lemma_names()[0]).index(synset)
     neighbours = {other for others in linked.values() for other in others} - {synset}
     return Synset(
@@ -115,7 +117,11 @@ def _synset(reader: Any, synset: Any, numbers: dict[Any, int]) -> Synset:
         lemmas,
         synset.definition(),
         synset.examples(),
-        {name: sorted(map(numbers.__getitem__, own)) for name, own in linked.items() if own},
+        {
+            name: sorted(map(numbers.__getitem__, others))
+            for name, others in linked.items()
+            if others
+        },
         [numbers[other] for other in sorted(neighbours)],
     )
 
@@ -130,8 +136,8 @@ def _lemmas(reader: Any, numbers: dict[Any, int]) -> Iterator[Lemma]:
                 irregular[base].append(form)
         for word in [word for word in reader.all_lemma_names(part) if "_" not in word]:
             senses = [
-                (numbers[own.synset()], counts.get(own.key(), 0))
-                for own in reader.lemmas(word, part)
+                (numbers[lemma.synset()], counts.get(lemma.key(), 0))
+                for lemma in reader.lemmas(word, part)
             ]
             regular = [word.removesuffix(base) + end for end, base in rules if word.endswith(base)]
             yield Lemma(part, word, senses, regular, irregular[word])

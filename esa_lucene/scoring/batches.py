@@ -8,8 +8,8 @@ import numpy as np
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.texts import BATCH_CHARACTERS, check_text
-from esa_lucene.enrichment import Interpretations
 from esa_lucene.projection.space import Space
+from esa_lucene.scoring.enrichment import Interpretations
 
 _MOST_PAIRS = 100_000
 

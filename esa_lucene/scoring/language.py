@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from esa_lucene.base.arrays import mapped_folder
-from esa_lucene.base.cache import cache_folder
+from esa_lucene.base.machine import cache_folder
 from esa_lucene.base.store import Store
 from esa_lucene.base.texts import shortened
 from esa_lucene.index.analysis import language_name
@@ -83,9 +83,12 @@ class LanguageCheck:
             _identifier().rank(text),
             (self._language, *_VARIETIES.get(self._language, ())),
         )
-        own = max((likelihood for code, likelihood in ranked if code in codes), default=1)
+        of_ours = max((likelihood for code, likelihood in ranked if code in codes), default=1)
         best, likelihood = ranked[0]
-        return own < (_ODDS if language_name(best) and not is_short else _ODDS_IN_DOUBT) * likelihood
+        return (
+            of_ours
+            < (_ODDS if language_name(best) and not is_short else _ODDS_IN_DOUBT) * likelihood
+        )
 
 
 @cache

@@ -27,7 +27,7 @@ def explanation(
     shown = shown[: None if is_named else top]
     columns = np.concatenate([np.empty(0, int), *(reason.columns for reason in shown)])
     named = dict(zip(columns.tolist(), identities(columns), strict=True))
-    leads = np.concatenate([columns[:0], *map(_telling, shown)])
+    leads = np.concatenate([columns[:0], *map(_described_by, shown)])
     abstracts = dict(zip(leads, files.catalog.abstracts(space.ordinals[leads]), strict=True))
     groups = [reason.columns for reason in shown if not reason.words]
     sides = [two.take([0]), two.take([1])] if isinstance(two, Queries) else []
@@ -47,7 +47,7 @@ def explanation(
             [word for word in side if word not in present and not reason.words]
             for side, present in zip(words, written, strict=True)
         ]
-        abstract = " / ".join(abstracts[at] for at in _telling(reason))
+        abstract = " / ".join(abstracts[at] for at in _described_by(reason))
         if reason.kind == "match":  # Its words say more than the senses' other lemmas.
             abstract = " / ".join(abstracts[at].partition(": ")[2] for at in reason.columns)
         if reason.title:
@@ -81,15 +81,15 @@ def explanation(
         return replace(whole, abstract=abstract, note=note, **article._asdict())
 
     rows = list(map(row, shown))
-    loose = [at for at, own in enumerate(rows) if own.kind in ("article", "synset", "topic")]
+    loose = [at for at, reason in enumerate(rows) if reason.kind in ("article", "synset", "topic")]
     if loose and is_named:
         titles = [rows[at].title for at in loose]
         behind = [(rows[at].words_a, rows[at].words_b) for at in loose]
         names = name_reasons([shown[at] for at in loose], titles, behind, texts, space, files)
         new = [joined(name, [rows[loose[at]] for at in name.groups]) for name in names]
-        rows = [own for at, own in enumerate(rows) if at not in loose] + new
-        rows.sort(key=lambda own: -own.share)
-    shares = [own.share for own in rows] + [reason.share for reason in reasons[len(shown) :]]
+        rows = [reason for at, reason in enumerate(rows) if at not in loose] + new
+        rows.sort(key=lambda reason: -reason.share)
+    shares = [reason.share for reason in rows] + [reason.share for reason in reasons[len(shown) :]]
     rows = rows[:top]
     score = min(1.0, float(sum(reason.share for reason in reasons)))
     left_out = len(shares) - len(rows), float(sum(shares[len(rows) :]))
@@ -108,6 +108,6 @@ def _joined(parts: list[SharedConcept]) -> SharedConcept:
     return replace(parts[0], share=share, members=members if members[1:] else [])
 
 
-def _telling(reason: ScorePart) -> np.ndarray:
+def _described_by(reason: ScorePart) -> np.ndarray:
     """The concepts whose abstract describes the reason."""
     return reason.columns if reason.kind == "match" else reason.columns[: not reason.title]

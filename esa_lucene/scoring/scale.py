@@ -10,10 +10,11 @@ import numpy as np
 
 from esa_lucene.base.texts import is_word
 from esa_lucene.index.files import IndexFiles
-from esa_lucene.projection.space import Queries, Space, heaviest
+from esa_lucene.projection.space import Queries, Space
 from esa_lucene.recipes.settings import Scoring
-from esa_lucene.resources.everyday import everyday_sentences
 from esa_lucene.scoring.explanation import Explanation
+from esa_lucene.sparse.selection import largest
+from esa_lucene.text.english import everyday_sentences
 
 NOT_RELATED, RELATED, STRONG, SAME = "Not related", "Related", "Strongly related", "Nearly the same"
 _RELATED_FROM = 95
@@ -125,7 +126,7 @@ class Scale:
         most, subjects = min(_ABSTRACTS_A_SUBJECT, articles // (10 * _SUBJECTS)), []
         for number, abstract in enumerate(self._abstracts):
             columns, weights = vectors.row(number)
-            near = columns[heaviest(weights * (columns < articles), most)]
+            near = columns[largest(weights * (columns < articles), most)]
             others = self._catalog.abstracts(self._space.ordinals[near])
             subjects.append(" ".join(dict.fromkeys([abstract, *others])))
         return subjects

@@ -1,8 +1,9 @@
 """Puts parts together as one application, behind the guard, with the page."""
 
+import threading
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -26,6 +27,7 @@ _TYPES = {
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem} for status in (422, "4XX", 503)
 }
+Opened = TypeVar("Opened")
 
 
 class Part(NamedTuple):
@@ -86,3 +88,17 @@ async def _explained(request: Request, error: Exception) -> Response:
     if not isinstance(error, Refusal):
         error = Refusal(422 if isinstance(error, InputError) else 503, storable(str(error)))
     return refused(error)
+
+
+class Latest(Generic[Opened]):
+    """Requests that are under way keep the earlier one, which is released after the last."""
+
+    def __init__(self, open: Callable[[], Opened], is_current: Callable[[Opened], bool]) -> None:
+        self._open, self._is_current, self._lock = open, is_current, threading.Lock()
+        self._opened = open()
+
+    def __call__(self) -> Opened:
+        with self._lock:
+            if not self._is_current(self._opened):
+                self._opened = self._open()
+            return self._opened

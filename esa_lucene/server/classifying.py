@@ -1,4 +1,4 @@
-"""The route that gives texts labels."""
+"""The routes that give texts labels and tags."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from esa_lucene.classification import Classification, classify
+from esa_lucene.classification import Classification, Tag, classify, tag
 from esa_lucene.classification.examples import MAX_EXAMPLES
 from esa_lucene.model import ESA
 from esa_lucene.server.schemas import Body, Enriched, Text, Texts, blaming, check_answer
@@ -50,5 +50,24 @@ def classifying_routes(esa: Callable[[], ESA]) -> APIRouter:
         with blaming("enrichment" if body.enrichment == "wordnet" else field):
             options: dict[str, Any] = body.chosen() | {"adapt": body.adapt, "examples": examples}
             return Classified(results=list(classify(esa(), body.texts, labels, **options)))
+
+    return routes
+
+
+class ToTag(Enriched):
+    texts: Texts
+    top: Annotated[int, Field(ge=1, le=1000, description="The most tags that a text gets.")] = 5
+
+
+def tagging_routes(esa: Callable[[], ESA]) -> APIRouter:
+    """`POST /tag`, on whichever index `esa` gives at the time."""
+    routes = APIRouter()
+
+    @routes.post("/tag")
+    def tag_all(body: ToTag) -> list[list[Tag]]:
+        """For each text, the articles that it names, with their places, or that it is about."""
+        check_answer(len(body.texts) * body.top * 10)
+        with blaming("enrichment"):
+            return list(tag(esa(), body.texts, body.top, **body.chosen()))
 
     return routes

@@ -9,15 +9,15 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from esa_lucene.alignment.differences import TextDifference
-from esa_lucene.base.exports import records_csv
+from esa_lucene.base.tables import records_csv
 from esa_lucene.classification import Tag, tag
 from esa_lucene.collection.clustering import MAX_CLUSTERS, Cluster
-from esa_lucene.collection.conditions import MAX_CONDITIONS
 from esa_lucene.collection.duplicates import THRESHOLD, Duplicate, duplicate_groups
 from esa_lucene.collection.exports import Export, clusters_export, duplicates_export, hits_export
+from esa_lucene.collection.filters import MAX_CONDITIONS
 from esa_lucene.collection.model import Collection
 from esa_lucene.collection.searching import Hit
-from esa_lucene.collection.summaries import Summary
+from esa_lucene.collection.snapshot import Summary
 from esa_lucene.server.app import PAGE, Part
 from esa_lucene.server.schemas import Body, Refusal, Text, blaming
 from esa_lucene.server.scoring import DescribedConcept, Top, described
@@ -67,6 +67,7 @@ class Duplicates(BaseModel):
     size: int
     score: float
     is_copy: bool
+    has_conflict: bool
     differences: list[TextDifference]
     difference_lines: list[str]
 
@@ -120,10 +121,10 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
         return kept_duplicates.get(key, lambda: collection().duplicates(threshold, where=where))
 
     def answer(hits: list[Hit], query: str | None, body: Wanted) -> Hits:
-        own = collection()
-        headings = [each.heading for each in own.summaries(hit.id for hit in hits)]
-        why_empty = None if hits else own.why_no_hits(query, **body.limits())
-        are_weak = query is not None and own.are_weak(query, hits)
+        opened = collection()
+        headings = [each.heading for each in opened.summaries(hit.id for hit in hits)]
+        why_empty = None if hits else opened.why_no_hits(query, **body.limits())
+        are_weak = query is not None and opened.are_weak(query, hits)
         return Hits(hits=hits, headings=headings, are_weak=are_weak, why_empty=why_empty)
 
     @routes.post("/search")
@@ -172,13 +173,13 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
     def document(id: str, top: Annotated[int, Query(ge=1, le=1000)] = 10) -> TaggedDocument:
         """A document, with its tags and its heaviest concepts."""
         with blaming("id", 404):
-            found = (own := collection()).document(id)
-        (tags,) = tag(own.esa, [f"{found.title}\n{found.text}"], top)
-        concepts = described(own.esa, found.whole, top).concepts
+            found = (opened := collection()).document(id)
+        (tags,) = tag(opened.esa, [f"{found.title}\n{found.text}"], top)
+        concepts = described(opened.esa, found.whole, top).concepts
         return TaggedDocument(
             id=found.id,
             title=found.title,
-            heading=own.summaries([id])[0].heading,
+            heading=opened.summaries([id])[0].heading,
             text=found.text,
             fields=dict(found.fields),
             tags=tags,
@@ -206,11 +207,11 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
             raise Refusal(
                 404, f"number: There are {len(found)} clusters. Ask for one of those.", "number"
             )
-        own = found[number - 1]
+        cluster = found[number - 1]
         return Members(
-            name=own.name,
-            size=own.size,
-            documents=collection().summaries(own.ids[offset : offset + limit]),
+            name=cluster.name,
+            size=cluster.size,
+            documents=collection().summaries(cluster.ids[offset : offset + limit]),
         )
 
     @routes.get("/clusters/csv", response_class=Response, responses=_CSV)
@@ -220,15 +221,15 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
 
     @lru_cache(maxsize=1)
     def describe(version: str) -> dict[str, Any]:
-        own = collection()
-        some = own.summaries(own.ids()[:1])
+        opened = collection()
+        some = opened.summaries(opened.ids()[:1])
         words = (
             f"{first.title if ' ' in first.title else ''} {first.opening}".split() for first in some
         )
         return {
-            "name": own.folder.name,
-            "documents": len(own),
-            "fields": list(map(asdict, own.describe_fields())),
+            "name": opened.folder.name,
+            "documents": len(opened),
+            "fields": list(map(asdict, opened.describe_fields())),
             "threshold": THRESHOLD,
             "example": " ".join(next(words, [])[:5]),
         }

@@ -11,10 +11,9 @@ from esa_lucene.model import ESA
 from esa_lucene.report.explanation_page import MOST_REASONS, explanation_view
 from esa_lucene.scoring.explanation import Explanation
 from esa_lucene.server.app import PAGE, Part
-from esa_lucene.server.classifying import classifying_routes
-from esa_lucene.server.pooling import PairPool
+from esa_lucene.server.classifying import classifying_routes, tagging_routes
 from esa_lucene.server.schemas import MAX_BATCH, Body, Enriched, Text, Texts, blaming
-from esa_lucene.server.tagging import tagging_routes
+from esa_lucene.server.workload import PairPool
 
 Top = Annotated[int, Field(ge=1, le=1000)]
 _EXAMPLE = {
@@ -107,10 +106,10 @@ def scoring_part(esa: Callable[[], ESA]) -> Part:
     def view(body: Pair) -> View:
         """The same as HTML, for /style.css."""
         with blaming("enrichment"):
-            why = (own := esa()).explain(
+            why = (opened := esa()).explain(
                 body.a, body.b, top=min(body.top, MOST_REASONS), **body.chosen()
             )
-        return View(html=explanation_view(own, why))
+        return View(html=explanation_view(opened, why))
 
     @routes.post("/concepts")
     def concepts(body: OneText) -> Concepts:
@@ -157,9 +156,9 @@ def _example(esa: ESA) -> dict[str, Any]:
     ):
         return _EXAMPLE
     columns = range(min(esa.index.articles[esa.k], 20))
-    own = zip(esa.titles(columns), esa.abstracts(columns), strict=True)
+    articles = zip(esa.titles(columns), esa.abstracts(columns), strict=True)
     known = {
-        title.replace("=", " "): about for title, about in own if esa.is_known([about])[0]
+        title.replace("=", " "): about for title, about in articles if esa.is_known([about])[0]
     } or {"": ""}
     first, *others = known.values()
     second = max(others or [first], key=lambda text: esa.relatedness(first, text))

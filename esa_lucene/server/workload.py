@@ -1,14 +1,15 @@
 """How much work runs at once, and that none runs for a client that has left.
 
 Routes work on anyio's threads. Long requests may take only two of those, so the rest are always
-there for short ones. No thread or turn is held while a body arrives or an answer is sent.
-"""
+there for short ones. No thread or turn is held while a body arrives or an answer is sent."""
 
+import itertools
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable
 from contextvars import ContextVar
-from typing import Generic, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 import anyio
@@ -16,7 +17,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from esa_lucene.base.machine import return_freed_memory, thread_count
-from esa_lucene.base.stopping import checkpoint, stop_check
+from esa_lucene.base.progress import checkpoint, stop_check
 from esa_lucene.server.schemas import MAX_BODY_BYTES, Refusal
 
 Result = TypeVar("Result")
@@ -24,6 +25,8 @@ MOST_WAITING, MOST_WAITING_LONG, LONG_AT_ONCE = 512, 64, 2
 SECONDS_TO_SEND = 120
 _SHORT_BYTES, _WAITING_BYTES = 8000, 8 * MAX_BODY_BYTES
 _is_short: ContextVar[bool] = ContextVar("is_short", default=False)
+Pairs = list[tuple[str, str]]
+_FEW_PAIRS, _FEW_CHARACTERS, _REQUESTS_A_CALL = 8, 2000, 64
 
 
 class _LongAfterAll(Exception):
@@ -171,3 +174,40 @@ def _check_size(size: int) -> None:
 
 def _too_busy() -> Refusal:
     return Refusal(429, "Too many requests are waiting. Try again in a moment.")
+
+
+@dataclass(eq=False)
+class _Request:
+    pairs: Pairs
+    options: dict[str, Any]
+    scores: list[float] | None = None
+
+
+class PairPool:
+    """No request waits for company: those that arrive during one call share the next.
+
+    `score` takes pairs and options, and gives each pair's score, whatever the other pairs are.
+    """
+
+    def __init__(self, score: Callable[[Pairs, dict[str, Any]], list[float]]) -> None:
+        self._score, self._turn = score, anyio.Lock(fast_acquire=True)
+        self._waiting: list[_Request] = []
+
+    async def scores(self, pairs: Pairs, options: dict[str, Any]) -> list[float]:
+        if len(pairs) > _FEW_PAIRS or sum(len(a) + len(b) for a, b in pairs) > _FEW_CHARACTERS:
+            return await anyio.to_thread.run_sync(self._score, pairs, options)
+        self._waiting.append(own := _Request(pairs, options))
+        try:
+            async with self._turn:
+                while own.scores is None:
+                    alike = [r for r in self._waiting if r.scores is None and r.options == options]
+                    await anyio.to_thread.run_sync(self._score_all, alike[:_REQUESTS_A_CALL])
+                return own.scores
+        finally:
+            self._waiting.remove(own)
+
+    def _score_all(self, requests: list[_Request]) -> None:
+        pairs = [pair for request in requests for pair in request.pairs]
+        scores = iter(self._score(pairs, requests[0].options))
+        for request in requests:
+            request.scores = list(itertools.islice(scores, len(request.pairs)))

@@ -22,8 +22,7 @@ from esa_lucene.sources.formats import (
     dump_format,
     site_of,
 )
-from esa_lucene.sources.namespaces import Namespaces
-from esa_lucene.sources.page import Page, Pass, Site, redirect_target
+from esa_lucene.sources.page import Namespaces, Page, Pass, Site, redirect_target
 
 _TEXT = Format("text", documents.read_text_file)
 _FORMATS = (

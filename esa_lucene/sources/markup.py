@@ -7,8 +7,7 @@ from typing import Any
 
 from esa_lucene.base.machine import thread_count
 from esa_lucene.files.streams import DamagedFile
-from esa_lucene.sources.namespaces import Namespaces
-from esa_lucene.sources.page import Page
+from esa_lucene.sources.page import Namespaces, Page
 from esa_lucene.sources.wikitext import cleaned
 
 _BATCH_CHARACTERS = 500_000

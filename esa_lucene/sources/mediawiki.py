@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from esa_lucene.files.streams import Entry
-from esa_lucene.sources.namespaces import Namespaces
-from esa_lucene.sources.page import Page, Pass, Site, redirect_target, wikipedia_site
+from esa_lucene.sources.page import Namespaces, Page, Pass, Site, redirect_target, wikipedia_site
 from esa_lucene.sources.xml_pages import page_elements, site_namespaces
 
 

@@ -1,13 +1,20 @@
 """What every format's reader is given, and what it yields."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from esa_lucene.files.records import Reader
 
 _REDIRECT = re.compile(r"\s*#REDIRECT\b[\s:]*(?:\[\[)?([^\]|\n]*)", re.IGNORECASE)
+FILE, CATEGORY = 6, 14
+# Every wiki understands these English names beside its own.
+_CANONICAL = {
+    **{"media": -2, "special": -1, "talk": 1, "user": 2, "wikipedia": 4, "project": 4},
+    **{"file": FILE, "image": FILE, "mediawiki": 8, "template": 10, "help": 12},
+    **{"category": CATEGORY, "portal": 100, "draft": 118, "module": 828},
+}
 
 
 class Link(NamedTuple):
@@ -69,3 +76,17 @@ def wikipedia_site(url: str) -> Site | None:
 def redirect_target(text: str) -> str | None:
     found = _REDIRECT.match(text)
     return found[1].strip() if found else None
+
+
+class Namespaces:
+    def __init__(self, local: Mapping[str, int] | None = None, language: str = "en") -> None:
+        self.language = language
+        talk = {f"{name} talk": key + 1 for name, key in _CANONICAL.items() if key > 1}
+        self._keys = (
+            _CANONICAL | talk | {name.casefold(): key for name, key in (local or {}).items()}
+        )
+
+    def of(self, title: str) -> int:
+        """0 for an article."""
+        prefix, colon, _ = title.partition(":")
+        return self._keys.get(prefix.replace("_", " ").strip().casefold(), 0) if colon else 0

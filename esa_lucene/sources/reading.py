@@ -4,11 +4,12 @@ import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from esa_lucene.base.texts import MAX_TEXT_CHARACTERS
 from esa_lucene.files.columns import Shape
 from esa_lucene.files.containers import frame_table, table_of_values
+from esa_lucene.files.documents import Document
 from esa_lucene.files.listing import SourceFiles
 from esa_lucene.files.reading import entry_records, not_empty
 from esa_lucene.files.records import Reader, ReadOptions, Record
@@ -17,30 +18,6 @@ from esa_lucene.files.tally import Tally
 from esa_lucene.sources.documents import file_title
 from esa_lucene.sources.formats import dump_format
 from esa_lucene.sources.page import Pass
-
-
-class Document(NamedTuple):
-    id: str
-    title: str
-    text: str
-    label: str = ""
-    numbered: bool = False
-    """Whether the source has no ids, so that this one is made of its place there."""
-    file: str = ""
-    """The whole path, where the document is a file and its id is that file's name."""
-    fields: Mapping[str, Any] = {}
-    """The other columns of its row, where a collection keeps them."""
-
-    @property
-    def heading(self) -> str:
-        """The title, unless that is only the name of its file."""
-        name = self.id.rpartition("/")[2]
-        return "" if self.file and self.title in (name, name.rpartition(".")[0]) else self.title
-
-    @property
-    def whole(self) -> str:
-        """The heading and the text."""
-        return self.text if self.text.startswith(self.heading) else f"{self.title}\n{self.text}"
 
 
 def opened(source: Any, options: ReadOptions) -> Any:

@@ -9,8 +9,7 @@ from functools import lru_cache
 
 from esa_lucene.sources import disambiguation, templates
 from esa_lucene.sources.abstracts import lead, short_abstract
-from esa_lucene.sources.namespaces import CATEGORY, FILE, Namespaces
-from esa_lucene.sources.page import Link, Page
+from esa_lucene.sources.page import CATEGORY, FILE, Link, Namespaces, Page
 
 # Stands where something was left out, so that the words on its two sides stay apart.
 _GAP = "\x01"

@@ -12,7 +12,7 @@ from lxml import etree
 
 from esa_lucene.files.streams import MAX_RECORD_CHARACTERS, TOO_LONG, DamagedFile, Entry
 from esa_lucene.files.tally import Tally
-from esa_lucene.sources.namespaces import Namespaces
+from esa_lucene.sources.page import Namespaces
 
 _PAGE = re.compile(r"<page[\s>]")
 _ROOT_END = re.compile(r"</(mediawiki|gum)\s*>")

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse, vstack
 
 from esa_lucene.base.machine import row_blocks
+from esa_lucene.sparse.selection import least_of_largest
 
 _MOST_DENSE_CELLS = 100_000_000
 _SAME = 0.9999
@@ -41,7 +42,7 @@ def cut(matrix: csr_matrix, most: int) -> csr_matrix:
     """Keep each row's `most` largest weights and their equals, in place; 0 keeps all."""
     for row in np.flatnonzero(np.diff(matrix.indptr) > most) if most else ():
         weights = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
-        weights *= weights >= np.partition(weights, -most)[-most]
+        weights *= weights >= least_of_largest(weights, most)
     matrix.eliminate_zeros()
     return matrix
 

@@ -17,7 +17,7 @@ from esa_lucene.kernels import (
     inner,
     kernel,
 )
-from esa_lucene.sparse.rows import Room, Rows, offsets
+from esa_lucene.sparse.rows import RowBuffer, Rows, offsets
 
 # The sums of a tile of columns stay in the processor's first cache.
 _TILE = 2048
@@ -68,17 +68,17 @@ def product(bags: Rows, matrix: Matrix, most: int = 0, counts: np.ndarray | None
     longest = int(limits.max(initial=0))
     is_crowded = entries.sum() > bags.height * matrix.width / 2 and longest < matrix.width / 8
     if bags.height < _FEWEST_TILED or not is_crowded:
-        results = Room.of(bags.height, int(limits.sum()))
+        results = RowBuffer.of(bags.height, int(limits.sum()))
         largest = int(min(entries.max(initial=0), matrix.width))
         _scattered_product(bags, counts, matrix, limits, largest, results)
         return results.rows()
     used, places = np.unique(bags.columns, return_inverse=True)
     is_dense = (sizes := matrix.sizes(used)) > _FREQUENT * matrix.width
     slots = np.where(is_dense, np.cumsum(is_dense), 0)
-    by_tile = Room.of(-(-matrix.width // _TILE) * len(used), int(sizes[~is_dense].sum()))
+    by_tile = RowBuffer.of(-(-matrix.width // _TILE) * len(used), int(sizes[~is_dense].sum()))
     _sort_by_tile(matrix, used, slots, by_tile)
-    best = Room.of(0, bags.height * 2 * longest)
-    results = Room.of(bags.height, bags.height * longest)
+    best = RowBuffer.of(0, bags.height * 2 * longest)
+    results = RowBuffer.of(bags.height, bags.height * longest)
     tiling = used[is_dense], slots, by_tile.rows()
     _tiled_product(bags.with_columns(places), counts, matrix, *tiling, longest, best, results)
     return results.rows()
@@ -108,7 +108,7 @@ def strongest(rows: Rows, most: int | np.ndarray) -> Rows:
     """Each row's `most` largest entries, or all for 0, in their order. Zeros are dropped."""
     sizes = rows.sizes
     limits = np.where(most, np.minimum(most, sizes), sizes)
-    results = Room.of(rows.height, int(limits.sum()))
+    results = RowBuffer.of(rows.height, int(limits.sum()))
     _strongest(rows, limits, int(sizes.max(initial=0)), results)
     return results.rows()
 
@@ -272,7 +272,9 @@ def _keep_best(
 
 
 @inner
-def _append(results: Room, row: int, columns: np.ndarray, weights: np.ndarray, count: int) -> None:
+def _append(
+    results: RowBuffer, row: int, columns: np.ndarray, weights: np.ndarray, count: int
+) -> None:
     first = results.starts[row]
     _copy(columns, weights, count, np.float32(1), results.columns[first:], results.weights[first:])
     results.starts[row + 1] = first + count
@@ -294,7 +296,7 @@ def _copy(
 
 
 @kernel
-def _strongest(rows: Rows, limits: Int64s, largest: int, results: Room) -> None:
+def _strongest(rows: Rows, limits: Int64s, largest: int, results: RowBuffer) -> None:
     room = _candidates(largest, 0)
     found, values = room.columns, room.weights
     for row in range(len(limits)):
@@ -404,7 +406,7 @@ def _is_counted(counts: np.ndarray, first: int, end: int) -> bool:
 
 @kernel
 def _scattered_product(
-    bags: Rows, counts: Float32s, matrix: Matrix, limits: Int64s, largest: int, results: Room
+    bags: Rows, counts: Float32s, matrix: Matrix, limits: Int64s, largest: int, results: RowBuffer
 ) -> None:
     digit = 1
     while 1 << 2 * digit < matrix.width:
@@ -450,7 +452,7 @@ def _scattered_product(
 
 
 @kernel
-def _sort_by_tile(matrix: Matrix, used: Int32s, slots: Int32s, by_tile: Room) -> None:
+def _sort_by_tile(matrix: Matrix, used: Int32s, slots: Int32s, by_tile: RowBuffer) -> None:
     """Copy the rows that have no slot, so that a tile's entries lie together: a row's part of a
     tile becomes the row `tile * len(used) + row`."""
     rows, (starts, near_columns, near_weights) = len(used), by_tile
@@ -487,8 +489,8 @@ def _tiled_product(
     slots: Int32s,
     by_tile: Rows,
     most: int,
-    so_far: Room,
-    results: Room,
+    so_far: RowBuffer,
+    results: RowBuffer,
 ) -> None:
     """A tile of columns at a time, for all bags, whose columns number `slots`. Each `frequent` row
     is made dense once for each tile, in a slot from 1; slot 0 stays empty."""

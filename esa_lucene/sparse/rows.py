@@ -159,7 +159,7 @@ class Rows(NamedTuple):
         return self.scaled(np.sqrt(squares / np.where(present > 0, present, np.inf)))
 
 
-class Room(NamedTuple):
+class RowBuffer(NamedTuple):
     """Space for rows that a kernel writes. NumPy's arrays get huge pages; numba's do not."""
 
     starts: OutInt64s
@@ -167,7 +167,7 @@ class Room(NamedTuple):
     weights: OutFloat32s
 
     @classmethod
-    def of(cls, height: int, entries: int) -> "Room":
+    def of(cls, height: int, entries: int) -> "RowBuffer":
         starts = np.zeros(height + 1, np.int64)
         return cls(starts, np.empty(entries, np.int32), np.empty(entries, np.float32))
 
@@ -197,16 +197,16 @@ def _sums(starts: Int64s, values: Float32s) -> np.ndarray:
     for row in range(len(sums)):
         # Four running sums keep the processor busy, and their order is the same in any batch.
         a = b = c = d = 0.0
-        own = values[starts[row] : starts[row + 1]]
-        for at in range(len(own) // 4):
+        entries = values[starts[row] : starts[row + 1]]
+        for at in range(len(entries) // 4):
             a, b, c, d = (
-                a + own[4 * at],
-                b + own[4 * at + 1],
-                c + own[4 * at + 2],
-                d + own[4 * at + 3],
+                a + entries[4 * at],
+                b + entries[4 * at + 1],
+                c + entries[4 * at + 2],
+                d + entries[4 * at + 3],
             )
-        for at in range(len(own) // 4 * 4, len(own)):
-            a += own[at]
+        for at in range(len(entries) // 4 * 4, len(entries)):
+            a += entries[at]
         sums[row] = (a + b) + (c + d)
     return sums
 

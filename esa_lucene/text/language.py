@@ -91,7 +91,7 @@ class Language:
         before, is_plain = np.arange(len(tokens)) - 1, (tokens.links == _BLANK) | (tokens.links < 0)
 
         def linked_by(characters: str) -> np.ndarray:
-            return np.logical_or.reduce([tokens.links == ord(own) for own in characters])
+            return np.logical_or.reduce([tokens.links == ord(mark) for mark in characters])
 
         def among(name: str, keys: np.ndarray = tokens.hashes) -> np.ndarray:
             return places_in(self._keys[name], keys) >= 0
@@ -131,12 +131,12 @@ class Language:
         if "'" in word:
             ending = next(filter(word.endswith, self.clitics), "")
             parts = word.removesuffix(ending).split("'")[: 1 if self.drops_suffixes else None]
-            read = [own for part in parts if part for own in self.read(part)]
+            read = [piece for part in parts if part for piece in self.read(part)]
             return read + self.clitics.get(ending, "").split()
         if amount := self._amount(written):
             return amount
         if len(parts := _BETWEEN_PARTS.split(word)) > 1:
-            return [own for part in parts for own in self.read(part)]
+            return [piece for part in parts for piece in self.read(part)]
         return [word.replace("-", "").replace(".", "") if word[:1].isalpha() else word or written]
 
     def _amount(self, written: str) -> list[str]:
@@ -183,7 +183,7 @@ class Language:
             "multipliers": numerals(100, float("inf")),
         }
         keys = {name: Tokens(words) for name, words in lists.items()}
-        firsts = {name: np.unique(own.hashes[own.edges[:-1]]) for name, own in keys.items()}
+        firsts = {name: np.unique(split.hashes[split.edges[:-1]]) for name, split in keys.items()}
         idioms = [idiom for idiom in self.replacements if " " in idiom]
         return firsts | {"idioms": np.unique(text_keys(idioms, for_names=False))}
 
@@ -208,13 +208,13 @@ def word_lists(code: str) -> Language:
     classes |= lists.get("classes", {})
     switches = "negations_agree", "negation_follows", "capitalises_nouns", "drops_suffixes"
     return Language(
-        function_words={word: name for name, own in classes.items() for word in own.split()},
+        function_words={word: name for name, listed in classes.items() for word in listed.split()},
         content_words=frozenset(words("content")),
         coordinators=frozenset(words("coordinators")),
         opposites=tuple(
             tuple(s.split(",") for s in pair.split("/")) for pair in words("opposites")
         ),
-        forms={form: own.split(",")[0] for own in words("forms") for form in own.split(",")},
+        forms={form: cases.split(",")[0] for cases in words("forms") for form in cases.split(",")},
         units=units,
         numerals=values("numerals"),
         scales=values("scales"),

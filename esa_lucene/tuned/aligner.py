@@ -76,9 +76,9 @@ class PreparedTexts:
         idf = np.minimum(idf, settings.most_idf) / settings.idf_unit * ~(is_unknown | is_function)
         padded = np.minimum(np.diff(words.trigram_starts), settings.most_letters + 2)
         letters = np.log(padded / (settings.usual_letters + 2))
-        own = idf, idf**2, is_unknown, words.sizes > 0, letters, is_function
+        plain = idf, idf**2, is_unknown, words.sizes > 0, letters, is_function
         classes = words.classes[:, None] == list(aligner.lexicon.language.classes.values())
-        columns = np.transpose(own), classes, *(known.of_words for known in self.evidence)
+        columns = np.transpose(plain), classes, *(known.of_words for known in self.evidence)
         return np.hstack(columns, dtype=np.float32), idf + is_unknown
 
     def _use_features(self) -> np.ndarray:

@@ -76,7 +76,7 @@ class Blender:
         """The penalty of two long texts is the root mean square of their sentences' penalties."""
         tokens, squares = self._tokens, np.zeros(len(left))
         changes = enumerate(find_changes(tokens, left.tolist(), right.tolist()))
-        changed = ((number, *a, *b) for number, own in changes for a, b in own.pairs)
+        changed = ((number, *a, *b) for number, change in changes for a, b in change.pairs)
         for some in map(np.array, batches(changed, _SENTENCES_A_STEP, lambda _: 0)):
             runs, sides = np.unique(some[:, 1:].reshape(-1, 2), axis=0, return_inverse=True)
             sentences = PreparedTexts(self._aligner, Tokens(tokens.written(*runs.T)))

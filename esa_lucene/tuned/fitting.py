@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from esa_lucene.alignment.comparison import PENALTIES, Comparison
-from esa_lucene.recipes.alignment_settings import AlignmentSettings, Network
-from esa_lucene.resources.everyday import everyday_sentences
+from esa_lucene.recipes.tuned_settings import AlignmentSettings, Network
+from esa_lucene.text.english import everyday_sentences
 from esa_lucene.tuned.aligner import Aligner, PreparedTexts
 from esa_lucene.tuned.network import (
     FittedArrays,
@@ -97,8 +97,8 @@ def fit(
     floors = [settings.least_penalty * (name != "order") for name in PENALTIES]
     for step in range(1, steps + 1):
         totals = [pull * (now - first) for now, first in zip(values, start, strict=True)]
-        for rated, own in zip(sets, parts, strict=True):
-            part = own[step % len(own)]
+        for rated, steps_of_set in zip(sets, parts, strict=True):
+            part = steps_of_set[step % len(steps_of_set)]
             jitter = noise * (random.random(part.features.shape, np.float32) - 0.5)
             part = part._replace(features=part.features + jitter)
             gradients = loss_and_gradients(model, settings, part, rated.absolute)[1]
@@ -118,9 +118,9 @@ def fit(
 
 def adapted(aligner: Aligner, sets: Sequence[RatedSet]) -> AlignmentSettings:
     """The settings moved a short way towards a user's ratings. Unrelated texts stay near 0."""
-    own = [a for rated in sets for a, _ in rated.pairs]
+    given = [a for rated in sets for a, _ in rated.pairs]
     is_english = aligner.lexicon.analyzer.language == "en"
-    texts = everyday_sentences() if is_english or len(set(own)) < 2 else own
+    texts = everyday_sentences() if is_english or len(set(given)) < 2 else given
     anchor = unrelated_pairs(texts, 500, 0.1)
     return fit(aligner, [*sets, anchor], steps=150, rate=0.01, pull=0.1)
 

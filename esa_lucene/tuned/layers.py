@@ -16,12 +16,11 @@ from esa_lucene.projection.space import Dimensions, added
 from esa_lucene.recipes.settings import Scoring
 from esa_lucene.recipes.tuned_settings import Tables, TunedScoring
 from esa_lucene.sparse.products import Matrix, merged, product, strongest
-from esa_lucene.sparse.rows import Room, Rows
+from esa_lucene.sparse.rows import RowBuffer, Rows
 from esa_lucene.tuned.lexicon import open_lexicon
-from esa_lucene.tuned.stored import Contexts, Vocabulary
+from esa_lucene.tuned.stored import Contexts, Vocabulary, open_usage
 from esa_lucene.tuned.terms import StoredTerms, article_prunings, synset_pruning
 from esa_lucene.tuned.texts import Texts
-from esa_lucene.tuned.usage import open_usage
 
 
 class _Shares(NamedTuple):
@@ -101,7 +100,7 @@ class Layers:
         floors = self.vocabulary.usual * np.float32(floor)
         bags, by_word = self._topic_bags(texts), self.vocabulary.topics
         reached = bags.sums(by_word.starts[bags.columns + 1] - by_word.starts[bags.columns])
-        topics = Room.of(bags.height, int(np.minimum(reached, len(floors)).sum()) + 1)
+        topics = RowBuffer.of(bags.height, int(np.minimum(reached, len(floors)).sum()) + 1)
         _above_floor(bags, by_word, floors, topics)
         return topics.rows()
 
@@ -129,10 +128,10 @@ class Layers:
         credited = [their_terms if bag is senses else bag.columns for bag, *_ in layers]
         terms = np.unique(np.concatenate(credited))
         credit = np.zeros((len(terms), len(columns)), np.float32)
-        for (bag, matrix, first, share), own in zip(layers, credited, strict=True):
+        for (bag, matrix, first, share), its_terms in zip(layers, credited, strict=True):
             parts = matrix.weights_at(bag.columns, columns - first) * bag.weights[:, None]
             parts *= share[0] / np.maximum(parts.sum(axis=0), 1e-30)
-            np.add.at(credit, np.searchsorted(terms, own), parts)
+            np.add.at(credit, np.searchsorted(terms, its_terms), parts)
         return self._spelled(texts, terms), credit.T
 
     def _shares(self, texts: Texts) -> _Shares:
@@ -144,8 +143,8 @@ class Layers:
         topics = short * scoring.short_topic_share + long * scoring.topic_share
         words = short * scoring.short_word_share + long * scoring.word_share
         sentence = np.interp(texts.sizes, scoring.sentence_lengths, (0, 1, 1, 0))
-        own = scoring.sentence_word_share * sentence * (span > 0)
-        topics, words = topics * (1 - own), own + words * (1 - own)
+        literal = scoring.sentence_word_share * sentence * (span > 0)
+        topics, words = topics * (1 - literal), literal + words * (1 - literal)
         rest = np.maximum(1 - topics - words, 0)
         # Squared, as a score follows the root of a share and should move in even steps.
         by_word = np.interp(texts.lengths, scoring.word_by_word_fade, (1, 0)) ** 2
@@ -254,18 +253,18 @@ def _softened(rows: Rows, most: int, soft_cut: float) -> Rows:
 
 
 @kernel
-def _above_floor(bags: Rows, by_word: Rows, floors: Float32s, results: Room) -> None:
+def _above_floor(bags: Rows, by_word: Rows, floors: Float32s, results: RowBuffer) -> None:
     (starts, topics, weights), sums = results, np.zeros(len(floors), np.float32)
     kept = np.uint64(0)
     for bag in range(len(bags.starts) - 1):
         total = np.float32(0)
         for entry in range(bags.starts[bag], bags.starts[bag + 1]):
             term, factor = bags.columns[entry], bags.weights[entry]
-            own = np.float32(0)
+            of_term = np.float32(0)
             for at in range(np.uint64(by_word.starts[term]), np.uint64(by_word.starts[term + 1])):
                 sums[np.uint32(by_word.columns[at])] += factor * by_word.weights[at]
-                own += by_word.weights[at]
-            total += factor * own
+                of_term += by_word.weights[at]
+            total += factor * of_term
         for topic in range(len(floors)):
             excess = sums[topic] - total * floors[topic]
             topics[kept], weights[kept], sums[topic] = topic, excess, 0

@@ -1,7 +1,8 @@
 """What an index without WordNet knows of single words, from its own corpus."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from esa_lucene.recipes.tuned_settings import Tables, UsageTable
 from esa_lucene.sparse.products import merged
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.text.language import FUNCTION
-from esa_lucene.tuned.compounds import split_compounds
 from esa_lucene.tuned.forms import WordForms
-from esa_lucene.tuned.usage import open_usage
+from esa_lucene.tuned.stored import Usage, open_usage
+
+_LONGEST, _MOST_PARTS = 48, 3
 
 
 class _Entry(NamedTuple):
@@ -40,12 +42,12 @@ class CorpusLexicon(Lexicon):
     def common_words(self) -> frozenset[str]:
         return self._usage.common_words | self._usage.function_words
 
-    def are_telling(self, terms: Sequence[str]) -> list[bool]:
-        telling = super().are_telling(terms)
+    def are_informative(self, terms: Sequence[str]) -> list[bool]:
+        informative = super().are_informative(terms)
         if self.has_spaces:
-            return telling
+            return informative
         # Lucene has every pair of syllables as a term, also those that are no word.
-        return np.logical_and(telling, self._usage.word_counts(terms)).tolist()
+        return np.logical_and(informative, self._usage.word_counts(terms)).tolist()
 
     def spellings(self, texts: Sequence[str]) -> dict[str, str]:
         words = self._usage.commonest_words()[::-1]
@@ -98,3 +100,40 @@ def open_lexicon(files: IndexFiles, tables: Tables) -> Lexicon:
     return files.shared(
         Lexicon, lambda: CorpusLexicon(files, table) if table else Lexicon(files.analyzer)
     )
+
+
+def split_compounds(
+    words: Sequence[str], forms: WordForms, usage: Usage, shortest: int
+) -> dict[str, list[str]]:
+    """The parts of each word that is rarer than they are, by their geometric mean.
+
+    A part has `shortest` letters or more. Only languages that write compounds as one word have any.
+    """
+    links = forms.language.compound_links
+    words = [word for word in words if links and 2 * shortest <= len(word) <= _LONGEST]
+    if not (words := list(filter(str.isalpha, words))):
+        return {}
+    pieces = sorted(
+        {w[a:b] for w in words for b in range(len(w) + 1) for a in range(b - shortest + 1)}
+    )
+    counts = dict(zip(pieces, usage.word_counts(pieces).tolist(), strict=True))
+    # The last part is inflected, so any form of it will do.
+    endings = sorted({word[at:] for word in words for at in range(len(word) - shortest + 1)})
+    as_last = dict(zip(endings, usage.family_counts(forms.families(endings)).tolist(), strict=True))
+
+    @cache
+    def splits(word: str, most: int) -> list[tuple[tuple[str, int], ...]]:
+        is_last = as_last[word] and word not in usage.function_words
+        found: list[tuple[tuple[str, int], ...]] = [((word, as_last[word]),)] if is_last else []
+        for end in range(shortest, len(word) - shortest + 1) if most > 1 else ():
+            heads = {word[:end].removesuffix(link) for link in links}
+            for head in sorted(heads - usage.function_words):
+                if count := counts.get(head):
+                    found += [((head, count), *rest) for rest in splits(word[end:], most - 1)]
+        return found
+
+    def mean_count(parts: tuple[tuple[str, int], ...]) -> float:
+        return float(prod(count for _, count in parts) ** (1 / len(parts)))
+
+    best = {word: max(splits(word, _MOST_PARTS), key=mean_count, default=()) for word in words}
+    return {word: [part for part, _ in parts] for word, parts in best.items() if parts[1:]}

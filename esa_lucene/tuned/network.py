@@ -7,7 +7,7 @@ import numpy as np
 
 from esa_lucene.alignment.comparison import Comparison
 from esa_lucene.kernels import Float32Matrix, Float32s, Int64Matrix, Int64s, kernel
-from esa_lucene.recipes.alignment_settings import AlignmentSettings, Network
+from esa_lucene.recipes.tuned_settings import AlignmentSettings, Network
 
 
 class NetworkArrays(NamedTuple):

@@ -16,10 +16,9 @@ from esa_lucene.sparse.cosines import all_cosines, pair_cosines
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.tuned.aligner import Aligner
 from esa_lucene.tuned.blending import Blender
-from esa_lucene.tuned.grouping import concept_groups
 from esa_lucene.tuned.layers import Layers
 from esa_lucene.tuned.matchers import open_matchers
-from esa_lucene.tuned.word_reasons import AlignedPair, WordPair, word_reasons
+from esa_lucene.tuned.reasons import AlignedPair, WordPair, concept_groups, word_reasons
 
 _LEAST_SCORE_OF_VERSIONS = 0.3
 

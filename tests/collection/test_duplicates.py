@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from esa_lucene import InputError
-from esa_lucene.collection.near_pairs import near_pairs
+from esa_lucene.collection.duplicates import near_pairs
 from esa_lucene.sparse.rows import Rows
 
 TICKETS = {

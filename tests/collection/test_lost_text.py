@@ -11,7 +11,7 @@ from openpyxl import Workbook
 from pyarrow import parquet
 
 from esa_lucene import InputError, collect
-from esa_lucene.base.exports import write_records
+from esa_lucene.base.tables import write_records
 from esa_lucene.collection.exports import hits_export
 from tsa import ESAConcepts, build_model
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from esa_lucene import InputError
-from esa_lucene.base.exports import write_records
+from esa_lucene.base.tables import write_records
 from esa_lucene.classification import Confusions, classify
 from esa_lucene.classification.tagging import heaviest_concepts
 

@@ -10,8 +10,9 @@ import time
 import pytest
 import synthetic
 
-from esa_lucene import ESA, Index, InputError, StoreError, build, build_index
+from esa_lucene import ESA, Index, InputError, StoreError, build_index
 from esa_lucene.base.store import Staging
+from esa_lucene.building import build
 from esa_lucene.index import segments as analyze
 from esa_lucene.index.layout import INDEX_STORE
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from esa_lucene import JavaError
-from esa_lucene.lucene.native_text import native_bytes
+from esa_lucene.lucene.runtime import native_bytes
 
 SCRIPT = """
 import locale, esa_lucene.lucene.runtime

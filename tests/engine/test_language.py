@@ -14,6 +14,8 @@ FRENCH = "Le chat dort sur le canapé."
     ("index", "text", "fault"),
     [
         ("en", FRENCH, "seems to be in French, but the index is in English"),
+        ("en", "Merci pour votre message", "French"),
+        ("en", "La page ne charge pas", "French"),
         ("en", "Necesito renovar mi pasaporte antes del verano", "Spanish"),
         ("en", "猫が寝ている", "Japanese"),
         ("en", "Привет", "but the index is in English"),
@@ -37,6 +39,15 @@ def test_the_indexs_own_language_passes():
     assert not any(map(LanguageCheck("en").fault, english + others))
     assert not LanguageCheck("fr").fault(FRENCH) and not LanguageCheck("other").fault(FRENCH)
     assert not any(map(LanguageCheck("zh").fault, ["海洋", "猫在沙发上睡觉", "貓在沙發上睡覺"]))
+
+
+def test_a_menu_of_languages_does_not_decide():
+    menu = (
+        "العربية Čeština Deutsch Ελληνικά Español Français 한국어 日本語 Polski Русский 中文 " * 6
+    )
+    page = "Welcome to our shop. We sell bicycles, and we repair those that you bought elsewhere. "
+    assert not LanguageCheck("en").fault(menu + 2 * page)
+    assert "French" in LanguageCheck("en").fault(f"{FRENCH} " * 100)
 
 
 def test_there_is_no_verdict(tiny):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from esa_lucene import Index, StoreError, build_index, collect
-from esa_lucene.base.sealing import sealed, unsealed
+from esa_lucene.base.writing import sealed, unsealed
 from esa_lucene.collection.snapshot import COLLECTION_STORE
 from esa_lucene.index.layout import INDEX_STORE
 from tsa import TSA, build_model

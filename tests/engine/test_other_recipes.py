@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from esa_lucene import ESA, InputError, build_index
-from esa_lucene.base.climb import climb
+from esa_lucene.base.settings import climb
 from esa_lucene.evaluation import Dataset
 from esa_lucene.evaluation.tuning import tune
 from esa_lucene.recipes.recipe import Recipe, load_recipe

@@ -145,7 +145,8 @@ def test_after_a_build_nothing_compiles_even_where_the_install_cannot_be_written
         return subprocess.run(command, capture_output=True, check=True, **options).stderr
 
     # All but one of the kernels that a build compiles are there already, which saves a minute.
-    listing = "import esa_lucene.build as b, esa_lucene.kernels as k; b.compile_inner_loops(); "
+    listing = "import esa_lucene.building.build as b, esa_lucene.kernels as k\n"
+    listing += "b.compile_inner_loops(); "
     listing += "print(*{own.__module__ for own in k._KERNELS})"
     modules = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
     (kernels := tmp_path / "cache/kernels").mkdir(parents=True)

@@ -11,8 +11,9 @@ import sys
 import pytest
 import synthetic
 
-from esa_lucene import ESA, Index, InputError, StoreError, __version__, build, build_index
-from esa_lucene.base.sealing import sealed, unsealed
+from esa_lucene import ESA, Index, InputError, StoreError, __version__, build_index
+from esa_lucene.base.writing import sealed, unsealed
+from esa_lucene.building import build
 from esa_lucene.classification import classify
 from esa_lucene.evaluation import BENCHMARKS, Dataset, evaluate
 from esa_lucene.recipes.recipe import Recipe, load_recipe

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from esa_lucene import ESA, Collection, build_index, collect
 from esa_lucene.alignment.differences import difference_lines
 from esa_lucene.classification import classify, tag
-from esa_lucene.index.page_filter import numbered_series
+from esa_lucene.index.segments import numbered_series
 from esa_lucene.recipes.recipe import load_recipe
 
 SUBJECTS = {
@@ -120,11 +120,11 @@ def test_tags_labels_and_search(spanish, tmp_path):
 
 
 def test_its_tables_are_made_again_without_the_corpus(spanish, tmp_path, monkeypatch):
-    from esa_lucene import migration
+    from esa_lucene.building import migration
 
     shutil.copytree(spanish.index.folder, tmp_path / "copy")
     keys = {name: f"new {name}" for name in spanish.index.table_keys}
-    for module in ("esa_lucene.migration", "esa_lucene.tuned.tables.steps"):
+    for module in ("esa_lucene.building.migration", "esa_lucene.tuned.tables.steps"):
         monkeypatch.setattr(f"{module}.table_keys", lambda recipe: keys)
     with ESA.open(tmp_path / "copy") as updated:
         assert updated.index.table_keys == migration.table_keys(None)

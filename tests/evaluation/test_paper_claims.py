@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from esa_lucene.base.climb import climb
+from esa_lucene.base.settings import climb
 from esa_lucene.evaluation.statistics import RESAMPLES, Draws
 from esa_lucene.reproduce.claims import enrichment_claims, size_claims
 from esa_lucene.reproduce.paper import paper

@@ -8,7 +8,7 @@ import pytest
 from test_sources import export
 
 from esa_lucene import InputError
-from esa_lucene.build import corpus_language
+from esa_lucene.building.build import corpus_language
 from esa_lucene.sources.corpus import Corpus
 
 LEAD, MORE, URL = "Ein Haus ist ein Bau.", "Es hat ein Dach.", "https://de.wikipedia.org/wiki/Haus"

@@ -4,10 +4,9 @@ from hypothesis import strategies as st
 from test_sources import export, read
 
 from esa_lucene import InputError, build_index
-from esa_lucene.reproduce.inputs import build_faithful
+from esa_lucene.reproduce.run import build_faithful
 from esa_lucene.sources.corpus import Corpus
-from esa_lucene.sources.namespaces import Namespaces
-from esa_lucene.sources.page import Page
+from esa_lucene.sources.page import Namespaces, Page
 from esa_lucene.sources.wikitext import cleaned
 
 

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from esa_lucene import InputError
 from esa_lucene.files import DateColumn
 from tsa import TSA, TagConcepts, build_model
-from tsa.series.bins import bins_of_dates, first_days
-from tsa.series.span import Period
+from tsa.series.span import Period, bins_of_dates, first_days
 
 TAGS = [["war", "peace", "Bank of England", "absent"]]
 

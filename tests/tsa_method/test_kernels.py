@@ -7,10 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
 
-from tsa.measures.correlation import CrossCorrelation
+from tsa.measures.correlation import WEIGHTINGS, CrossCorrelation, time_weights, trend_basis
 from tsa.measures.dtw import Warping, warping_costs
 from tsa.measures.matching import greedy_matching
-from tsa.measures.weights import WEIGHTINGS, time_weights, trend_basis
 from tsa.series.names import NameFinder, names_of
 
 seeds = st.integers(0, 10**6).map(np.random.default_rng)

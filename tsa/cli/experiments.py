@@ -28,8 +28,7 @@ def demo(
 ) -> None:
     """Run TSA offline on the State of the Union messages."""
     from tsa.model import TSA
-    from tsa.reproduce.lab import Lab
-    from tsa.reproduce.tables import WORDS
+    from tsa.reproduce.tables import WORDS, Lab
     from tsa.series.repositories import ESAConcepts
     from tsa.series.speeches import build_starter_model
 

@@ -194,8 +194,8 @@ def _print_rows(
         print_json(list(map(asdict, found)))
     elif found:
         rows = (
-            [shortened(row.title, 36), *own, _listed(row.also)]
-            for row, own in zip(found, cells, strict=True)
+            [shortened(row.title, 36), *shown, _listed(row.also)]
+            for row, shown in zip(found, cells, strict=True)
         )
         print_table(header, rows)
         for row in found:

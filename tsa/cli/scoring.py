@@ -155,8 +155,8 @@ def print_explanation(why: "Explanation", top: int) -> None:
         print(f"Of that, {why.static_share:.4f} is ESA's.")
     timed, shared = _timed(why), [match for match in why.matches if match.is_shared]
     # A match that adds nothing is no reason.
-    telling = [match for match in timed if round(match.share, 4)]
-    listed = telling[:top]
+    informative = [match for match in timed if round(match.share, 4)]
+    listed = informative[:top]
     rows: list[list[Any]] = [
         [shortened(m.concept_a, 36), shortened(m.concept_b, 36), m.q, m.chance, m.lag, m.share]
         for m in listed
@@ -172,7 +172,7 @@ def print_explanation(why: "Explanation", top: int) -> None:
             del row[3]
     if rows:
         print_table([*header, "share"], ([*cells, f"{share:.4f}"] for *cells, share in rows))
-    if idle := len(timed) - len(telling):
+    if idle := len(timed) - len(informative):
         print(f"Matches that add nothing to the score: {idle}.")
 
 

@@ -19,7 +19,7 @@ def serve(model: ModelOptions, server: ServerOptions) -> None:
         from esa_lucene.server import Latest, scoring_part
         from tsa.server.routes import time_part
 
-        tsa = Latest(model.open, lambda own: own.is_current)
+        tsa = Latest(model.open, lambda opened: opened.is_current)
         if server.collection:
             return [time_part(tsa), *collection_parts(server.collection, None)]
         scoring = [scoring_part(lambda: tsa().repository.esa)] if tsa().repository.esa else []  # type: ignore[arg-type, return-value]

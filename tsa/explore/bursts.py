@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import pdtrc
 
-from tsa.explore.naming import Name, Namer, telling
+from esa_lucene.sparse import largest
+from tsa.explore.naming import Name, Namer, informative
 from tsa.explore.scanning import FEWEST_DOCUMENTS, Run, Scan
 from tsa.series.names import unqualified
 from tsa.series.repositories import Repository
@@ -62,8 +63,8 @@ class BurstFinder:
         """The strongest burst of each name. Of names that tell one story, the first stands."""
         stored, around = self._stored, self._around
         ratios, ends = self._scan.best_runs(around.series.counts)
-        ranked = np.argsort(-ratios, kind="stable")[: np.count_nonzero(ratios)]
-        ranked = telling(stored, ranked[: _CANDIDATES + _CANDIDATES_A_ROW * top])
+        ranked = largest(ratios)
+        ranked = informative(stored, ranked[: _CANDIDATES + _CANDIDATES_A_ROW * top])
         if not stored.has_texts:
             return [
                 self._burst(Name(name), run, np.empty(0, int))
@@ -126,8 +127,8 @@ class BurstFinder:
         elsewhere = (outside + _USUAL_DOCUMENTS * usual)[rows] / (len(others) + _USUAL_DOCUMENTS)
         elsewhere = elsewhere**_OWN_WEIGHT * usual[rows] ** (1 - _OWN_WEIGHT)
         weights = inside[rows] * np.log(inside[rows] / len(during) / elsewhere / 1.2)
-        ranked = rows[np.argsort(-weights, kind="stable")][: np.count_nonzero(weights > 0)]
-        ranked = telling(stored, ranked)[:_NAMES_TRIED]
+        ranked = rows[largest(weights)]
+        ranked = informative(stored, ranked)[:_NAMES_TRIED]
         postings, names, found = stored.texts.postings(ranked, during), [own], {}
         for row in ranked.tolist():
             if len(names) > _MOST_NAMES:

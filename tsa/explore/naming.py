@@ -49,7 +49,7 @@ class Name(NamedTuple):
         return ours <= theirs or theirs <= ours or self.article == (other.article or "")
 
 
-def telling(stored: StoredModel, rows: np.ndarray) -> np.ndarray:
+def informative(stored: StoredModel, rows: np.ndarray) -> np.ndarray:
     """Those that are more than common words, numbers and the calendar's own names."""
     common = stop_list("common") | _CALENDAR if stored.language == "en" else frozenset()
     names = (stored.names[row].split(" ") for row in rows.tolist())

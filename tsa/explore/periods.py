@@ -11,7 +11,7 @@ from scipy.sparse import csr_matrix
 from esa_lucene import ESAError, InputError
 from tsa.measures.chance import like_names
 from tsa.measures.correlation import CrossCorrelation
-from tsa.series.bins import BINS, bin_name, bins_of_days, first_days, last_days
+from tsa.series.span import BINS, bin_name, bins_of_days, first_days, last_days
 from tsa.series.timeline import Timeline
 
 FEWEST_BINS, MOST_PERIODS = 6, 400

@@ -8,7 +8,8 @@ from scipy.sparse import csr_matrix
 from scipy.special import pdtrc
 
 from esa_lucene import InputError
-from tsa.explore.naming import Name, Namer, telling
+from esa_lucene.sparse import largest
+from tsa.explore.naming import Name, Namer, informative
 from tsa.explore.rising import Rising
 from tsa.explore.scanning import FALSE_ALARMS, FEWEST_DOCUMENTS
 from tsa.series.repositories import Repository
@@ -103,13 +104,13 @@ class RelatedFinder:
             together = stored.texts.counts(self._documents, columns, len(self._own))[rows]
         is_shared = self._share_documents(counts, together)
         scores, lags = self._rising.measure(counts, together, is_shared)
-        places = np.argsort(-scores, kind="stable")[: min(np.count_nonzero(scores), most)]
+        places = largest(scores, most)
         scores[places] = [self._rising.score(counts[at], lags[at]) for at in places]
         places = places[np.argsort(-scores[places], kind="stable")]
         belongs = is_shared[places]
         names = [stored.names[row] for row in rows[places[~belongs]]]
         belongs[~belongs] = self._share_concepts(names)
-        return telling(stored, rows[places[belongs]])
+        return informative(stored, rows[places[belongs]])
 
     def _related(self, name: Name, documents: np.ndarray, passages: int) -> Related | None:
         """Measured again, as the name may be a longer phrase than the word that ranked."""

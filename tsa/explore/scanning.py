@@ -8,8 +8,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import xlogy
 
 from esa_lucene.kernels import Float64s, Int32s, Int64s, inner, kernel
-from tsa.series.bins import first_days, last_days
-from tsa.series.span import Period
+from tsa.series.span import Period, first_days, last_days
 from tsa.series.timeline import Timeline
 
 FALSE_ALARMS, FEWEST_DOCUMENTS = 0.05, 3

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tsa.measures.chance import Bars, like_names
-from tsa.measures.correlation import CrossCorrelation
+from tsa.measures.chance import ChanceLevels, like_names
+from tsa.measures.correlation import CrossCorrelation, time_weights
 from tsa.measures.dtw import Warping
 from tsa.measures.matching import Matching, Support, greedy_matching
-from tsa.measures.weights import time_weights
 from tsa.series.span import Period
 from tsa.series.timeline import Timeline
 from tsa.settings import TemporalScoring
@@ -75,12 +74,12 @@ class SeriesAligner:
         matching = greedy_matching(q)
         if q.size and timed and self._scoring.match == "excess":
             a, b = rows_a[matching.a], rows_b[matching.b]
-            matching.chance[a != b] = self._bars.of_matches(a[a != b], b[a != b])
+            matching.chance[a != b] = self._chance_levels.of_matches(a[a != b], b[a != b])
         return matching
 
     @cached_property
-    def _bars(self) -> Bars:
+    def _chance_levels(self) -> ChanceLevels:
         timeline, shuffled = self._timeline, None
-        if Bars.are_few(self._names):
+        if ChanceLevels.are_few(self._names):
             shuffled = timeline.stored.series(shuffled=True).viewed(timeline.unit, timeline.period)
-        return Bars(self._series, shuffled, self._names, self._measure)
+        return ChanceLevels(self._series, shuffled, self._names, self._measure)

@@ -9,7 +9,7 @@ from tsa.series.counts import Series
 _DRAWN, _AT_ONCE = 500, 500
 
 
-class Bars:
+class ChanceLevels:
     """Rare names, and those that share a quirk of the corpus, meet the highest bars."""
 
     def __init__(
@@ -34,8 +34,8 @@ class Bars:
         """The higher of each match's two bars. Neither name sets the other's."""
         self._learn(np.union1d(a, b))
         bars = (
-            np.where(self._known[own, 1] == other, self._known[own, 2], self._known[own, 0])
-            for own, other in ((a, b), (b, a))
+            np.where(self._known[one, 1] == other, self._known[one, 2], self._known[one, 0])
+            for one, other in ((a, b), (b, a))
         )
         return np.maximum(*bars)
 

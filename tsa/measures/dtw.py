@@ -9,7 +9,7 @@ from esa_lucene.kernels import (
     fastmath_kernel,
     kernel,
 )
-from tsa.measures.weights import trend_basis
+from tsa.measures.correlation import trend_basis
 
 # This many series are aligned at once, in the processor's vector lanes.
 _LANES = 64

@@ -11,7 +11,7 @@ from esa_lucene.report import Figure, Report, Reproduction, Section, Table, vers
 from tsa.model import TSA
 from tsa.plots import words_picture
 from tsa.reproduce import tables
-from tsa.reproduce.lab import Lab
+from tsa.reproduce.tables import Lab
 from tsa.series.counting import SHUFFLE_SEED
 
 TITLE = "Temporal Semantic Analysis: the experiments of Radinsky et al. (2011)"

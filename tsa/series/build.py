@@ -12,9 +12,9 @@ from esa_lucene.base import digest, log
 from esa_lucene.files import PathName, ReadOptions, SourceFiles
 from esa_lucene.kernels import compile_kernels
 from tsa.series import stored
-from tsa.series.bins import BINS, first_days
 from tsa.series.counting import count_documents, count_ngrams
 from tsa.series.repositories import ConceptRepository, ESAConcepts, as_repository
+from tsa.series.span import BINS, first_days
 from tsa.series.stored import MODEL_STORE, StoredModel
 from tsa.settings import TemporalScoring
 from tsa.sources.documents import DatedDocuments

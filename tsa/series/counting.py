@@ -11,9 +11,9 @@ from scipy.sparse import csr_matrix
 from esa_lucene import InputError, tokenize
 from esa_lucene.base import log, text_batches
 from esa_lucene.files import SourceFiles, Tally
-from tsa.series.bins import BINS, bins_of_dates, is_precise_enough
 from tsa.series.counts import Series
 from tsa.series.names import NameFinder, names_of, unqualified
+from tsa.series.span import BINS, bins_of_dates, is_precise_enough
 from tsa.series.texts import store_dates, store_texts
 from tsa.sources.documents import DatedDocuments
 from tsa.sources.ngrams import read_ngrams

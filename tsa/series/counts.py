@@ -10,8 +10,7 @@ from scipy.sparse import csr_matrix
 
 from esa_lucene import InputError
 from esa_lucene.base import loaded
-from tsa.series.bins import bins_of_days, can_merge, first_days, last_days
-from tsa.series.span import Period
+from tsa.series.span import Period, bins_of_days, can_merge, first_days, last_days
 
 _PARTS = ("data", "indices", "indptr")
 

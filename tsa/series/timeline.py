@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from esa_lucene import InputError, PhraseIndex, stop_list, tokenize
-from tsa.series.bins import first_days
 from tsa.series.counts import Series
 from tsa.series.names import names_of, unqualified
-from tsa.series.span import Period
+from tsa.series.span import Period, first_days
 from tsa.series.stored import StoredModel
 
 _A_BIN_AT_FIRST, _SHORTEST = 2, 80

@@ -11,12 +11,11 @@ from pydantic import Field
 
 from esa_lucene.server import Body, Kept, Part, blaming
 from tsa.explore.bursts import Burst
-from tsa.explore.naming import telling
+from tsa.explore.naming import informative
 from tsa.explore.related import Related
 from tsa.model import MOST_ROWS, TSA
 from tsa.plots import MOST_LINES, drawn
-from tsa.series.bins import BINS, Bin, can_merge
-from tsa.series.span import Period
+from tsa.series.span import BINS, Bin, Period, can_merge
 from tsa.series.timeline import Passage, Point
 
 Phrase = Annotated[str, Field(max_length=1000)]
@@ -81,10 +80,10 @@ def time_part(tsa: Callable[[], TSA]) -> Part:
     routes, answers = APIRouter(), Kept[Any](_ANSWERS_KEPT)
 
     def kept(body: InPeriod, answer: Callable[[TSA], Any]) -> Any:
-        own = body.of(model := tsa())
+        chosen = body.of(model := tsa())
         with blaming("text"):
             key = model.stored.key, type(body), body.model_dump_json()
-            return answers.get(key, lambda: answer(own))
+            return answers.get(key, lambda: answer(chosen))
 
     @routes.post("/series")
     def series(body: SeriesOf) -> Lines:
@@ -100,19 +99,21 @@ def time_part(tsa: Callable[[], TSA]) -> Part:
         """What rises with a text, and shares its documents or its concepts."""
         shift: dict[str, Any] = {} if body.shift is None else {"shift": body.shift}
         asked = body.text, body.top, body.concept, body.passages
-        return kept(body, lambda own: own.related(*asked, **shift))
+        return kept(body, lambda chosen: chosen.related(*asked, **shift))
 
     @routes.post("/bursts")
     def bursts(body: BurstsIn) -> list[Burst]:
         """What stood out in a period, or when a text did."""
-        return kept(body, lambda own: own.bursts(body.text, body.top, body.passages, body.concept))
+        return kept(
+            body, lambda chosen: chosen.bursts(body.text, body.top, body.passages, body.concept)
+        )
 
     @routes.post("/passages")
     def passages(body: PassagesOf) -> list[Passage]:
         """From the bins of the period in which a text peaks."""
-        own = body.of(tsa())
+        chosen = body.of(tsa())
         with blaming("text"):
-            return own.passages(body.text, body.top, body.concept, body.offset)
+            return chosen.passages(body.text, body.top, body.concept, body.offset)
 
     assets = [*_PAGE.glob("chart.*"), *_PAGE.glob("uplot/uPlot.*")]
     return Part("model", routes, lambda: _describe(tsa()), [_PAGE / "time.js"], assets)
@@ -126,7 +127,9 @@ def _describe(tsa: TSA) -> dict[str, Any]:
         for word in ("war", "peace")
         if word in stored.numbers and stored.documents[stored.numbers[word]]
     ]
-    commonest = (stored.names[row] for row in telling(stored, np.argsort(-stored.documents)[:500]))
+    commonest = (
+        stored.names[row] for row in informative(stored, np.argsort(-stored.documents)[:500])
+    )
     return {
         "name": stored.folder.name,
         **{key: stored.details[key] for key in ("first", "last", "bin", "ngrams")},

@@ -172,8 +172,8 @@ class Part {
       const found = await this.visit.ask(`duplicates?${query({ threshold, offset, limit }, where)}`);
       return { items: found.duplicates, total: found.total };
     };
-    const row = ({ documents, size, score, is_copy, difference_lines }) => [
-      line(is_copy ? `${number(size)} copies of one text` : "Two that say much the same", is_copy ? "" : score.toFixed(2)),
+    const row = ({ documents, size, score, is_copy, has_conflict, difference_lines }) => [
+      line(is_copy ? `${number(size)} copies of one text` : has_conflict ? "Two that are alike, but conflict" : "Two that say much the same", is_copy ? "" : score.toFixed(2)),
       documents.slice(0, is_copy ? 1 : 2).map((each) => el("blockquote", this.summary(each))),
       is_copy && el("p.aside", "Also as ", documents.slice(1).map((each, at) => [at > 0 && ", ", this.documentLink(each, each.id)]),
         size > documents.length && ` and ${number(size - documents.length)} more`, "."),

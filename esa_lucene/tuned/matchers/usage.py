@@ -15,7 +15,7 @@ from esa_lucene.alignment.words import WordBatch, numbered
 from esa_lucene.sparse.cosines import pair_cosines
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.tuned.layers import Layers
-from esa_lucene.tuned.usage import open_usage
+from esa_lucene.tuned.stored import open_usage
 
 
 def open_matcher(layers: Layers) -> Matcher | None:

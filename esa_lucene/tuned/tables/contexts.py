@@ -40,7 +40,9 @@ class _Finder:
     def __init__(self, files: IndexFiles, vocabulary: Vocabulary, tables: Tables) -> None:
         self._files, self._terms, self._table = files, vocabulary.terms, tables.contexts
         self.lexicon = open_lexicon(files, tables)
-        self._is_telling = np.array([*self.lexicon.are_telling(self._terms.at(slice(None))), False])
+        self._is_informative = np.array(
+            [*self.lexicon.are_informative(self._terms.at(slice(None))), False]
+        )
         folder = table_folder(files.data, "synsets")
         self.wordnet = _Glosses(folder, self._table, self._picking) if tables.synsets else None
 
@@ -59,7 +61,7 @@ class _Finder:
     def _picking(self, terms: Sequence[str]) -> csr_matrix:
         """Some terms by the vocabulary's. Numbers and common words have empty rows."""
         numbers = self._terms.numbers(terms)
-        return Rows.picking(np.where(self._is_telling[numbers], numbers, -1)).to_scipy(
+        return Rows.picking(np.where(self._is_informative[numbers], numbers, -1)).to_scipy(
             len(self._terms)
         )
 

@@ -38,8 +38,12 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
     made = derived("synsets", settings, lambda new: _make(new, synsets, table, files.analyzer))
     shutil.copytree(made, folder, dirs_exist_ok=True)
     listings = (
-        Listing(own.name, f"WordNet: {own.title}", f"{', '.join(own.lemmas)}: {own.definition}")
-        for own in synsets
+        Listing(
+            synset.name,
+            f"WordNet: {synset.title}",
+            f"{', '.join(synset.lemmas)}: {synset.definition}",
+        )
+        for synset in synsets
     )
     columns = loaded(folder / "synsets.npy")
     columns[0] = add_concepts(files.data / CATALOG, listings)
@@ -51,17 +55,22 @@ def _make(folder: Path, synsets: list[Synset], table: SynsetTable, analyzer: Ana
     glosses = [synset.definition for synset in synsets]
     examples = ["; ".join(synset.examples) for synset in synsets]
     bodies = [
-        " ".join([*[own] * table.lemma_repeats, *[gloss] * table.gloss_repeats, example])
-        for own, gloss, example in zip(lemmas, glosses, examples, strict=True)
+        " ".join([*[names] * table.lemma_repeats, *[gloss] * table.gloss_repeats, example])
+        for names, gloss, example in zip(lemmas, glosses, examples, strict=True)
     ]
-    endings = [" ".join(f"{lemmas[i]} {glosses[i]}" for i in own.neighbours) for own in synsets]
+    endings = [
+        " ".join(f"{lemmas[i]} {glosses[i]}" for i in synset.neighbours) for synset in synsets
+    ]
     indexer = Indexer(analyzer.java, count_terms=False, largest_k=0)
     with ThreadPoolExecutor(1) as pool, closing(indexer):
         articles = list(map(Article, (synset.name for synset in synsets), bodies, endings))
         writing = pool.submit(indexer.write, folder / "lucene", articles)
         _store_terms(folder, analyzer, [lemmas, glosses, examples])
         # A word's context leaves out the people and places that are one of its kind.
-        near = [sorted({*own.neighbours} - {*own.related("instance_hyponyms")}) for own in synsets]
+        near = [
+            sorted({*synset.neighbours} - {*synset.related("instance_hyponyms")})
+            for synset in synsets
+        ]
         save_npz(folder / "neighbours.npz", count_matrix(near, len(near)), compressed=False)
         _store_senses(folder)
         _, lengths = writing.result()
@@ -92,8 +101,8 @@ class Senses:
 def _store_terms(folder: Path, analyzer: Analyzer, parts: list[list[str]]) -> None:
     terms, counts = analyzer.counts([text for texts in parts for text in texts])
     for number, (name, texts) in enumerate(zip(PARTS, parts, strict=True)):
-        own = counts.between(number * len(texts), (number + 1) * len(texts))
-        save_npz(folder / f"{name}.npz", own.to_scipy(len(terms)), compressed=False)
+        of_part = counts.between(number * len(texts), (number + 1) * len(texts))
+        save_npz(folder / f"{name}.npz", of_part.to_scipy(len(terms)), compressed=False)
     Keys.save(folder / "terms.npy", terms)
 
 

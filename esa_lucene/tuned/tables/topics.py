@@ -12,15 +12,14 @@ from esa_lucene.index.catalog import Listing, add_concepts
 from esa_lucene.index.files import Block, IndexFiles
 from esa_lucene.index.layout import ALL_ARTICLES, CATALOG
 from esa_lucene.projection.formula import log_tf
-from esa_lucene.projection.space import heaviest
 from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.recipes.tuned_settings import TopicTable
 from esa_lucene.sparse.matrices import cut, scaled, spherical_k_means, unit_rows
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.sparse.selection import largest
 from esa_lucene.tuned.lexicon import open_lexicon
-from esa_lucene.tuned.stored import Keys, is_storable
+from esa_lucene.tuned.stored import Keys, is_storable, open_usage
 from esa_lucene.tuned.tables.synsets import synset_block
-from esa_lucene.tuned.usage import open_usage
 
 _WORDS_A_NAME, _EXAMPLES, _ABSTRACTS_FOR_SPELLINGS = 3, 5, 200_000
 
@@ -30,7 +29,7 @@ class _Words(NamedTuple):
     frequencies: np.ndarray
     idf: np.ndarray
     spellings: list[str]
-    are_telling: list[bool]
+    are_informative: list[bool]
 
 
 def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> None:
@@ -69,7 +68,7 @@ def _words(files: IndexFiles, blocks: list[Block], lexicon: Lexicon, table: Topi
     articles, *synsets = blocks
     least = 1 + len(articles.ordinals) // table.articles_a_word_occurrence
     terms, frequencies = articles.reader.vocabulary(least)
-    commonest = {terms[at] for at in np.argsort(-frequencies, kind="stable")[: table.most_words]}
+    commonest = {terms[at] for at in largest(frequencies, table.most_words)}
     commonest.update(*(block.reader.vocabulary()[0] for block in synsets))
     terms = sorted(filter(is_storable, commonest))
     frequencies = np.sum([block.reader.frequencies(terms) for block in blocks], axis=0)
@@ -79,13 +78,18 @@ def _words(files: IndexFiles, blocks: list[Block], lexicon: Lexicon, table: Topi
     step = -(-len(articles.ordinals) // _ABSTRACTS_FOR_SPELLINGS)
     sample = np.concatenate([articles.ordinals[::step], *(block.ordinals for block in synsets)])
     spelling = lexicon.spellings(files.catalog.abstracts(sample))
-    telling = lexicon.are_telling(terms)
-    return _Words(terms, frequencies, idf, [spelling.get(term, term) for term in terms], telling)
+    informative = lexicon.are_informative(terms)
+    return _Words(
+        terms, frequencies, idf, [spelling.get(term, term) for term in terms], informative
+    )
 
 
 def _articles(block: Block, words: _Words, step: int, table: TopicTable) -> csr_matrix:
     """Every `step`th article by words: tf-idf at unit length, without numbers and common words."""
-    terms = [t * is_telling for t, is_telling in zip(words.terms, words.are_telling, strict=True)]
+    terms = [
+        t * is_informative
+        for t, is_informative in zip(words.terms, words.are_informative, strict=True)
+    ]
     count = len(block.ordinals[::step])
     tf = Rows.stacked(rows.where(rows.columns % step == 0) for rows in block.reader.postings(terms))
     by_word = Rows(tf.starts, tf.columns // step, log_tf(tf.weights)).to_scipy(count)
@@ -122,9 +126,9 @@ def _named(
     """A topic is named by its heaviest words, and described by its most central articles."""
     topics = []
     for number, (row, centroid) in enumerate(zip(members, centroids, strict=True)):
-        central = heaviest(articles[row.indices] @ centroid.toarray()[0], _EXAMPLES)
+        central = largest(articles[row.indices] @ centroid.toarray()[0], _EXAMPLES)
         examples = "; ".join(titles[at] for at in row.indices[central])
-        typical = centroid.indices[heaviest(centroid.data, _WORDS_A_NAME)]
+        typical = centroid.indices[largest(centroid.data, _WORDS_A_NAME)]
         name = ", ".join(words.spellings[at] for at in typical)
         abstract = f"{row.nnz:,} articles, such as {examples}."
         topics.append(Listing(f"topic-{number}", f"Topic: {name}", abstract))

@@ -16,12 +16,12 @@ from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.recipes.tuned_settings import UsageTable
 from esa_lucene.sparse.products import merged
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.sparse.selection import largest
 from esa_lucene.text.language import word_lists
 from esa_lucene.tuned.forms import WordForms
 from esa_lucene.tuned.spacing import IN_SYLLABLES, SyllablePairs
-from esa_lucene.tuned.stored import Keys, is_storable
+from esa_lucene.tuned.stored import VECTOR_STEPS, Keys, is_storable
 from esa_lucene.tuned.tables.word_vectors import word_groups, word_vectors
-from esa_lucene.tuned.usage import VECTOR_STEPS
 
 _LETTER_OR_NUMERAL = re.compile("[a-z]|[ivx]+")
 _WORDS_A_NAME, _EXAMPLES = 3, 12
@@ -59,14 +59,15 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
     content = tokens.where(is_content[tokens.columns])
     word_rows, family_rows, vectors = word_vectors(content, family_of, table)
     numerals = word_lists(language).numerals
-    telling = [
+    informative = [
         at
         for at in np.flatnonzero(word_rows >= 0)
         if words[at] not in numerals and not _LETTER_OR_NUMERAL.fullmatch(words[at])
     ]
-    groups, members = word_groups(vectors[word_rows[telling]], counts[telling], table)
+    groups, members = word_groups(vectors[word_rows[informative]], counts[informative], table)
     listings = (
-        _listing(number, [telling[at] for at in own], sample) for number, own in enumerate(members)
+        _listing(number, [informative[at] for at in group], sample)
+        for number, group in enumerate(members)
     )
     ordinals = add_concepts(files.data / CATALOG, listings)
 
@@ -105,7 +106,7 @@ def _read(files: IndexFiles, forms: WordForms, table: UsageTable) -> _Sample:
             break
     tokens, seen = Rows.stacked(parts), list(numbers)
     counts = np.bincount(tokens.columns, minlength=len(seen))
-    commonest = np.argsort(-counts, kind="stable")[: table.most_words].tolist()
+    commonest = largest(counts, table.most_words).tolist()
     words = sorted(filter(is_storable, (seen[at] for at in commonest)))
     places, chosen = np.full(len(seen), -1, np.int32), [numbers[word] for word in words]
     places[chosen] = np.arange(len(words))

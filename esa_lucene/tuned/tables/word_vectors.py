@@ -8,6 +8,7 @@ from esa_lucene.base.machine import row_blocks
 from esa_lucene.recipes.tuned_settings import UsageTable
 from esa_lucene.sparse.matrices import group_sums, spherical_k_means, unit_rows
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.sparse.selection import largest
 
 _TOKENS_A_BLOCK, _MEMBERS_LISTED = 1_000_000, 30
 
@@ -37,15 +38,15 @@ def word_vectors(
     by_word, by_family = (
         _ppmi(rows, chance / chance.sum()) for rows in (by_word[words], by_family)
     )
-    commonest = np.argsort(-family_counts[families], kind="stable")[: table.fitted_families]
+    commonest = largest(family_counts[families], table.fitted_families)
     rank = min(table.rank, len(commonest), by_family.shape[1])
     _, values, axes = randomized_svd(by_family[commonest], rank, n_iter=2, random_state=table.seed)
     axes = (axes.T * np.maximum(values, 1e-6) ** (table.singular_value_power - 1)).astype("f4")
-    shared, own = normalize(by_family @ axes), normalize(by_word @ axes)
+    shared, single = normalize(by_family @ axes), normalize(by_word @ axes)
     # "Casa" and "caso" share a stem. The more often a word stands, the more it is its own.
     trust = (counts[words] / (counts[words] + table.half_own_count)).astype(np.float32)[:, None]
-    own = normalize(trust * own + (1 - trust) * shared[family_rows[family_of[words]]])
-    return word_rows, family_rows, normalize(np.vstack([shared, own]) - own.mean(axis=0))
+    single = normalize(trust * single + (1 - trust) * shared[family_rows[family_of[words]]])
+    return word_rows, family_rows, normalize(np.vstack([shared, single]) - single.mean(axis=0))
 
 
 def word_groups(
@@ -58,7 +59,7 @@ def word_groups(
     """
     from sklearn.preprocessing import normalize
 
-    chosen = np.argsort(-counts, kind="stable")[: table.most_groups * table.words_a_group]
+    chosen = largest(counts, table.most_groups * table.words_a_group, -1)
     points = vectors[chosen]
     if (count := len(points) // table.words_a_group) < 2:
         return vectors[:0], []
@@ -75,7 +76,7 @@ def _neighbours(
     tokens: Rows, family_of: np.ndarray, family_counts: np.ndarray, table: UsageTable
 ) -> csr_matrix:
     """Words by the commonest families: how often they stand together, the nearer the more."""
-    contexts = np.argsort(-family_counts, kind="stable")[: table.contexts]
+    contexts = largest(family_counts, table.contexts, -1)
     columns = np.full(len(family_counts), -1, np.int32)
     columns[contexts] = np.arange(len(contexts))
     # Frequent words are thinned out, as in word2vec.

@@ -3,7 +3,7 @@
 import dataclasses
 import shutil
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from numbers import Integral
 from pathlib import Path
@@ -14,7 +14,7 @@ import numpy as np
 from esa_lucene.base.arrays import loaded
 from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.machine import thread_count
-from esa_lucene.base.progress import log
+from esa_lucene.base.progress import log, progress_bar
 from esa_lucene.base.store import Staging, digest
 from esa_lucene.files.listing import Sources, source_paths
 from esa_lucene.files.records import ReadOptions
@@ -27,8 +27,13 @@ from esa_lucene.index.analysis import (
     language_code,
     stated_language,
 )
-from esa_lucene.index.derive import derive_indices
-from esa_lucene.index.layout import ALL_ARTICLES, ARTICLE_COLUMNS, ARTICLE_TABLE, INDEX_STORE
+from esa_lucene.index.layout import (
+    ALL_ARTICLES,
+    ARTICLE_COLUMNS,
+    ARTICLE_TABLE,
+    INDEX_STORE,
+    lucene_folder,
+)
 from esa_lucene.index.manifest import Index
 from esa_lucene.index.segments import READING, analyze_corpus, segments_folder
 from esa_lucene.kernels import compile_kernels
@@ -50,6 +55,8 @@ _MODULES_WITH_KERNELS = (
     "esa_lucene.tuned.matchers.wordnet",
     "esa_lucene.naming.profiles",
 )
+# With more at once, most would start from the largest source and repeat each other's work.
+_MOST_AT_ONCE = 4
 
 
 def build_index(
@@ -248,3 +255,36 @@ def _finished_index(out: Path) -> Index | None:
         return Index.open(out)
     except StoreError:
         return None
+
+
+def derive_indices(
+    ks: list[int], words: np.ndarray, staging: Staging, indexer: Indexer, pool: Executor
+) -> None:
+    """Write the index for each of `ks`, which rise. `words` is each article's count for K."""
+    segments = range(staging.stages["analysis"]["segments"])
+    waiting = [k for k in ks if _stage(k) not in staging.stages]
+    running: dict[Future[None], int] = {}
+
+    def start(k: int) -> Future[None]:
+        larger = [other for other in ks if other < k and _stage(other) in staging.stages]
+        if larger:
+            sources = [lucene_folder(staging.data, larger[-1])]
+            chosen = np.flatnonzero(words[words >= larger[-1]] >= k)
+        else:
+            sources = [segments_folder(staging.data) / str(number) for number in segments]
+            chosen = np.flatnonzero(words >= k)
+        return pool.submit(indexer.derive, lucene_folder(staging.data, k), sources, chosen)
+
+    with progress_bar("Indices", len(waiting), unit="index") as bar:
+        while waiting or running:
+            while waiting and len(running) < min(thread_count(), _MOST_AT_ONCE):
+                k = waiting.pop(0)
+                running[start(k)] = k
+            for job in wait(running, return_when=FIRST_COMPLETED).done:
+                job.result()
+                staging.finish_stage(_stage(running.pop(job)))
+                bar.update()
+
+
+def _stage(k: int) -> str:
+    return f"K={k}"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from esa_lucene.base.progress import log
-from esa_lucene.build import build_index
+from esa_lucene.building.build import build_index
 from esa_lucene.index.manifest import Index
 from esa_lucene.resources.wordnet import Synset, all_synsets
 

@@ -1,4 +1,4 @@
-"""English stop lists."""
+"""English lists: stop words, and the everyday sentences that an encyclopedia lacks."""
 
 from functools import cache
 from pathlib import Path
@@ -20,3 +20,9 @@ def stop_list(name: str) -> frozenset[str]:
         _credit, words = text.split("\n", 1)
         return frozenset(words.split())
     return frozenset(_LUCENE.split() if name == "lucene" else ())
+
+
+def everyday_sentences() -> list[str]:
+    """Model-written English sentences, each on a subject of its own."""
+    lines = Path(__file__).with_name("everyday.txt").read_text("utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from esa_lucene.base.cache import cache_folder, make_writable
 from esa_lucene.base.errors import StoreError
+from esa_lucene.base.machine import cache_folder, make_writable
 from esa_lucene.base.progress import log
 from esa_lucene.index.layout import INDEX_STORE
 
@@ -37,7 +37,7 @@ def made_starter(folder: Path) -> Path:
     if not _is_whole(folder):
         from filelock import FileLock
 
-        from esa_lucene.starter.corpus import build_starter_index
+        from esa_lucene.building.starter import build_starter_index
 
         make_writable(folder.parent)
         log.warning("Building the starter index. That takes about a minute, only this once.")

@@ -13,9 +13,9 @@ from esa_lucene.index.layout import ALL_ARTICLES
 from esa_lucene.projection.query import QuerySpace
 from esa_lucene.projection.space import Queries
 from esa_lucene.recipes.settings import QueryScoring, Scoring
-from esa_lucene.resources.stop_words import stop_list
 from esa_lucene.sources.abstracts import short_abstract
 from esa_lucene.sparse.rows import offsets
+from esa_lucene.text.english import stop_list
 
 CONTEXTS = ("literal", "balanced")
 Contexts = dict[str, dict[str | None, str]]
@@ -64,7 +64,9 @@ class Enricher:
             return Interpretations(Queries(texts), np.arange(len(texts) + 1))
         # "It" and "a" are in WordNet and Wikipedia, but a text of stop words must stay empty.
         terms = self._files.analyzer.terms(texts)
-        found = enrichment.find(self, [t for t, own in zip(texts, terms, strict=True) if own])
+        found = enrichment.find(
+            self, [t for t, analyzed in zip(texts, terms, strict=True) if analyzed]
+        )
         by_text = [found.get(text) or {None: ""} for text in texts]
         plain = [text for text, senses in zip(texts, by_text, strict=True) for _ in senses]
         contexts = [context for senses in by_text for context in senses.items()]
@@ -81,7 +83,7 @@ class Enricher:
     def synonyms(self, texts: list[str]) -> Contexts:
         from esa_lucene.resources.wordnet import synonyms
 
-        return {t: {name: " ".join(own) for name, own in synonyms(t).items()} for t in texts}
+        return {t: {name: " ".join(lemmas) for name, lemmas in synonyms(t).items()} for t in texts}
 
     def top_abstracts(self, texts: list[str]) -> Contexts:
         if not texts or self._scoring.wiki_articles == 0:

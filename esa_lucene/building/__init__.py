@@ -1,0 +1,1 @@
+"""Makes indices: from a corpus, from an earlier release's, and the starter from WordNet."""
