@@ -15,13 +15,14 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from esa_lucene import ESA, Index, build_index
+from esa_lucene import ESA, Index, build_index, start_java
 from esa_lucene.base.progress import log
 from esa_lucene.resources import wordnet
 from esa_lucene.scoring.language import notices
 
 gc.set_threshold(200_000)  # As the commands do, which shortens the builds.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each command would compile the source anew.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # A core for each worker.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -193,6 +194,15 @@ def run_tsa(folder_of_all_workers):
     return _runner("tsa", folder_of_all_workers)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def java():
+    """The optimising compiler costs more than it saves on such small corpora."""
+    start_java(optimising=False)
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The demos take longest, so they start first."""
+    """The demos take longest, so they start first. Building the `tuned` index is slow too."""
+    for item in (item for item in items if "tuned" in item.fixturenames):
+        item.add_marker("slow")
     items.sort(key=lambda item: item.path.name != "test_docs.py")
