@@ -24,7 +24,7 @@ _TITLES = {
     "order": "Another order",
 }
 _LONE_SYLLABLE = re.compile(rf"{GAP}[\u3400-\u9fff\uac00-\ud7a3](?!\w)")
-_WORDS_OF_A_PASSAGE, _PASSAGE_SHOWN, _MOST_LINES, _MOST_WORDS = 8, 120, 20, 20
+_WORDS_OF_A_PASSAGE, _PASSAGE_SHOWN, _MOST_LINES, _MOST_WORDS = 12, 120, 20, 20
 _PAIRS_A_STEP = 200
 # These function words are no evidence of likeness, but another one is a difference.
 _CLASSES_THAT_DIFFER = "day", "modal", "symbol"
@@ -93,6 +93,7 @@ class ComparedPair:
         self._texts = [batch.tokens.strings[text] for text in batch.text_of[uses].tolist()]
         self._words, self._scopes = batch.uses.words[uses], batch.uses.scopes[uses].tolist()
         self._units, self._conflicts = batch.uses.units[uses], comparison.conflicts[slots].tolist()
+        self._follows = batch.uses.follows[uses]
         self._equals, self._partners = comparison.equals[slots], comparison.partners[slots]
 
     def quoted(self, slot: int, other_place: int | None = None) -> str:
@@ -199,7 +200,7 @@ class ComparedPair:
         """The chosen slots that stand together, but for words that their text has used before."""
         runs: list[list[int]] = []
         for slot in np.flatnonzero(is_chosen).tolist():
-            is_next = runs and runs[-1][-1] == slot - 1 and self.sides[slot - 1] == self.sides[slot]
+            is_next = runs and runs[-1][-1] == slot - 1 and self._follows[slot] >= 0
             runs[-1].append(slot) if is_next else runs.append([slot])
         return runs
 

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from esa_lucene.alignment.lexicon import Lexicon
-from esa_lucene.kernels import Float64s, Int64Matrix, Int64s
+from esa_lucene.kernels import Float64s, Int32s, Int64Matrix, Int64s, inner, kernel
 from esa_lucene.sparse.rows import Rows, offsets
-from esa_lucene.text.language import CONJUNCTION, NEGATION, SYMBOLS, Language
-from esa_lucene.text.tokens import CLAUSE, Tokens
+from esa_lucene.text.language import CONJUNCTION, SYMBOLS
+from esa_lucene.text.tokens import SENTENCE, Tokens
 
 _SHORTEST_DENIED = 4
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
@@ -24,6 +24,9 @@ class Words(NamedTuple):
     keys: Int64s  # Equal for the forms of one word
     denied: Int64s  # The key of a word without its negating prefix, or -1
     sizes: Float64s  # One more than a number's size, infinite for a code with digits, and else 0
+    values: Float64s  # A number's, and else NaN
+    scales: Float64s  # What a word multiplies the number before it by
+    are_coordinators: Int64s
     units: Int64s  # Equal for the names of one unit, and 0 for a word that is none
     symbols: Int64s  # 1 for a symbol that is no unit
     opposites: Int64Matrix  # A bit for each listed pair that a word is first in; and second in
@@ -46,6 +49,12 @@ class Uses(NamedTuple):
     are_listed: Int64s  # 1 if it is a coordinator, or follows one or a comma
 
 
+class _Rules(NamedTuple):
+    closing: Int64s  # The classes of words that end a negation's scope
+    negation_follows: bool
+    negations_agree: bool
+
+
 class WordBatch:
     """Some texts' words and their uses."""
 
@@ -56,40 +65,21 @@ class WordBatch:
         """The first and the last token of each run that is read as one."""
         self.spellings, read = _read(tokens.written(*self.runs), lexicon)
         self.words = _words(self.spellings, lexicon)
-        words, places = read.columns, read.spread(np.arange(read.height))
-        breaks = np.where(
-            read.starts[places] == np.arange(len(words)), tokens.breaks[firsts][places], 0
-        )
-        edges = read.starts[np.searchsorted(firsts, tokens.edges)]
-        is_number = self.words.sizes[words] > 0
-        previous = np.where(breaks == 0, np.append(-1, words)[:-1], -1)
-        keys = words + len(self.spellings) * (previous + 1) * is_number
-        starts, kept, scopes = _uses(
-            edges, keys, self.words.classes[words], breaks, places, language
-        )
-
-        following = np.append(np.where(breaks == 0, words, -1), -1)[kept + 1]
-        amounts = np.array([float(w) if _NUMBER.fullmatch(w) else np.nan for w in self.spellings])
-        scales = np.array([*(language.scales.get(word, 1) for word in self.spellings), 1], float)
-        is_coordinator = np.array([w in language.coordinators for w in (*self.spellings, "")])
-        is_listed = is_coordinator[words] | is_coordinator[previous] | (breaks >= CLAUSE)
-        self.text_of = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-        ranks = np.arange(len(kept)) - starts[self.text_of]
-        self.uses = Uses(
-            starts=starts,
-            words=words[kept].astype(np.int64),
-            places=places[kept],
-            scopes=scopes,
-            positions=(ranks + 0.5) / np.diff(starts)[self.text_of],
-            amounts=np.where(
-                scales[following] > 1, amounts[words[kept]] * scales[following], np.nan
+        rules = _Rules(
+            closing=np.array(
+                [language.classes.get(name, -2) for name in (CONJUNCTION, "question")]
             ),
-            units=np.append(self.words.units, 0)[following] * is_number[kept],
-            follows=previous[kept],
-            are_listed=is_listed[kept].astype(np.int64),
+            negation_follows=language.negation_follows,
+            negations_agree=language.negations_agree,
+        )
+        edges = np.searchsorted(firsts, tokens.edges)
+        self.uses = _uses(self.words, read, tokens.breaks[firsts], edges, rules)
+        self.text_of = np.repeat(
+            np.arange(len(edges) - 1), self.uses.starts[1:] - self.uses.starts[:-1]
         )
         self.is_function = self.words.classes[self.uses.words] != 0
-        self.has_capital = tokens.is_capital[firsts][self.uses.places] & (ranks > 0)
+        is_later = np.arange(len(self.text_of)) > self.uses.starts[self.text_of]
+        self.has_capital = tokens.is_capital[firsts][self.uses.places] & is_later
         """For each use. The first word of a text has none."""
 
     @property
@@ -125,13 +115,18 @@ def _words(spellings: list[str], lexicon: Lexicon) -> Words:
     language, names, keys = lexicon.language, lexicon.classes(spellings), lexicon.keys(spellings)
     numbers = dict(zip(keys, range(len(keys)), strict=True))
     units = np.array([language.units.get(word, 0) for word in spellings], int)
+    has_digit = [not word.isalpha() and any(map(str.isdigit, word)) for word in spellings]
+    values = np.array([float(w) if _NUMBER.fullmatch(w) else np.nan for w in spellings])
     padded = f" {'  '.join(spellings)} ".encode("utf-32-le", "surrogatepass")
     letters = np.frombuffer(padded, np.int32).astype(np.int64)
     return Words(
         classes=np.array([language.classes.get(name, 0) for name in names], int),
         keys=np.array([numbers[key] for key in keys], int),
         denied=np.array([numbers.get(key, -1) for key in _denied(spellings, lexicon)], int),
-        sizes=np.array([0.0 if word.isalpha() else _size(word) for word in spellings]),
+        sizes=np.where(np.isnan(values), np.where(has_digit, np.inf, 0), abs(values) + 1),
+        values=values,
+        scales=np.array([language.scales.get(word, 1) for word in spellings], float),
+        are_coordinators=np.array([word in language.coordinators for word in spellings], int),
         units=units,
         symbols=np.array([name == SYMBOLS for name in names], int) * (units == 0),
         opposites=np.array([lexicon.opposite_bits.get(k, (0, 0)) for k in keys], int).reshape(
@@ -155,52 +150,86 @@ def _denied(words: Sequence[str], lexicon: Lexicon) -> list[str]:
     return [families.get(word, "") for word in words]
 
 
-def _size(word: str) -> float:
-    if _NUMBER.fullmatch(word):
-        return abs(float(word)) + 1
-    return np.inf if any(map(str.isdigit, word)) else 0.0
+@kernel
+def _uses(words: Words, read: Rows, run_breaks: Int32s, run_edges: Int64s, rules: _Rules) -> Uses:
+    """`read` has the words of each run of tokens, and `run_edges` where each text's runs start."""
+    size, said = len(read.columns), read.columns
+    places, breaks = np.zeros((2, size + 1), np.int64)
+    for run in range(len(run_breaks)):
+        for at in range(read.starts[run], read.starts[run + 1]):
+            places[at], breaks[at] = run, run_breaks[run] * (at == read.starts[run])
+    starts, breaks[size] = np.zeros(len(run_edges), np.int64), SENTENCE
+    kept, scopes, follows, units, are_listed, use_words, use_places = np.zeros((7, size), np.int64)
+    positions, amounts = np.zeros((2, size))
+    for text in range(len(run_edges) - 1):
+        first, end = read.starts[run_edges[text]], read.starts[run_edges[text + 1]]
+        breaks[first] = breaks[end] = SENTENCE
+        start = starts[text]
+        count = _choose_uses(
+            words, said, places, breaks, first, end, rules, kept[start:], scopes[start:]
+        )
+        starts[text + 1] = start + count
+        for use in range(start, start + count):
+            at = kept[use]
+            word, before = said[at], -1 if breaks[at] else said[at - 1]
+            use_words[use], use_places[use], follows[use] = word, places[at], before
+            positions[use], amounts[use] = (use - start + 0.5) / count, np.nan
+            is_after_one = before < 0 or words.are_coordinators[before] > 0
+            are_listed[use] = is_after_one or words.are_coordinators[word] > 0
+            if words.sizes[word] and not breaks[at + 1]:
+                units[use], scale = words.units[said[at + 1]], words.scales[said[at + 1]]
+                amounts[use] = words.values[word] * scale if scale > 1 else np.nan
+    n = starts[-1]
+    return Uses(
+        starts, use_words[:n], use_places[:n], scopes[:n], positions[:n], amounts[:n], units[:n],
+        follows[:n], are_listed[:n],
+    )  # fmt: skip
 
 
-def _uses(
-    edges: np.ndarray,
-    keys: np.ndarray,
-    classes: np.ndarray,
-    breaks: np.ndarray,
+@inner
+def _choose_uses(
+    words: Words,
+    said: np.ndarray,
     places: np.ndarray,
-    language: Language,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Where each text's uses start, the occurrence that each use is, and its scope. Occurrences
-    with one key are one use."""
-    closing = [language.classes.get(name, -2) for name in (CONJUNCTION, "question")]
-    is_closing = (breaks >= CLAUSE) | (classes == closing[0]) | (classes == closing[1])
-    columns = keys.tolist(), classes.tolist(), is_closing.tolist(), places.tolist()
-    occurrences, negation = (
-        list(enumerate(zip(*columns, strict=True))),
-        language.classes.get(NEGATION),
-    )
-    starts, kept, scopes = [0], list[int](), list[int]()
-    for first, end in pairwise(edges.tolist()):
-        seen, scope, last_content = set(), -1, -1
-        for at, (key, word_class, closes, place) in occurrences[first:end]:
-            if closes:
-                scope = last_content = -1
-            if not word_class:
-                last_content = len(kept)
-            elif word_class == negation and language.negation_follows and last_content >= 0:
-                # It goes before the word that it denies, and covers what stands between them.
-                scopes[last_content:] = [place] * (len(kept) - last_content)
-                if key not in seen:
-                    kept.insert(last_content, at)
-                    scopes.insert(last_content, place)
-                last_content = -1
-                seen.add(key)
-            elif word_class == negation:
-                if scope >= 0 and language.negations_agree:
-                    continue
-                scope = place
-            if key not in seen:
-                seen.add(key)
-                kept.append(at)
-                scopes.append(scope)
-        starts.append(len(kept))
-    return np.array(starts), np.array(kept, int), np.array(scopes, int)
+    breaks: np.ndarray,
+    first: int,
+    end: int,
+    rules: _Rules,
+    kept: np.ndarray,
+    scopes: np.ndarray,
+) -> int:
+    """Lists the occurrences in one text that are uses, with their scopes, and counts them."""
+    count, scope, last_content = 0, -1, -1
+    for at in range(first, end):
+        word_class, goes_to = words.classes[said[at]], count
+        if breaks[at] or word_class in rules.closing:
+            scope = last_content = -1
+        covering = scope
+        if not word_class:
+            last_content = count
+        elif word_class < 0 and rules.negation_follows and last_content >= 0:
+            # It goes before the word that it denies, and covers what stands between them.
+            for use in range(last_content, count):
+                scopes[use] = places[at]
+            goes_to, covering, last_content = last_content, places[at], -1
+        elif word_class < 0:
+            if scope >= 0 and rules.negations_agree:
+                continue
+            scope = covering = places[at]
+        if not _is_repeated(words, said, breaks, kept[:count], at):
+            for use in range(count, goes_to, -1):
+                kept[use], scopes[use] = kept[use - 1], scopes[use - 1]
+            kept[goes_to], scopes[goes_to], count = at, covering, count + 1
+    return count
+
+
+@inner
+def _is_repeated(
+    words: Words, said: np.ndarray, breaks: np.ndarray, earlier: np.ndarray, at: int
+) -> bool:
+    before = -1 if breaks[at] else said[at - 1]
+    for other in earlier:
+        is_after_the_same = before == (-1 if breaks[other] else said[other - 1])
+        if said[other] == said[at] and (is_after_the_same or not words.sizes[said[at]]):
+            return True
+    return False

@@ -19,6 +19,8 @@ def pair_cosines(rows: Rows, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         some = slice(*span)
         return _pair_cosines(rows, left[some], right[some], np.zeros(width, np.float32))
 
+    if len(left) < 2 * _FEWEST_PAIRS_A_JOB:
+        return score((0, len(left)))
     return np.concatenate(in_parallel(score, spans(len(left), _PAIRS_A_JOB, _FEWEST_PAIRS_A_JOB)))
 
 

@@ -54,6 +54,8 @@ class PreparedTexts:
     def scores(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each numbered pair of texts: its coverage, which is 0 if either has no word, and the
         part of its score that its conflicts leave."""
+        if len(left) == 1:
+            return self.align(left, right)[1][:2]
         pairs = np.array([left, right], np.int64)
         cells = np.diff(self.batch.uses.starts)[pairs].prod(0).cumsum()
         chunks = np.split(pairs, np.flatnonzero(np.diff(cells // _CHUNK_CELLS)) + 1, axis=1)

@@ -50,8 +50,8 @@ class TunedSpace(Space):
         blender, cosines = self._blender(queries), np.zeros(len(left))
         # Two sentences need no vectors.
         by_cosine = np.flatnonzero(blender.shares(left, right)[0] < 1)
-        projected, places = np.unique([left[by_cosine], right[by_cosine]], return_inverse=True)
-        if len(projected):
+        if len(by_cosine):
+            projected, places = np.unique([left[by_cosine], right[by_cosine]], return_inverse=True)
             vectors = self.vectors(queries.take(projected))
             blender.has_concepts[projected] = vectors.sizes > 0
             cosines[by_cosine] = pair_cosines(vectors, *places.reshape(2, -1))
