@@ -86,10 +86,8 @@ class ComparedPair:
     def __init__(self, batch: WordBatch, comparison: Comparison, number: int) -> None:
         slots = slice(*np.searchsorted(comparison.sides, [2 * number, 2 * number + 2]))
         uses, self._batch = comparison.uses[slots], batch
-        self.sides, self.places = (
-            (comparison.sides[slots] % 2).tolist(),
-            batch.uses.places[uses].tolist(),
-        )
+        self.sides = (comparison.sides[slots] % 2).tolist()
+        self.places = batch.uses.places[uses].tolist()
         self._texts = [batch.tokens.strings[text] for text in batch.text_of[uses].tolist()]
         self._words, self._scopes = batch.uses.words[uses], batch.uses.scopes[uses].tolist()
         self._units, self._conflicts = batch.uses.units[uses], comparison.conflicts[slots].tolist()
@@ -124,22 +122,21 @@ class ComparedPair:
         """The conflicts, and the words that only one text has. Given which slots have a match and
         what each weighs, those are only the weighty ones without a match."""
         words, classes = self._batch.words, self._batch.lexicon.language.classes
-        own_class, keys = words.classes[self._words], words.keys[self._words]
+        slot_class, keys = words.classes[self._words], words.keys[self._words]
         has_form = (self._partners >= 0) & (keys == keys[self._partners])
         is_free = (self._equals < 0) & ~has_form
-        is_shown = is_free & (own_class != classes.get("article"))
+        is_shown = is_free & (slot_class != classes.get("article"))
         if is_matched is not None:
-            is_marked = np.isin(own_class, [classes.get(name, 0) for name in _CLASSES_THAT_DIFFER])
-            is_free &= ~is_matched | (own_class != 0)
-            is_shown = is_free & ((own_class == 0) | is_marked)
+            is_marked = np.isin(slot_class, [classes.get(name, 0) for name in _CLASSES_THAT_DIFFER])
+            is_free &= ~is_matched | (slot_class != 0)
+            is_shown = is_free & ((slot_class == 0) | is_marked)
         found = []
         for difference, slots in self._conflicting():
             found.append(difference)
             is_free[slots] = False
         for run in self._runs(is_free):
-            if (shown := [slot for slot in run if is_shown[slot]]) and self._is_weighty(
-                shown, weights
-            ):
+            shown = [slot for slot in run if is_shown[slot]]
+            if shown and self._is_weighty(shown, weights):
                 text = self.quoted(shown[0], self.places[shown[-1]])
                 found.append(_unmatched(self.sides[shown[0]], text))
         return list(dict.fromkeys(found))
@@ -151,9 +148,7 @@ class ComparedPair:
             if number < 0 or (kind == "swap" and self.sides[slot]):
                 continue
             if kind == "swap":
-                theirs = sorted(
-                    self._partners[slot : other + 1][self._partners[slot : other + 1] >= 0]
-                )
+                theirs = sorted(at for at in self._partners[slot : other + 1] if at >= 0)
                 kind, other, ends = "order", theirs[0], [ends[1], self.places[theirs[-1]]]
             elif kind == "negation":  # From the negation to the word that it covers.
                 ends[0] = self._scopes[slot]

@@ -21,6 +21,8 @@ def explanation(
     texts: tuple[str, str] = ("", ""),
 ) -> Explanation:
     reasons, differences, unseen = space.split(two)
+    if differences and isinstance(two, Queries) and tuple(two.texts) != texts:
+        differences = space.changes(texts)  # Their contexts are nothing that the texts say.
     is_named = space.count("topic") > 0 and any(texts)
     # Naming joins some reasons, so the first few depend on them all.
     shown = [reason for reason in reasons if reason.share >= space.least_reason]

@@ -122,3 +122,9 @@ def test_a_texts_tokens_do_not_depend_on_the_others(texts, for_names):
     assert all(word and not word.isspace() for word in together.written())
     for name in ("hashes", "starts", "ends", "cases", "gaps", "breaks", "links"):
         assert getattr(together, name).tolist() == [v for t in alone for v in getattr(t, name)]
+
+
+def test_a_context_is_no_difference(tiny):
+    for a, b in [("car", "cars"), ("The car", "A car on the road"), ("tiger cat", "tiger cats")]:
+        why = tiny.explain(a, b, "wiki", "literal")
+        assert all((each.a or "") in a and (each.b or "") in b for each in why.differences)
