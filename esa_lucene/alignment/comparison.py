@@ -74,6 +74,7 @@ class _Pair(NamedTuple):
     conflicts: np.ndarray
     rows: np.ndarray  # Left slots by slots: their row among `_open_pairs`, or -1
     supports: np.ndarray  # How alike the surroundings of each slot's conflict are
+    is_shared: np.ndarray  # Whether the other text has a slot's word
 
 
 @inner
@@ -188,18 +189,21 @@ def _pair(
     return _Pair(
         split, use_of, word_of, classes, places, scopes, follows, are_listed, neighbours, closeness,
         similar, partners, equals, conflicts, np.full((split, size), -1), np.zeros(size, np.int64),
+        np.zeros(size, np.bool_),
     )  # fmt: skip
 
 
 @inner
 def _find_evidence_rows(pair: _Pair, row: int) -> int:
     """Fills in `rows`, from the pair's first. Returns the next pair's first row."""
+    is_shared = pair.is_shared
     for i in range(pair.split):
-        is_shared = pair.words[i] in pair.words[pair.split :]
         for j in range(pair.split, len(pair.words)):
-            if pair.classes[i] or pair.classes[j]:
-                continue
-            if not (is_shared and pair.words[j] in pair.words[: pair.split]):
+            if pair.words[i] == pair.words[j]:
+                is_shared[i] = is_shared[j] = True
+    for i in range(pair.split):
+        for j in range(pair.split, len(pair.words)):
+            if not (pair.classes[i] or pair.classes[j] or (is_shared[i] and is_shared[j])):
                 pair.rows[i, j], row = row, row + 1
     return row
 

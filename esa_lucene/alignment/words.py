@@ -50,7 +50,8 @@ class Uses(NamedTuple):
 
 
 class _Rules(NamedTuple):
-    closing: Int64s  # The classes of words that end a negation's scope
+    conjunction: int
+    question: int  # These two classes of words end a negation's scope
     negation_follows: bool
     negations_agree: bool
 
@@ -66,9 +67,8 @@ class WordBatch:
         self.spellings, read = _read(tokens.written(*self.runs), lexicon)
         self.words = _words(self.spellings, lexicon)
         rules = _Rules(
-            closing=np.array(
-                [language.classes.get(name, -2) for name in (CONJUNCTION, "question")]
-            ),
+            conjunction=language.classes.get(CONJUNCTION, -2),
+            question=language.classes.get("question", -2),
             negation_follows=language.negation_follows,
             negations_agree=language.negations_agree,
         )
@@ -202,7 +202,7 @@ def _choose_uses(
     count, scope, last_content = 0, -1, -1
     for at in range(first, end):
         word_class, goes_to = words.classes[said[at]], count
-        if breaks[at] or word_class in rules.closing:
+        if breaks[at] or word_class == rules.conjunction or word_class == rules.question:
             scope = last_content = -1
         covering = scope
         if not word_class:

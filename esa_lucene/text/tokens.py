@@ -154,6 +154,15 @@ def _scrambled(value: int) -> int:
 
 
 @inner
+def _holds(values: np.ndarray, wanted: int) -> bool:
+    """With numba's `in`, each process would first have to import SciPy."""
+    for value in values:  # noqa: SIM110 (numba has no `any`)
+        if value == wanted:
+            return True
+    return False
+
+
+@inner
 def _class_at(text: np.ndarray, at: int, classes: np.ndarray) -> int:
     return classes[min(text[at], _LAST_CHARACTER)] if 0 <= at < len(text) else _SPACE
 
@@ -260,7 +269,7 @@ def _split(
                 is_initial = places[3, count - 1] == UPPER and last_end - places[1, count - 1] == 1
                 between = text[last_end:start]
                 gap, ended = _parting(between, is_initial, case == LOWER, classes, endings)
-                if is_first_line and _LINE_END in between:  # It is often a headline.
+                if is_first_line and _holds(between, _LINE_END):  # It is often a headline.
                     gap, is_first_line = NEW_SENTENCE, False
                 link = APART if len(between) > 1 else between[0] if len(between) else ADJACENT
             hashes[0, count], hashes[1, count] = _scrambled(whole), _scrambled(singular)
@@ -278,7 +287,7 @@ def _distinct_words(hashes: Int64s, edges: Int64s, enough: int) -> np.ndarray:
         for at in range(edges[text], edges[text + 1]):
             if counts[text] == enough:
                 break
-            if hashes[at] not in seen[: counts[text]]:
+            if not _holds(seen[: counts[text]], hashes[at]):
                 seen[counts[text]] = hashes[at]
                 counts[text] += 1
     return counts

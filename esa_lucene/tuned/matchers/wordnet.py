@@ -54,7 +54,7 @@ _NOTES = {
 }
 _LEAST_EFFECT, _FAINT = 0.2, 0.03
 _WORDS_REMEMBERED, _WORDS_A_JOB, _FEWEST_WORDS_A_JOB = 20_000, 1000, 200
-_BUCKETS = 1024
+_BUCKETS, _RELATION_COUNT = 1024, len(RELATIONS)
 
 
 def _relation_table() -> np.ndarray:
@@ -182,7 +182,7 @@ class _Evidence:
 def _relations(links: _Links, relations: Int64Matrix, left: Int64s, right: Int64s) -> np.ndarray:
     """Relations by pairs of words: the strongest meeting of their links."""
     starts, _, targets, kinds, weights = links
-    strengths = np.zeros((relations.max() + 1, len(left)), np.float32)
+    strengths = np.zeros((_RELATION_COUNT, len(left)), np.float32)
     # The left word's links in a chained hash table, which those of the right word probe.
     heads, chain = np.full(_BUCKETS, -1), np.empty(len(targets), np.int32)
     for pair in range(len(left)):
