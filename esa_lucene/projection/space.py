@@ -105,10 +105,10 @@ class Space(ABC):
         return find_differences(pairs, self.lexicon, self.matchers)
 
     def changes(self, texts: Sequence[str]) -> list[TextDifference]:
-        """The conflicts of two texts and, if most of one is in the other, all else that differs."""
+        """Two texts' conflicts and, if most of the shorter is in the other, all that differs."""
         (found,) = self.differences([(texts[0], texts[1])])
-        in_a, in_b = (sum(len(getattr(each, side) or "") for each in found) for side in "ab")
-        are_versions = 2 * in_a < len(texts[0]) or 2 * in_b < len(texts[1])
+        alone = [each.a if len(texts[0]) <= len(texts[1]) else each.b for each in found]
+        are_versions = 2 * sum(map(len, filter(None, alone))) < min(map(len, texts))
         return [difference for difference in found if are_versions or difference.is_conflict]
 
     def unseen(self, texts: Sequence[str]) -> Sequence[str]:

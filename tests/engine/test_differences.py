@@ -128,3 +128,8 @@ def test_a_context_is_no_difference(tiny):
     for a, b in [("car", "cars"), ("The car", "A car on the road"), ("tiger cat", "tiger cats")]:
         why = tiny.explain(a, b, "wiki", "literal")
         assert all((each.a or "") in a and (each.b or "") in b for each in why.differences)
+
+
+def test_texts_that_share_no_word_are_no_versions_of_each_other(tiny):
+    texts = ["And so on. " * 600 + "A deer.", "jungle"]
+    assert tiny.space.changes(texts) == tiny.space.changes(texts[::-1]) == []
