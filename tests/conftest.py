@@ -202,7 +202,8 @@ def java():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The demos take longest, so they start first. Building the `tuned` index is slow too."""
+    """The slowest folders start first, so that the workers end together."""
     for item in (item for item in items if "tuned" in item.fixturenames):
         item.add_marker("slow")
-    items.sort(key=lambda item: item.path.name != "test_docs.py")
+    folders = ["tests", "server", "tsa_method", "evaluation", "engine", "collection", "files"]
+    items.sort(key=lambda item: folders.index(item.path.parent.name))
