@@ -1,13 +1,14 @@
 """A batch of texts as flat arrays of words, with all that depends on one text alone."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from esa_lucene.alignment.lexicon import Lexicon
+from esa_lucene.base.texts import code_points, numbered
 from esa_lucene.kernels import Float64s, Int32s, Int64Matrix, Int64s, inner, kernel
 from esa_lucene.sparse.rows import Rows, offsets
 from esa_lucene.text.language import CONJUNCTION, SYMBOLS
@@ -95,20 +96,13 @@ class WordBatch:
         )
 
 
-def numbered(items: Iterable[str]) -> tuple[list[str], list[int]]:
-    """The distinct items, and the number of each item among them."""
-    numbers: dict[str, int] = {}
-    places = [numbers.setdefault(item, len(numbers)) for item in items]
-    return list(numbers), places
-
-
 def _read(written: list[str], lexicon: Lexicon) -> tuple[list[str], Rows]:
     """The distinct words of some runs of tokens, and a row for each run with its words."""
     distinct, runs = numbered(written)
     readings = lexicon.read(distinct)
     spellings, words = numbered(chain.from_iterable(readings))
     starts = offsets(np.fromiter(map(len, readings), int, len(readings)))
-    return spellings, Rows.of(starts, words, np.ones(len(words))).take(np.array(runs, int))
+    return spellings, Rows.of(starts, words, np.ones(len(words))).take(runs)
 
 
 def _words(spellings: list[str], lexicon: Lexicon) -> Words:
@@ -117,8 +111,7 @@ def _words(spellings: list[str], lexicon: Lexicon) -> Words:
     units = np.array([language.units.get(word, 0) for word in spellings], int)
     has_digit = [not word.isalpha() and any(map(str.isdigit, word)) for word in spellings]
     values = np.array([float(w) if _NUMBER.fullmatch(w) else np.nan for w in spellings])
-    padded = f" {'  '.join(spellings)} ".encode("utf-32-le", "surrogatepass")
-    letters = np.frombuffer(padded, np.int32).astype(np.int64)
+    letters = code_points(f" {'  '.join(spellings)} ").astype(np.int64)
     return Words(
         classes=np.array([language.classes.get(name, 0) for name in names], int),
         keys=np.array([numbers[key] for key in keys], int),

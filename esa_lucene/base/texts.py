@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+import numpy as np
+
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import checkpoint
 
@@ -61,6 +63,18 @@ def batches(
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def numbered(texts: Iterable[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct texts, and the number of each text among them."""
+    numbers: dict[str, int] = {}
+    places = [numbers.setdefault(text, len(numbers)) for text in texts]
+    return list(numbers), np.array(places, int)
+
+
+def code_points(text: str) -> np.ndarray:
+    """Each character's number, also that of a lone surrogate."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
 
 
 def copy_key(text: str) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Meta
 
 from esa_lucene.base.settings import Settings, Share, Weight
+from esa_lucene.base.texts import numbered
 from esa_lucene.collection.rescoring import position_gains, rescored
 from esa_lucene.lucene.analysis import WEIGHT_STEPS
 from esa_lucene.lucene.reader import LuceneReader
@@ -155,13 +156,10 @@ class Ranker:
         self._concepts.close()
 
     def _word_bags(self, terms: Sequence[Terms]) -> _Bags:
-        places: dict[str, int] = {}
-        columns = [
-            places.setdefault(term, len(places)) for query in terms for term in query.weights
-        ]
+        distinct, columns = numbered(term for query in terms for term in query.weights)
         weights = [weight for query in terms for weight in query.weights.values()]
         starts = offsets(np.array([len(query.weights) for query in terms]))
-        rows, matrix = _Bags.of(self._words, list(places), Rows.of(starts, columns, weights))
+        rows, matrix = _Bags.of(self._words, distinct, Rows.of(starts, columns, weights))
         return _Bags(rows.with_weights(rows.weights * self.idf(matrix.sizes(rows.columns))), matrix)
 
     def _concept_bags(self, concepts: Rows) -> _Bags:

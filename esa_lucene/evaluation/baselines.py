@@ -14,7 +14,7 @@ from esa_lucene.evaluation.methods import (
     Method,
     Pairs,
     Texts,
-    numbered,
+    numbered_pairs,
 )
 from esa_lucene.index.analysis import Analyzer, language_code
 from esa_lucene.model import ESA
@@ -49,7 +49,7 @@ class TfIdf(_WordMatching):
     name = "tfidf"
 
     def score_pairs(self, pairs: Pairs) -> np.ndarray:
-        texts, a, b = numbered(pairs)
+        texts, a, b = numbered_pairs(pairs)
         vectors = self.vectors(texts)
         return np.asarray(vectors[a].multiply(vectors[b]).sum(axis=1)).ravel()
 
@@ -69,7 +69,7 @@ class BM25(_WordMatching):
     name = "bm25"
 
     def score_pairs(self, pairs: Pairs) -> np.ndarray:
-        texts, a, b = numbered(pairs)
+        texts, a, b = numbered_pairs(pairs)
         weights = _bm25_weights(counts := self.counts(texts))
         both = counts[a].multiply(weights[b]) + counts[b].multiply(weights[a])
         return np.asarray(both.sum(axis=1)).ravel() / 2

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.texts import numbered
 from esa_lucene.classification.classifying import label_scores
 from esa_lucene.collection.collecting import collect
 from esa_lucene.collection.model import Collection
@@ -64,7 +65,7 @@ class Encoder(Method):
         self._last: tuple[Texts, Any] = (), None
 
     def score_pairs(self, pairs: Pairs) -> np.ndarray:
-        texts, a, b = numbered(pairs)
+        texts, a, b = numbered_pairs(pairs)
         vectors = self.unit_vectors(texts)
         products = vectors[a].multiply(vectors[b]) if issparse(vectors) else vectors[a] * vectors[b]
         return np.asarray(products.sum(axis=1), float).ravel()
@@ -161,11 +162,10 @@ class Function(Method):
         return {"kind": "function", "name": name, "options": _shown(self._options)}
 
 
-def numbered(pairs: Pairs) -> tuple[list[str], np.ndarray, np.ndarray]:
+def numbered_pairs(pairs: Pairs) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct texts, and the numbers of each pair's two."""
-    numbers: dict[str, int] = {}
-    sides = np.array([[numbers.setdefault(text, len(numbers)) for text in pair] for pair in pairs])
-    return list(numbers), sides[:, 0], sides[:, 1]
+    texts, sides = numbered(text for pair in pairs for text in pair)
+    return texts, sides[::2], sides[1::2]
 
 
 def _accepts(function: Callable[..., Any], *arguments: Any, **options: Any) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.store import digest
-from esa_lucene.evaluation.methods import Method, NotApplicable, numbered
+from esa_lucene.evaluation.methods import Method, NotApplicable, numbered_pairs
 from esa_lucene.evaluation.ranking_measures import is_total, query_values, ranking_measure
 from esa_lucene.evaluation.statistics import (
     CORRELATIONS,
@@ -112,12 +112,12 @@ class Dataset(Task):
     @property
     def texts(self) -> list[str]:
         """The distinct texts, in order of appearance."""
-        return numbered(self.pairs)[0]
+        return numbered_pairs(self.pairs)[0]
 
     @cached_property
     def documents(self) -> np.ndarray | None:
         """Where every pair of some texts is rated, as in Lee50, the numbers of each pair's two."""
-        texts, a, b = numbered(self.pairs)
+        texts, a, b = numbered_pairs(self.pairs)
         whole = len(set(map(frozenset, self.pairs))) == len(a) == len(texts) * (len(texts) - 1) // 2
         return np.transpose([a, b]) if whole else None
 
@@ -150,7 +150,7 @@ class Dataset(Task):
         from scipy.sparse import coo_matrix
         from scipy.sparse.csgraph import connected_components
 
-        texts, a, b = numbered([(a.casefold(), b.casefold()) for a, b in self.pairs])
+        texts, a, b = numbered_pairs([(a.casefold(), b.casefold()) for a, b in self.pairs])
         graph = coo_matrix((np.ones(len(a)), (a, b)), (len(texts), len(texts)))
         _, groups = connected_components(graph, directed=False)
         if np.bincount(groups[a]).max() > len(a) / count:

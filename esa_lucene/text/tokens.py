@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from esa_lucene.base.texts import without_markup
+from esa_lucene.base.texts import code_points, without_markup
 from esa_lucene.kernels import Int32s, Int64s, inner, kernel
 from esa_lucene.sparse.rows import offsets
 
@@ -40,7 +40,7 @@ class Tokens:
 
     def __init__(self, texts: Sequence[str], for_names: bool = False) -> None:
         self.strings = texts
-        characters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.int32)
+        characters = code_points("".join(texts))
         edges = offsets(np.fromiter(map(len, texts), np.int64, len(texts)))
         self._fill(*_split(characters, edges, for_names, *_alphabet()))
 

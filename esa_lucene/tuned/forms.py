@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from esa_lucene.alignment.words import numbered
-from esa_lucene.base.texts import unaccented
+from esa_lucene.base.texts import numbered, unaccented
 from esa_lucene.index.analysis import Analyzer
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.text.language import word_lists

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from esa_lucene.base.arrays import mapped
-from esa_lucene.base.texts import GAP, text_batches
+from esa_lucene.base.texts import GAP, code_points, text_batches
 from esa_lucene.index.analysis import japanese_words
 from esa_lucene.text.language import NEGATION, Language
 
@@ -42,7 +42,9 @@ class SyllablePairs:
         self._variants = variants
         self._keys, self._gains = (mapped(folder / f"pair-{n}.npy") for n in ("keys", "gains"))
         listed = [*language.function_words, *language.content_words, *language.replacements]
-        self._listed = np.array([_pairs(_codes(w))[0] for w in listed if len(w) == 2], np.int64)
+        self._listed = np.array(
+            [_pairs(code_points(w))[0] for w in listed if len(w) == 2], np.int64
+        )
         self._negations = [ord(w) for w in listed if not w[1:] and language.class_of(w) == NEGATION]
 
     @staticmethod
@@ -51,7 +53,7 @@ class SyllablePairs:
         counts: np.ndarray = np.empty(0)
         keys, alone = np.empty(0, np.int64), np.zeros(1 << _BITS)
         for batch in text_batches(texts):
-            codes = _codes(" ".join(batch))
+            codes = code_points(" ".join(batch))
             inside = _are_syllables(codes)
             alone += np.bincount(codes[inside], minlength=len(alone))
             new, times = np.unique(_pairs(codes)[inside[1:] & inside[:-1]], return_counts=True)
@@ -70,7 +72,7 @@ class SyllablePairs:
         return list(map(self._spaced, texts))
 
     def _spaced(self, text: str) -> str:
-        codes = _codes(text.translate(self._variants))
+        codes = code_points(text.translate(self._variants))
         inside, pairs = _are_syllables(codes), _pairs(codes)
         at = np.searchsorted(self._keys, pairs)
         is_known = (self._keys[at] == pairs) & ~np.isin(codes[:-1], self._negations)
@@ -83,12 +85,10 @@ class SyllablePairs:
             gains[1:-1] *= ~(joined[:-2] | joined[1:-1] | joined[2:])
         ends = np.flatnonzero((inside[1:] | inside[:-1]) & ~joined[1:-1]) + 1
         return (
-            np.insert(_codes(text), ends, ord(GAP)).tobytes().decode("utf-32-le", "surrogatepass")
+            np.insert(code_points(text), ends, ord(GAP))
+            .tobytes()
+            .decode("utf-32-le", "surrogatepass")
         )
-
-
-def _codes(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
 
 
 def _pairs(codes: np.ndarray) -> np.ndarray:

@@ -11,7 +11,8 @@ from esa_lucene.alignment.matcher import (
     distinct_pairs,
     verdicts,
 )
-from esa_lucene.alignment.words import WordBatch, numbered
+from esa_lucene.alignment.words import WordBatch
+from esa_lucene.base.texts import numbered
 from esa_lucene.sparse.cosines import pair_cosines
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.tuned.layers import Layers
@@ -38,7 +39,7 @@ class _Evidence:
         self._batch, self._settings, words = batch, matcher.settings, batch.spellings
         families = batch.lexicon.families(words)
         self.of_words = (matcher.usage.burstiness(families) * (batch.words.classes == 0))[:, None]
-        self._terms = np.array(numbered(batch.lexicon.stems(words))[1], int)
+        self._terms = numbered(batch.lexicon.stems(words))[1]
         self._vectors = Rows.from_dense(matcher.usage.vectors(words, families))
 
     def of_pairs(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
