@@ -201,9 +201,12 @@ class Store:
         try:
             make_writable(folder)
             (folder / self._marker).open("a").close()
+            return self._made_once(folder, make)
         except (StoreError, OSError) as error:
-            log.warning("%s Until then, each start makes the %s anew.", error, self.noun)
-            folder = _scratch_folder() / folder.name
+            log.warning("The %s cannot be kept, so each start makes it anew. %s", self.noun, error)
+            return self._made_once(_scratch_folder() / folder.name, make)
+
+    def _made_once(self, folder: Path, make: Callable[[Path], object]) -> Path:
         with self._claim(folder, wait=True):
             with suppress(StoreError):
                 return self.open(folder).data

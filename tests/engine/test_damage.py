@@ -107,3 +107,13 @@ def test_the_spellings_of_a_word_are_one_term(language, articles, a, b, esa_of, 
     with Collection.open(tmp_path / "c", esa) as collection:
         found = [[hit.id for hit in collection.search(text) if hit.words] for text in (a, b)]
     assert found[0] == found[1] != []
+
+
+def test_what_a_full_cache_cannot_keep_is_made_elsewhere(tmp_path):
+    def make(data):
+        if data.is_relative_to(tmp_path):
+            raise OSError("No space left on device")
+        (data / "table").write_text("made")
+
+    data = Store("table", "table.json").kept(tmp_path / "full", make)
+    assert (data / "table").read_text() == "made"
