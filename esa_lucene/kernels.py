@@ -31,6 +31,7 @@ Float64s = Annotated[np.ndarray, np.float64, 1]
 Int32s = Annotated[np.ndarray, np.int32, 1]
 Int64s = Annotated[np.ndarray, np.int64, 1]
 Float32Matrix = Annotated[np.ndarray, np.float32, 2]
+Int8Matrix = Annotated[np.ndarray, np.int8, 2]
 Int64Matrix = Annotated[np.ndarray, np.int64, 2]
 Float64Matrix = Annotated[np.ndarray, np.float64, 2]
 # Arrays that it writes, which must have the right type already.

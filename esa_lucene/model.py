@@ -19,7 +19,10 @@ from esa_lucene.base.threads import overlapped
 from esa_lucene.base.version import __version__
 from esa_lucene.building.default_index import chosen_index, default_index
 from esa_lucene.building.migration import up_to_date
+from esa_lucene.encoders.encoder import Encoder
+from esa_lucene.encoders.opening import NO_ENCODER, encoder_for
 from esa_lucene.index.files import IndexFiles
+from esa_lucene.index.language import LanguageCheck
 from esa_lucene.index.layout import INDEX_STORE
 from esa_lucene.index.manifest import Index
 from esa_lucene.kernels import importing_numba
@@ -31,7 +34,6 @@ from esa_lucene.recipes.settings import QueryScoring
 from esa_lucene.scoring.batches import ScoredBatch, as_texts, check_top, pair_batches, score_batch
 from esa_lucene.scoring.enrichment import Enricher, Enrichment, choose_enrichment
 from esa_lucene.scoring.explanation import Concept, Explanation, Identity
-from esa_lucene.scoring.language import LanguageCheck
 from esa_lucene.scoring.reasons import explanation
 from esa_lucene.scoring.scale import Scale
 from esa_lucene.sparse.rows import Rows
@@ -63,6 +65,7 @@ class ESA:
         k: int,
         chosen: dict[str, Any],
         weighting: Weighting | None = None,
+        encoder: Any = NO_ENCODER,
     ) -> None:
         """`chosen` are the settings that were given in place of the recipe's."""
         self.index, self.files, self.k = index, files, k
@@ -71,9 +74,13 @@ class ESA:
         if self.scoring.wiki_k:
             index.choose_k(self.scoring.wiki_k, "wiki_k")
         with files.in_use(), importing_numba():
+            self.encoder = encoder_for(index.recipe, index.language, encoder)
             self.space = self._open_space()
         self._enricher = Enricher(files, self.scoring, index.recipe.scoring)
-        self.language_check = files.shared(LanguageCheck, lambda: LanguageCheck(index.language))
+        language = None if self.encoder and self.encoder.is_multilingual else index.language
+        self.language_check = files.shared(
+            (LanguageCheck, language), lambda: LanguageCheck(language)
+        )
         self._scales: dict[Enrichment, Scale] = {}
 
     @classmethod
@@ -83,6 +90,7 @@ class ESA:
         k: int | None = None,
         *,
         recipe: str | os.PathLike[str] | Recipe | None = None,
+        encoder: Any = None,
         **scoring: Any,
     ) -> Self:
         """Open an index at `k`: by default 200, or the only K built. With no `folder`, it is the
@@ -90,6 +98,8 @@ class ESA:
 
         `recipe` replaces the stored scoring with that of a recipe that indexes alike, as from
         `esa tune`. Other keywords change the scoring, such as `concepts=500` or `coord=False`.
+        `encoder` is "minilm", "none", a model's name or folder, or an object with `encode`; by
+        default it is the one that the index was built with.
         A `tuned` index of an earlier release is first brought up to date, once.
         """
         index = Index.open(default_index() if folder is None else folder)
@@ -97,11 +107,19 @@ class ESA:
         if recipe is not None:
             scoring = _scoring_of(load_recipe(recipe), index) | scoring
         index = up_to_date(index)
-        return cls(index, index.open_files(), k, scoring)
+        return cls(
+            index,
+            index.open_files(),
+            k,
+            scoring,
+            None,
+            index.encoder if encoder is None else encoder,
+        )
 
-    def variant(self, **scoring: Any) -> Self:
-        """Return the same open index with other scoring settings. Closing either closes both."""
-        return self._sharing_files(self.chosen | scoring, self.weighting)
+    def variant(self, *, encoder: Any = None, **scoring: Any) -> Self:
+        """Return the same open index with other scoring settings, or another encoder. Closing
+        either closes both."""
+        return self._sharing_files(self.chosen | scoring, self.weighting, encoder)
 
     def with_weighting(self, weighting: Weighting) -> Self:
         """As `variant`, with a function in place of the recipe's tf, idf and norm.
@@ -115,8 +133,10 @@ class ESA:
     def fingerprint(self) -> str:
         """A digest of the corpus and the settings. Vectors with the same one can be compared."""
         settings = asdict(self.scoring)
-        if tables := self.index.recipe.tables:  # The alignment changes no vector.
-            settings = {n: v for n, v in settings.items() if not n.startswith("alignment")}
+        if tables := self.index.recipe.tables:  # The alignment and the encoder change no vector.
+            settings = {
+                n: v for n, v in settings.items() if not n.startswith(("alignment", "encoder"))
+            }
             settings |= asdict(tables)
         else:  # Only what differs from `paper`, so that a new setting changes no fingerprint.
             settings = {n: v for n, v in settings.items() if v != getattr(QueryScoring, n)}
@@ -138,6 +158,8 @@ class ESA:
             if value != stored[name]
         ]
         choices += ["our own weighting of terms"] * bool(self.weighting)
+        if self.encoder:
+            choices.append(f"the encoder {self.encoder.name} ({self.encoder.fingerprint[:12]})")
         if (chosen := self.enrichment(enrichment, context)).find:
             choices.append(f"the {enrichment} enrichment ({chosen.context})")
         concepts = "Wikipedia articles" if index.wikipedia else "documents"
@@ -308,7 +330,7 @@ class ESA:
         self.close()
 
     def __reduce__(self) -> tuple[Callable[..., "ESA"], tuple[Any, ...]]:
-        settings = self.k, self.chosen, self.weighting
+        settings = self.k, self.chosen, self.weighting, self.encoder
         return reopen, ([self.index.folder], self.fingerprint, *settings)
 
     def __repr__(self) -> str:
@@ -402,8 +424,11 @@ class ESA:
             return "has only stop words and punctuation"
         return f"has no word that the index knows at K={self.k}"
 
-    def _sharing_files(self, chosen: dict[str, Any], weighting: Weighting | None) -> Self:
-        other = type(self)(self.index, self.files, self.k, chosen, weighting)
+    def _sharing_files(
+        self, chosen: dict[str, Any], weighting: Weighting | None, encoder: Any = None
+    ) -> Self:
+        encoder = self.encoder or NO_ENCODER if encoder is None else encoder
+        other = type(self)(self.index, self.files, self.k, chosen, weighting, encoder)
         other._is_kept_open = self._is_kept_open
         return other
 
@@ -427,7 +452,7 @@ class ESA:
             raise InputError("A weighting of your own needs an index of paper or gabrilovich.")
         from esa_lucene.tuned.space import TunedSpace
 
-        return TunedSpace(self.files, self.k, recipe.tuned_tables, self.scoring)
+        return TunedSpace(self.files, self.k, recipe.tuned_tables, self.scoring, self.encoder)
 
     def _columns(self, columns: Iterable[int] | None) -> np.ndarray:
         return np.arange(self.space.width) if columns is None else np.fromiter(columns, int)
@@ -452,6 +477,7 @@ def reopen(
     k: int,
     chosen: dict[str, Any],
     weighting: Weighting | None = None,
+    encoder: Encoder | None = None,
 ) -> ESA:
     """Open the first of the places, or else ESA_INDEX, that has an index with that fingerprint.
 
@@ -465,7 +491,7 @@ def reopen(
                 esa = _kept_open(place, stamp, k, json.dumps(chosen, default=np.generic.item))
                 esa = esa.with_weighting(weighting) if weighting else esa
                 if esa.fingerprint == fingerprint:
-                    return esa
+                    return esa.variant(encoder=encoder) if encoder else esa
     raise StoreError(
         f"The index in {places[0]} {cause} since this was pickled. If it has moved, set ESA_INDEX "
         "to its new place. Else open it again with ESA.open."
@@ -474,7 +500,7 @@ def reopen(
 
 @lru_cache(maxsize=8)
 def _kept_open(folder: Path, stamp: object, k: int, chosen: str) -> ESA:
-    esa = ESA.open(folder, k, **json.loads(chosen))
+    esa = ESA.open(folder, k, encoder=NO_ENCODER, **json.loads(chosen))
     esa._is_kept_open = True
     return esa
 

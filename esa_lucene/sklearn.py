@@ -54,7 +54,7 @@ class ESAVectorizer(TransformerMixin, BaseEstimator):
         """Open the index. Nothing is learned from `X` or `y`."""
         settings = {name: getattr(self, name) for name in _SETTINGS}
         chosen = {name: value for name, value in settings.items() if value is not None}
-        esa = ESA.open(self.index, self.k, recipe=self.scoring, **chosen)
+        esa = ESA.open(self.index, self.k, recipe=self.scoring, encoder="none", **chosen)
         self._esa: ESA | None = esa
         self.fitted_ = esa.index.folder, esa.fingerprint, esa.k, esa.chosen
         return self

@@ -3,11 +3,14 @@
 The fit is seeded, starts from random weights, and takes a few minutes. No pair that a report set
 rates is used. An index with WordNet gives the weights of tuned.json. Those of tuned_corpus.json,
 which serve every other language, come from an English index without WordNet and a Spanish one.
+
+With --encoder it fits only what that adds to a match, and leaves the rest as it is. The index may
+then be the Spanish one alone.
 """
 
 import argparse
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +19,7 @@ from scipy.stats import spearmanr
 from esa_lucene import ESA
 from esa_lucene.evaluation import load_dataset, load_tune_set
 from esa_lucene.recipes.recipe import recipe_json
+from esa_lucene.recipes.tuned_settings import AlignmentSettings
 from esa_lucene.text.english import everyday_sentences
 from esa_lucene.tuned.aligner import Aligner
 from esa_lucene.tuned.fitting import (
@@ -64,16 +68,25 @@ def from_random(esa: ESA) -> Aligner:
     return aligner_of(esa.variant(alignment=start).space)
 
 
+def with_encoder(esa: ESA, sets: list[RatedSet]) -> AlignmentSettings:
+    """The index's settings, with the weights of the encoder's feature fitted from zero."""
+    own = aligner_of(esa.space).settings
+    inputs = own.match.inputs | {"encoder": [0.0] * len(own.match.inputs["bias"])}
+    start = esa.variant(alignment=replace(own, match=replace(own.match, inputs=inputs)))
+    return fit(aligner_of(start.space), sets, steps=200, rate=0.05, only=["encoder"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--index", type=Path, required=True, help="of tuned, in English")
     parser.add_argument("--spanish", type=Path, help="of tuned, if --index has no WordNet")
+    parser.add_argument("--encoder", default="none")
     parser.add_argument("--gold", type=Path, required=True)
     parser.add_argument(
         "--hold-out", action="store_true", help="fit on a part, score the rest, and write nothing"
     )
     options = parser.parse_args()
-    esa = ESA.open(options.index)
+    esa = ESA.open(options.index, encoder=options.encoder)
     train, dev = (rated(name, options.gold, top=5) for name in ("stsb:train", "stsb:dev"))
     semrel, glosses = rated("semrel", options.gold), rated("sts2013", options.gold, 5, 0.1)
     held = {"STS-B dev": dev, "SemRel": part(semrel, slice(_HELD_OUT)), "OnWN 2013": glosses}
@@ -89,14 +102,19 @@ def main() -> None:
         unrelated_pairs(encyclopedic_sentences(esa), 1500, 0.3),
     ]
     scored = {name: (esa, own) for name, own in held.items()}
+    if esa.index.language == "es":
+        sets, scored, options.spanish = [], {}, options.index
     if options.spanish:
-        spanish, pairs = ESA.open(options.spanish), spanish_pairs(options.gold)
+        spanish, pairs = (
+            ESA.open(options.spanish, encoder=options.encoder),
+            spanish_pairs(options.gold),
+        )
         scored["STS-B dev in Spanish"] = spanish, pairs
         more = [unrelated_pairs(encyclopedic_sentences(spanish), 1500, 0.2)]
         if not options.hold_out:
             more += [pairs, unrelated_pairs([a for a, _ in pairs.pairs], 1000, 0.1)]
         sets += [own._replace(aligner=aligner_of(spanish.space)) for own in more]
-    fitted = fit(from_random(esa), sets, steps=_STEPS)
+    fitted = with_encoder(esa, sets) if esa.encoder else fit(from_random(esa), sets, steps=_STEPS)
     for name, (index, own) in scored.items():
         scores = index.variant(alignment=fitted).score_pairs(own.pairs)
         note = "" if options.hold_out else "(fitted on)"

@@ -17,8 +17,8 @@ from hypothesis import settings
 
 from esa_lucene import ESA, Index, build_index, start_java
 from esa_lucene.base.progress import log
+from esa_lucene.index.language import notices
 from esa_lucene.resources import wordnet
-from esa_lucene.scoring.language import notices
 
 gc.set_threshold(200_000)  # As the commands do, which shortens the builds.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each command would compile the source anew.

@@ -226,6 +226,7 @@ def _find_partners(words: Words, uses: Uses, pair: _Pair, verdicts: np.ndarray) 
                 close = _SAME  # "$" and "dollars"
             elif are_opposed or verdict == OPPOSED or (words.symbols[a] and words.symbols[b]):
                 close = _CANCELLED if _is_negated(pair, i) != _is_negated(pair, j) else _CONTRARY
+                close *= not _have_other_subjects(words, pair.follows[i], pair.follows[j])
             elif verdict == SYNONYMOUS or words.keys[a] == words.keys[b]:
                 close = _ALIKE
             closeness[i, j] = closeness[j, i] = close
@@ -249,6 +250,15 @@ def _are_one_amount(words: Words, uses: Uses, pair: _Pair, i: int, j: int) -> bo
         if abs(uses.amounts[pair.uses[scaled]] + 1 - words.sizes[pair.words[plain]]) < 0.5:
             return True
     return False
+
+
+@inner
+def _have_other_subjects(words: Words, before_one: int, before_other: int) -> bool:
+    """Opposites that are said of two persons may be one deed from its two sides: "I won" and "you
+    lost"."""
+    are_pronouns = words.are_pronouns[before_one] and words.are_pronouns[before_other]
+    differ = words.keys[before_one] != words.keys[before_other]
+    return bool(min(before_one, before_other) >= 0 and are_pronouns and differ)
 
 
 @inner

@@ -23,6 +23,8 @@ class Reason(NamedTuple):
 
 
 SAME_WORD = Reason("forms of one word", np.inf)
+BOTH_RETRIEVE = "both retrieve"
+"""The note of a reason that is a concept itself, and not what the concept means."""
 
 
 class Evidence(Protocol):

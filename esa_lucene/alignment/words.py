@@ -28,6 +28,7 @@ class Words(NamedTuple):
     values: Float64s  # A number's, and else NaN
     scales: Float64s  # What a word multiplies the number before it by
     are_coordinators: Int64s
+    are_pronouns: Int64s
     units: Int64s  # Equal for the names of one unit, and 0 for a word that is none
     symbols: Int64s  # 1 for a symbol that is no unit
     opposites: Int64Matrix  # A bit for each listed pair that a word is first in; and second in
@@ -120,6 +121,7 @@ def _words(spellings: list[str], lexicon: Lexicon) -> Words:
         values=values,
         scales=np.array([language.scales.get(word, 1) for word in spellings], float),
         are_coordinators=np.array([word in language.coordinators for word in spellings], int),
+        are_pronouns=np.array([name == "pronoun" for name in names], int),
         units=units,
         symbols=np.array([name == SYMBOLS for name in names], int) * (units == 0),
         opposites=np.array([lexicon.opposite_bits.get(k, (0, 0)) for k in keys], int).reshape(

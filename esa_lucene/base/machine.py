@@ -109,3 +109,14 @@ def make_writable(folder: Path) -> None:
             f"The cache in {cache_folder()} cannot be written ({error.strerror}). "
             "Set ESA_CACHE to a folder that can."
         ) from error
+
+
+def require_extra(extra: str, subject: str, *packages: str) -> None:
+    """Refuse what needs some packages of an extra that is not installed."""
+    from importlib.util import find_spec
+
+    if not all(map(find_spec, packages)):
+        raise InputError(
+            f"{subject} comes with the `{extra}` extra. Install esa-lucene again with [{extra}] "
+            f'after its path, as in: pip install ".[{extra}]"'
+        )

@@ -16,6 +16,7 @@ from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.machine import thread_count
 from esa_lucene.base.progress import log, progress_bar
 from esa_lucene.base.store import Staging, digest
+from esa_lucene.encoders.opening import NO_ENCODER, encoder_for
 from esa_lucene.files.listing import Sources, source_paths
 from esa_lucene.files.records import ReadOptions
 from esa_lucene.files.streams import PathName
@@ -68,6 +69,7 @@ def build_index(
     wikipedia: bool = False,
     language: str | None = None,
     stemming: bool | None = None,
+    encoder: PathName | None = None,
     columns: str | Mapping[str, str | int] | None = None,
     encoding: str | None = None,
     lines: bool = False,
@@ -87,6 +89,7 @@ def build_index(
     recipe, out = load_recipe(recipe), Path(out).expanduser()
     ks = None if ks is None else list(ks)
     options = ReadOptions(columns, encoding, lines, language_code(language or "en"))
+    encoder_for(recipe, options.language, encoder or NO_ENCODER)  # It is refused before a download.
     paths = [_fetched(path, out, recipe, ks, language, stemming) for path in source_paths(sources)]
     corpus = Corpus(paths, wikipedia, skip_bad, options)
     corpus.files.check_outside(out)
@@ -94,6 +97,8 @@ def build_index(
     recipe = _for_language(recipe, language, stemming)
     wanted = _choose_ks(ks, corpus.is_wikipedia, recipe)
     settings = {"recipe": recipe.to_dict(), "wikipedia": corpus.is_wikipedia, "language": language}
+    if model := encoder_for(recipe, language, encoder or NO_ENCODER):
+        settings["encoder"] = model.name
     given = {"columns": columns, "encoding": encoding, "lines": lines}
     if chosen := {name: value for name, value in given.items() if value}:
         settings["read_with"] = chosen

@@ -42,7 +42,7 @@ def concepts(
         return
     from esa_lucene.classification.tagging import heaviest_concepts
 
-    esa, texts = options.open(index), [] if text is None else [text]
+    esa, texts = options.open(index, encoder="none"), [] if text is None else [text]
     documents, ahead = itertools.tee(given.read(texts, out, esa.index.language))
     tags = heaviest_concepts(esa, (document.text for document in ahead), top, **options.enriched)
     records = (
@@ -61,7 +61,7 @@ def concepts(
 def _print_concepts(
     text: str, index: Path | None, options: ScoringOptions, top: int, as_json: bool
 ) -> None:
-    esa = options.open(index)
+    esa = options.open(index, encoder="none")
     found = esa.concepts(text, top, **options.enriched)
     if not found:
         warn_empty(text, esa.why_empty(text))
@@ -222,7 +222,7 @@ def tag(
     """
     from esa_lucene.classification import tagging
 
-    esa = options.open(index)
+    esa = options.open(index, encoder="none")
     source = given.read([] if text is None else [text], out, esa.index.language)
     documents, ahead = itertools.tee(source)
     found = tagging.tag(esa, (document.text for document in ahead), top, **options.enriched)

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from esa_lucene.base.machine import require_extra
 from esa_lucene.base.progress import log
 from esa_lucene.cli.classifying import print_tags
 from esa_lucene.cli.indexing import shorten_later_starts
-from esa_lucene.cli.options import AsJson, require_extra
+from esa_lucene.cli.options import AsJson
 from esa_lucene.cli.printing import print_explanation, print_json, print_table
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
 from esa_lucene.cli.options import (
     AsJson,
+    EncoderName,
     FileOptions,
     Gold,
     IndexFolder,
@@ -243,6 +244,7 @@ def tune(
         list[str] | None, typer.Option(help="Leave this setting as it is. May be repeated.")
     ] = None,
     scoring: ScoringFile = None,
+    encoder: EncoderName = None,
     as_json: AsJson = False,
 ) -> None:
     """Fit the scoring to your own ratings, with cross-validation. The index is not changed.
@@ -258,7 +260,7 @@ def tune(
     tasks = [
         task for name in sets or ("men", "sts2013") for task in load_tasks(name, options, True)
     ]
-    esa = ScoringOptions(k, scoring=scoring).open(index)
+    esa = ScoringOptions(k, scoring=scoring, encoder=encoder).open(index)
     result = tuning.tune(esa, tasks, folds, measure, hold or ())
     recipe = replace(result.recipe, name=out.stem) if out else result.recipe
     if out:

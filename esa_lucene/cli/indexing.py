@@ -10,6 +10,7 @@ from esa_lucene.base.progress import log
 from esa_lucene.base.texts import shortened
 from esa_lucene.cli.options import (
     AsJson,
+    EncoderName,
     FileOptions,
     IndexFolder,
     Lines,
@@ -68,6 +69,7 @@ def build(
             "--stemming/--no-stemming", help="Whether to stem English words. Default: the recipe's."
         ),
     ] = None,
+    encoder: EncoderName = None,
     lines: Lines = False,
     skip_bad: SkipBad = False,
     as_json: AsJson = False,
@@ -86,6 +88,7 @@ def build(
         wikipedia=wikipedia,
         language=language,
         stemming=stemming,
+        encoder=encoder,
         **vars(file_options),
         lines=lines,
         skip_bad=skip_bad,
@@ -128,6 +131,8 @@ def print_index(index: "Index", as_json: bool) -> None:
     )
     print(f"Corpus:  {shortened(names, 200)}{' (as Wikipedia)' if index.wikipedia else ''}")
     print(f"Recipe:  {shortened(index.recipe.name, 60)}, language {index.language}")
+    if "encoder" in details:
+        print(f"Encoder: {shortened(index.encoder, 200)}")
     print(f"Lucene:  {index.data}, a folder for each K")
     dropped = pages["read"] - pages["kept"]
     print(f"Pages:   {pages['read']:,} read, {pages['kept']:,} kept, {dropped:,} dropped")
@@ -143,6 +148,6 @@ def shorten_later_starts(index: "Index") -> None:
     from esa_lucene.lucene.class_archive import make_archive
     from esa_lucene.lucene.runtime import class_path
 
-    where = ["--index", str(index.folder), "--k", str(min(index.articles))]
+    where = ["--index", str(index.folder), "--k", str(min(index.articles)), "--encoder", "none"]
     score = [sys.executable, "-P", "-m", "esa_lucene", "score", "time", "first used by two people"]
     make_archive(class_path(), [*score, *where])

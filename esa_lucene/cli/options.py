@@ -42,6 +42,14 @@ ScoringFile = Annotated[
     Path | None,
     typer.Option("--scoring", help="Score with the settings in this file, which `esa tune` wrote."),
 ]
+EncoderName = Annotated[
+    str | None,
+    typer.Option(
+        metavar="minilm|MODEL|FOLDER|none",
+        help="Add a small pretrained model to `tuned`, for everyday language. Default: the one "
+        "that `build` or `collect` was given, or none.",
+    ),
+]
 OutFile = Annotated[
     Path | None,
     typer.Option(
@@ -127,6 +135,7 @@ class ScoringOptions:
         ),
     ] = None
     scoring: ScoringFile = None
+    encoder: EncoderName = None
 
     def open(self, index: Path | None, **more: Any) -> "ESA":
         from esa_lucene.model import ESA
@@ -157,16 +166,6 @@ def index_folder(given: Path | None) -> Path:
 
         shorten_later_starts(Index.open(folder))
     return folder
-
-
-def require_extra(extra: str, subject: str, *packages: str) -> None:
-    from importlib.util import find_spec
-
-    if not all(map(find_spec, packages)):
-        raise InputError(
-            f"{subject} comes with the `{extra}` extra. Install esa-lucene again with [{extra}] "
-            f'after its path, as in: pip install ".[{extra}]"'
-        )
 
 
 def named_values(option: str, given: list[str]) -> dict[str, str]:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.machine import require_extra
 from esa_lucene.cli.options import (
     IndexFolder,
     K,
     ScoringFile,
     ScoringOptions,
     index_folder,
-    require_extra,
 )
 
 if TYPE_CHECKING:

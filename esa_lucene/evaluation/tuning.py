@@ -14,7 +14,7 @@ from esa_lucene.evaluation.statistics import Measure
 from esa_lucene.evaluation.tasks import Dataset, Task, check_measure
 from esa_lucene.model import ESA
 from esa_lucene.recipes.recipe import Recipe
-from esa_lucene.recipes.tuned_settings import AlignmentSettings
+from esa_lucene.recipes.tuned_settings import AlignmentSettings, TunedScoring
 from esa_lucene.text.tokens import distinct_words
 from esa_lucene.tuned.fitting import RatedSet, adapted
 from esa_lucene.tuned.space import aligner_of
@@ -57,7 +57,7 @@ def tune(
     A task that `measure` does not suit has its usual one. The settings in `hold` stay as they are.
     Under `tuned`, rated sentences also adapt the alignment's weights.
     """
-    grid = esa.scoring.grid
+    grid = esa.scoring.grid | (TunedScoring.encoder_grid if esa.encoder else {})
     fitted = [_ALIGNMENT] * (esa.index.recipe.kind == "tuned")
     check_names("setting to hold called", hold, [*grid, *fitted])
     grid = {name: values for name, values in grid.items() if name not in hold}

@@ -32,6 +32,8 @@ class Index:
             self.sources: list[dict[str, Any]] = details["sources"]
             self.pages: dict[str, Any] = details["pages"]
             self.has_links: bool = details["has_links"]
+            self.encoder: str = details.get("encoder", "none")
+            """The one that it is opened with, unless another is chosen."""
             self.table_keys: dict[str, str] = details.get("tables", {})
             self.first_built: dict[str, Any] = details.get("first_built", {})
             """What an index whose tables have been made again still knows of its first ones."""

@@ -66,6 +66,8 @@ class AlignmentSettings(Settings):
     """From these strengths, words count as partners or as opposites in finding conflicts."""
     least_likeness: Share
     """From this root of their cosine, words are like surroundings for a conflict."""
+    encoder_verdicts: tuple[Share, Share, Share]
+    """From these cosines an encoder takes words for linked, for similar and for synonyms."""
     least_match: Annotated[float, Meta(ge=0, lt=1)]
     """Taken off each match, so that chance likenesses add nothing."""
     least_weight: Annotated[float, Meta(gt=0, lt=1)]
@@ -282,7 +284,20 @@ class TunedScoring(Scoring):
     alignment_fade: Fade
     """The lengths of the longer text between which it fades, as a document needs its topics."""
     alignment: AlignmentSettings
+    encoder_word_share: Share
+    encoder_share: Share
+    encoder_document_share: Share
+    """An encoder's part in the score of two words, two sentences and two documents. It moves with
+    the longer text, between the lengths at which the alignment rises and fades."""
+    encoder_foreign_share: Share
+    """That of a multilingual one where a sentence is not in the index's language."""
+    encoder_power: Power
+    """Brings its cosine to the scale of the rest, so that one threshold serves with and without."""
 
+    encoder_grid: ClassVar = {
+        "encoder_share": [0, 0.25, 0.5, 0.75, 1],
+        "encoder_document_share": [0, 0.2, 0.4, 0.6, 0.8],
+    }
     # Articles always keep a fifth of a document, as they are what explains it.
     grid: ClassVar = {
         "alignment_share": [0, 0.5, 0.75, 1],

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from esa_lucene.alignment.matcher import BOTH_RETRIEVE
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.naming.reasons import ReasonName, name_reasons
 from esa_lucene.projection.space import Queries, ScorePart, Space
@@ -50,8 +51,12 @@ def explanation(
             for side, present in zip(words, written, strict=True)
         ]
         abstract = " / ".join(abstracts[at] for at in _described_by(reason))
-        if reason.kind == "match":  # Its words say more than the senses' other lemmas.
-            abstract = " / ".join(abstracts[at].partition(": ")[2] for at in reason.columns)
+        if reason.kind == "match":
+            # A note may end in the senses' definitions, or else it leads up to a concept's name.
+            names = [abstracts[at].partition(": ")[2] for at in reason.columns]
+            abstract = " / ".join(
+                [m.title for m in members] if reason.note == BOTH_RETRIEVE else names
+            )
         if reason.title:
             lead = Identity(reason.title, reason.title, reason.kind, None)
         else:

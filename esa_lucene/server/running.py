@@ -13,7 +13,7 @@ import uvicorn
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.scoring.language import notices
+from esa_lucene.index.language import notices
 from esa_lucene.server.app import Part, create_app
 from esa_lucene.server.guard import allowed_site, is_loopback
 from esa_lucene.server.workload import SECONDS_TO_SEND

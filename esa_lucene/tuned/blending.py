@@ -1,5 +1,6 @@
-"""A score is `share * coverage + (1 - share) * cosine`, where the share follows the texts' lengths.
-Conflicts lower it: in full for two sentences, and for longer texts as far as they are alike."""
+"""A score blends the cosine, the alignment's coverage and any encoder's cosine, in shares that
+follow the texts' lengths. Conflicts lower it: in full for two sentences, and for longer texts as
+far as they are alike."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -8,9 +9,11 @@ import numpy as np
 
 from esa_lucene.alignment.sentences import find_changes
 from esa_lucene.base.texts import batches
-from esa_lucene.recipes.tuned_settings import TunedScoring
+from esa_lucene.encoders.encoder import compact_cosines
+from esa_lucene.index.language import LanguageCheck
 from esa_lucene.text.tokens import Tokens
 from esa_lucene.tuned.aligner import Aligner, PreparedTexts
+from esa_lucene.tuned.layers import Layers
 
 _NEARLY_ALIKE = 0.7, 0.95
 """The scores between which a conflict comes to count in a longer text."""
@@ -20,7 +23,9 @@ _SENTENCES_A_STEP = 20_000
 class Blend(NamedTuple):
     scores: np.ndarray
     shares: np.ndarray
-    """The alignment's part in each score."""
+    """The alignment's part in what the encoder leaves of each score."""
+    encoder_shares: np.ndarray
+    encoder_scores: np.ndarray
     kept: np.ndarray
     """The part of each score that the conflicts have left."""
 
@@ -28,12 +33,22 @@ class Blend(NamedTuple):
 class Blender:
     """Scores numbered pairs of some texts, given their cosines."""
 
-    def __init__(self, tokens: Tokens, aligner: Aligner, scoring: TunedScoring) -> None:
-        self._tokens, self._aligner, self._scoring = tokens, aligner, scoring
+    def __init__(self, tokens: Tokens, aligner: Aligner, layers: Layers) -> None:
+        self._tokens, self._aligner, self._encoder = tokens, aligner, layers.encoder
+        self._scoring = scoring = layers.scoring
         self._lengths = tokens.distinct_words(int(scoring.alignment_fade[1]) + 1)
         self._shortness = np.interp(self._lengths, scoring.alignment_fade, (1, 0))
         self.has_concepts = self._lengths > 0
         """To be put right for the texts whose vectors are made."""
+        self.are_foreign = np.zeros(len(self._lengths), bool)
+        """Of the texts in another language, only a multilingual encoder can judge."""
+        if self._encoder:
+            # While they are held, the encoder's matcher gets the same readings.
+            self._readings = self._encoder.read(tokens.strings)
+            self._vectors = np.array([reading.vector for reading in self._readings])
+            if self._encoder.is_multilingual:
+                faults = map(LanguageCheck(layers.lexicon.analyzer.language).fault, tokens.strings)
+                self.are_foreign = np.array(list(map(bool, faults)))
 
     @cached_property
     def prepared(self) -> PreparedTexts:
@@ -54,7 +69,8 @@ class Blender:
         rows, columns = np.arange(first, cosines.shape[1])[:, None], np.arange(cosines.shape[1])
         is_short, is_word = self._shortness > 0, (self._lengths < 2) & self.has_concepts
         is_open = is_short[rows] & is_short[columns] | (cosines > _NEARLY_ALIKE[0])
-        a, b = np.nonzero(is_open & ~(is_word[rows] & is_word[columns]) & (rows >= columns))
+        is_open = is_open & ~(is_word[rows] & is_word[columns]) | bool(self._encoder)
+        a, b = np.nonzero(is_open & (rows >= columns))
         return a + first, b
 
     def blend(self, left: np.ndarray, right: np.ndarray, cosines: np.ndarray) -> Blend:
@@ -66,11 +82,36 @@ class Blender:
                 left[is_whole], right[is_whole]
             )
         scores = np.minimum(cosines + shares * (coverages - cosines), 1)
+        encoder_shares, encoder_scores = self._by_encoder(left, right, shares)
+        scores += encoder_shares * (encoder_scores - scores)
         nearness = self._scoring.alignment_share * np.interp(scores, _NEARLY_ALIKE, (0, 1))
         if (is_version := (most == 0) & (nearness > 0) & (left != right)).any():
             kept[is_version] = self._kept_by_sentences(left[is_version], right[is_version])
-        kept **= np.maximum(most, nearness)
-        return Blend(scores * kept, shares, kept)
+        kept **= np.maximum(most, nearness) * ~(self.are_foreign[left] | self.are_foreign[right])
+        return Blend(scores * kept, shares, encoder_shares, encoder_scores, kept)
+
+    def _by_encoder(self, left: np.ndarray, right: np.ndarray, aligned: np.ndarray) -> np.ndarray:
+        """Its share and its score for each pair. It has no share where it cannot read a text."""
+        if not self._encoder:
+            return np.zeros((2, len(left)))
+        scoring, vectors = self._scoring, self._vectors
+        shares = np.interp(
+            np.maximum(self._lengths[left], self._lengths[right]),
+            (*scoring.alignment_rise, *scoring.alignment_fade),
+            (
+                scoring.encoder_word_share,
+                *[scoring.encoder_share] * 2,
+                scoring.encoder_document_share,
+            ),
+        )
+        shares = np.where(
+            self.are_foreign[left] | self.are_foreign[right],
+            1 - aligned * (1 - scoring.encoder_foreign_share),
+            np.maximum(shares, aligned * scoring.encoder_share),
+        )
+        is_read = vectors.any(axis=1) & (self._lengths > 0)
+        likeness = self._encoder.likeness(compact_cosines(vectors, left, vectors, right))
+        return np.array([shares * is_read[left] * is_read[right], likeness**scoring.encoder_power])
 
     def _kept_by_sentences(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """The penalty of two long texts is the root mean square of their sentences' penalties."""

@@ -1,7 +1,7 @@
 """Fits the settings' weights to rated pairs, with Adam."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -80,12 +80,14 @@ def fit(
     pull: float = 3e-5,
     noise: float = 0.3,
     seed: int = 0,
+    only: Collection[str] = (),
 ) -> AlignmentSettings:
     """The aligner's settings with their weights fitted to the sets, and rounded to four places.
 
     The loss is the sets' weighted errors, plus `pull` / 2 times the squared distance from the
     weights at the start. Each step adds uniform noise of the width `noise` to the words'
-    features, against overfitting. A feature that the settings do not name stays unused.
+    features, against overfitting. A feature that the settings do not name stays unused. With
+    `only`, nothing moves but the weights of those features of a match.
     """
     settings, random, start = aligner.settings, np.random.default_rng(seed), arrays(aligner.model)
     parts = [list(split(aligner, rated, random)) for rated in sets]
@@ -105,6 +107,9 @@ def fit(
             for total, gradient in zip(totals, gradients, strict=True):
                 total += rated.weight * gradient
         totals[0][unused[0]] = totals[2][unused[1]] = 0
+        if only:
+            totals[0][~np.isin([*aligner.match_features, "bias"], list(only))] = 0
+            totals[1:] = [0 * total for total in totals[1:]]
         size = rate * min(1, 2 * (1 - step / (steps + 1))) / (1 - 0.9**step)
         for value, total, mean, square in zip(values, totals, means, squares, strict=True):
             mean += 0.1 * (total - mean)
@@ -199,5 +204,7 @@ def _backward(layers: NetworkArrays, rows: np.ndarray, by_output: np.ndarray) ->
 
 def _rounded(layers: NetworkArrays, start: Network, features: Sequence[str]) -> Network:
     hidden, outputs = (array.astype(float).round(4) for array in layers)
-    rows = zip((*features, "bias"), hidden.tolist(), strict=True)
-    return Network({name: row for name, row in rows if name in start.inputs}, outputs.T.tolist())
+    rows = dict(zip((*features, "bias"), hidden.tolist(), strict=True))
+    return Network(
+        {name: rows.get(name, row) for name, row in start.inputs.items()}, outputs.T.tolist()
+    )

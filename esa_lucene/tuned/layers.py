@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esa_lucene.base.arrays import mapped
+from esa_lucene.encoders.encoder import Encoder
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import ARTICLE_TABLE, articles_at
 from esa_lucene.kernels import Float32s, kernel
@@ -36,9 +37,16 @@ class _Shares(NamedTuple):
 
 
 class Layers:
-    def __init__(self, files: IndexFiles, k: int, tables: Tables, scoring: Scoring) -> None:
+    def __init__(
+        self,
+        files: IndexFiles,
+        k: int,
+        tables: Tables,
+        scoring: Scoring,
+        encoder: Encoder | None = None,
+    ) -> None:
         assert isinstance(scoring, TunedScoring)
-        self.files, self.tables, self.scoring = files, tables, scoring
+        self.files, self.tables, self.scoring, self.encoder = files, tables, scoring, encoder
         self.vocabulary = vocabulary = files.shared(Vocabulary, lambda: Vocabulary(files.data))
         self._contexts = files.shared(Contexts, lambda: Contexts(files.data))
         self.lexicon = open_lexicon(files, tables)

@@ -16,6 +16,7 @@ from esa_lucene.tuned.network import mass_values, run
 _LEAST_MATCH, _WEAKEST_MATCH_NAMED, _LEAST_PART_NAMED, _WORDS_NAMED = 0.1, 0.2, 0.04, 8
 _NO_CONCEPTS = np.empty(0, int), np.empty(0)
 _FUNCTION_WORDS = Reason("they count only as far as the other words match", 0)
+_UNLINKED = Reason("words that are a little alike", 0)
 # The least cosines to try, among the topics' places, of a concept with the one that leads it.
 _CLOSENESS = (0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
 _LEADING_GROUPS, _THEIR_SHARE = 4, 0.7
@@ -23,11 +24,20 @@ _LEADING_GROUPS, _THEIR_SHARE = 4, 0.7
 _SLIGHT = 0.01
 
 
+class Link(NamedTuple):
+    """A part of a score that a slot earns with a slot of the other text."""
+
+    slot: int
+    partner: int
+    share: float
+    is_close: bool
+
+
 class WordPair(NamedTuple):
     a: str
     b: str
     share: float
-    match: float
+    is_close: bool
     reason: Reason
 
 
@@ -44,29 +54,45 @@ class AlignedPair:
             self._aligned.matches >= _LEAST_MATCH, self._two.weights[:, 1]
         )
 
-    def word_pairs(self, factor: float) -> list[WordPair]:
+    def links(self, factor: float) -> list[Link]:
         """Their shares add up to the coverage times a factor."""
-        found, aligned, pair = self._found, self._aligned, self._pair
+        found, aligned = self._found, self._aligned
         values = mass_values(aligned.masses, self._two.aligner.settings).ravel()
         parts = values[aligned.groups] * self._two.weights[:, 0] * aligned.matches
         parts *= factor * aligned.coverages[0] / (parts.sum() or 1)
-        pairs: dict[tuple[str, str], WordPair] = {}
-        for slot in np.flatnonzero(parts).tolist():
+        links = []
+        for slot in np.flatnonzero(aligned.matches).tolist():
             row = aligned.best[slot]
-            i, j = found.candidates[row] if row >= 0 else sorted((slot, found.equals[slot]))
-            if (words := pair.whole_words(i, j)) not in pairs:
-                pairs[words] = WordPair(*words, 0, aligned.matches[slot], self._reason(i, j, row))
-            pairs[words] = pairs[words]._replace(share=pairs[words].share + parts.item(slot))
+            partner = found.candidates[row].sum() - slot if row >= 0 else found.equals[slot]
+            is_close = aligned.matches[slot] >= _WEAKEST_MATCH_NAMED
+            links.append(Link(slot, int(partner), parts.item(slot), is_close))
+        return links
+
+    def word_pairs(self, links: Sequence[Link]) -> list[WordPair]:
+        """The links of the same two words are one pair. A word that both texts have stays so."""
+        pairs: dict[tuple[str, str], WordPair] = {}
+        for slot, partner, share, is_close in links:
+            equal = self._found.equals[slot]
+            i, j = sorted((slot, partner if equal < 0 else equal))
+            if (words := self._pair.whole_words(i, j)) not in pairs:
+                pairs[words] = WordPair(*words, 0, False, self._reason(i, j))
+            known = pairs[words]
+            is_close = bool(is_close or known.is_close or equal >= 0) and known.reason != _UNLINKED
+            pairs[words] = known._replace(share=known.share + share, is_close=is_close)
         return list(pairs.values())
 
-    def _reason(self, i: int, j: int, row: int) -> Reason:
+    def _reason(self, i: int, j: int) -> Reason:
         """Why two slots matched: by what their candidate would lose without each feature."""
         aligner, is_function = self._two.aligner, self._two.batch.is_function[[i, j]]
-        if row < 0 and self._pair.are_opposites(i, j):
+        are_equal = self._found.equals[i] == j or self._found.equals[j] == i
+        if are_equal and self._pair.are_opposites(i, j):
             return Reason("one denies the opposite of the other", 0)
-        if row < 0 or is_function.any():
+        if are_equal or is_function.all():
             return _FUNCTION_WORDS if is_function.all() else SAME_WORD
-        names, features = aligner.match_features, self._found.features[row]
+        rows = np.flatnonzero((self._found.candidates == (i, j)).all(axis=1))
+        if not len(rows) or is_function.any():
+            return SAME_WORD if len(rows) else _UNLINKED
+        names, features = aligner.match_features, self._found.features[rows[0]]
         if features[names.index("same stem")]:
             return SAME_WORD
         if features[names.index("both numbers")]:
@@ -77,7 +103,9 @@ class AlignedPair:
         reasons = [evidence.reason(i, j, effects) for evidence in self._two.evidence]
         if (by_spelling := effects["trigrams"] + effects["contained"]) > 0:
             reasons.append(Reason("spelt alike", by_spelling))
-        return max(reasons, key=lambda reason: reason.effect)
+        # A concept that stands behind them says more than any note.
+        with_concepts = [reason for reason in reasons if reason.concepts or reason == SAME_WORD]
+        return (with_concepts or [max(reasons, key=lambda reason: reason.effect)])[0]
 
 
 def word_reasons(
@@ -93,10 +121,10 @@ def word_reasons(
         a, b = (side.get(column, "") for side in written or ({}, {}))
         same[a, b] += part
     reasons, least = [], _LEAST_PART_NAMED * sum(pair.share for pair in pairs)
-    for a, b, share, match, reason in pairs:
+    for a, b, share, is_close, reason in pairs:
         if reason in (SAME_WORD, _FUNCTION_WORDS):
             (same if reason == SAME_WORD else small)[a, b] += share
-        elif match < _WEAKEST_MATCH_NAMED or share < least:
+        elif not is_close or share < least:
             weak[a, b] += share
         else:
             senses = np.array(reason.concepts, int)
@@ -110,12 +138,18 @@ def word_reasons(
             ScorePart(total, *split, "Shared words", "words", _named(same, _WORDS_NAMED), note)
         )
     for title, shares, note in (
-        ("Slight likenesses", weak, "words that are a little alike"),
+        ("Slight likenesses", weak, _UNLINKED.note),
         ("Function words", small, _FUNCTION_WORDS.note),
     ):
         if total := sum(shares.values()):
             reasons.append(ScorePart(total, *_NO_CONCEPTS, title, "words", _named(shares, 3), note))
     return reasons
+
+
+def encoder_reason(share: float) -> ScorePart:
+    """For long texts, and for an encoder that gives no vectors for words."""
+    note = "it finds the whole texts alike, and does not say by which words"
+    return ScorePart(share, *_NO_CONCEPTS, "The encoder", "encoder", ([], []), note)
 
 
 def _named(shares: dict[tuple[str, str], float], most: int) -> tuple[list[str], list[str]]:

@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from esa_lucene.alignment.comparison import CONFLICTS
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.machine import row_blocks
+from esa_lucene.encoders.encoder import Encoder
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import table_folder
 from esa_lucene.projection.space import Queries, ScorePart, Space, Split, shared_parts
@@ -18,7 +20,14 @@ from esa_lucene.tuned.aligner import Aligner
 from esa_lucene.tuned.blending import Blender
 from esa_lucene.tuned.layers import Layers
 from esa_lucene.tuned.matchers import open_matchers
-from esa_lucene.tuned.reasons import AlignedPair, WordPair, concept_groups, word_reasons
+from esa_lucene.tuned.matchers.encoder import encoder_links
+from esa_lucene.tuned.reasons import (
+    AlignedPair,
+    WordPair,
+    concept_groups,
+    encoder_reason,
+    word_reasons,
+)
 
 _LEAST_SCORE_OF_VERSIONS = 0.3
 
@@ -28,8 +37,10 @@ class TunedSpace(Space):
 
     least_reason = 0.00005
 
-    def __init__(self, files: IndexFiles, k: int, tables: Tables, scoring: Scoring) -> None:
-        self._files, self._k, self._layers = files, k, Layers(files, k, tables, scoring)
+    def __init__(
+        self, files: IndexFiles, k: int, tables: Tables, scoring: Scoring, encoder: Encoder | None
+    ) -> None:
+        self._files, self._k, self._layers = files, k, Layers(files, k, tables, scoring, encoder)
         most_entries = 3 * self._layers.scoring.concepts
         super().__init__(self._layers.parts, scoring, most_entries, self._layers.lexicon)
         self.matchers = open_matchers(self._layers)
@@ -73,22 +84,28 @@ class TunedSpace(Space):
             vectors = self.vectors(two)
             blender.has_concepts = vectors.sizes > 0
         columns, parts = shared_parts(vectors)
-        score, share, kept = map(np.ndarray.item, blender.blend(*pair, parts.sum(keepdims=True)))
-        differences, pairs = [], []
-        if share or score >= _LEAST_SCORE_OF_VERSIONS * kept:
+        encoder = self._layers.encoder
+        blend = blender.blend(*pair, parts.sum(keepdims=True))
+        score, share, encoder_share, encoder_score, kept = map(np.ndarray.item, blend)
+        rest, by_encoder = kept * (1 - encoder_share), kept * encoder_share * encoder_score
+        differences, pairs, is_comparable = [], [], not blender.are_foreign.any()
+        if is_comparable and (share or score >= _LEAST_SCORE_OF_VERSIONS * kept):
             differences = self.changes(two.texts)
-        if share:
+        if share or (by_encoder and blender.shares(*pair)[1]):
             aligned = AlignedPair(blender.prepared)
-            pairs = aligned.word_pairs(share * kept)
+            links = encoder_links(encoder, blender.prepared.batch, by_encoder) if encoder else []
+            pairs = aligned.word_pairs(aligned.links(share * rest) + links)
+            by_encoder *= not links
             # A word that has no partner says little where the words are hardly aligned.
-            if share > 0.5:
+            if share > 0.5 and is_comparable:
                 conflicts = [difference for difference in differences if difference.is_conflict]
                 differences = list(dict.fromkeys(conflicts + aligned.differences()))
-        reasons = self._reasons(columns, parts * (1 - share) * kept, two.texts, pairs)
-        return Split(reasons, differences, self.unseen(two.texts) if share or differences else ())
+        reasons = self._reasons(columns, parts * (1 - share) * rest, two.texts, pairs, by_encoder)
+        unseen = self.unseen(two.texts) if share or differences else ()
+        return Split(reasons, differences, unseen if is_comparable else CONFLICTS[:3])
 
     def _blender(self, queries: Queries) -> Blender:
-        return Blender(self.lexicon.split(queries.texts), self.aligner, self._layers.scoring)
+        return Blender(self.lexicon.split(queries.texts), self.aligner, self._layers)
 
     def _reasons(
         self,
@@ -96,12 +113,16 @@ class TunedSpace(Space):
         parts: np.ndarray,
         texts: Sequence[str] = (),
         pairs: Sequence[WordPair] = (),
+        by_encoder: float = 0,
     ) -> list[ScorePart]:
+        """`by_encoder` is the encoder's part, where that does not split into words."""
+        columns, parts = columns[parts > 0], parts[parts > 0]
         are_words = columns >= self.first_word
         written = self._layers.spellings(texts) if are_words.any() else []
         reasons = word_reasons(columns[are_words], parts[are_words], written, pairs)
         concepts = columns[~are_words]
         reasons += concept_groups(concepts, parts[~are_words], self._places(concepts))
+        reasons += [encoder_reason(by_encoder)] * (by_encoder > 0)
         return sorted(reasons, key=lambda reason: -reason.share)
 
     def _places(self, columns: np.ndarray) -> np.ndarray:

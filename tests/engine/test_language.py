@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from esa_lucene.index.language import LanguageCheck
 from esa_lucene.report.explanation_page import explanation_view
-from esa_lucene.scoring.language import LanguageCheck
 
 FRENCH = "Le chat dort sur le canapé."
 

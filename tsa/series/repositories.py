@@ -95,7 +95,7 @@ class ESAConcepts(Repository):
     esa: ESA
 
     def __init__(self, index: PathName, k: int | None = None) -> None:
-        self.esa = ESA.open(index, k)
+        self.esa = ESA.open(index, k, encoder="none")
         self.path, self.language = self.esa.index.folder, self.esa.index.language
 
     def titles(self) -> list[str]:

@@ -5,7 +5,7 @@ import importlib
 from esa_lucene.alignment.matcher import Matcher
 from esa_lucene.tuned.layers import Layers
 
-MODULES = tuple(f"{__name__}.{name}" for name in ("wordnet", "usage"))
+MODULES = tuple(f"{__name__}.{name}" for name in ("wordnet", "usage", "encoder"))
 
 
 def open_matchers(layers: Layers) -> list[Matcher]:

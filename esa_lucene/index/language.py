@@ -40,10 +40,10 @@ _VARIETIES = {
 
 
 class LanguageCheck:
-    """For the texts that are given to an index of one language."""
+    """For the texts that are given to an index of one language. None stands for all."""
 
-    def __init__(self, language: str) -> None:
-        self._language, self._noticed = language, set[str]()
+    def __init__(self, language: str | None) -> None:
+        self._language, self._noticed = language or "", set[str]()
 
     def fault(self, text: str) -> str | None:
         """What is wrong, as in "seems to be in French, but the index is in English"; else None.
@@ -52,7 +52,7 @@ class LanguageCheck:
         count = min(len(text) // _SHORTEST_PIECE, _MOST_PIECES) or 1
         edges = itertools.pairwise(len(text) * at // count for at in range(count + 1))
         pieces = [text[start:end][:_LONGEST_PIECE] for start, end in edges]
-        if sum(map(self._is_foreign, pieces)) <= _FOREIGN_SHARE * count:
+        if not self._language or sum(map(self._is_foreign, pieces)) <= _FOREIGN_SHARE * count:
             return None
         best, likelihood = _identifier().classify(" ".join(pieces))
         name = likelihood > _SURE and best != self._language and language_name(best)
