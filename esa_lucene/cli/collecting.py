@@ -13,7 +13,16 @@ import typer
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
 from esa_lucene.base.texts import shortened
-from esa_lucene.cli.options import AsJson, FileOptions, K, Lines, OutFile, ScoringFile, SkipBad
+from esa_lucene.cli.options import (
+    AsJson,
+    EncoderName,
+    FileOptions,
+    K,
+    Lines,
+    OutFile,
+    ScoringFile,
+    SkipBad,
+)
 from esa_lucene.cli.printing import deliver, print_indented, print_json
 from esa_lucene.cli.texts import OptionalText
 
@@ -61,6 +70,7 @@ def collect(
     ] = None,
     k: K = None,
     scoring: ScoringFile = None,
+    encoder: EncoderName = None,
     remove: Annotated[
         list[str] | None,
         typer.Option(metavar="ID", help="Remove the document with this id. May be repeated."),
@@ -86,14 +96,17 @@ def collect(
     """
     from esa_lucene import ESA, collect
 
-    if not (sources or remove or reencode or index):
+    if not (sources or remove or reencode or index or encoder):
         raise InputError("Give the documents to collect: files or folders.")
     if (k is not None or scoring) and not index:
         raise InputError("--k and --scoring go with --index.")
     changes = collect(
         sources or [],
         out,
-        ESA.open(index, k, recipe=scoring) if index and (k is not None or scoring) else index,
+        ESA.open(index, k, recipe=scoring, encoder=encoder)
+        if index and (k is not None or scoring)
+        else index,
+        encoder=encoder,
         remove=remove or (),
         prune=prune,
         replace=replace,
@@ -140,6 +153,7 @@ def search(
         ),
     ] = 0,
     index: MovedIndex = None,
+    encoder: EncoderName = None,
     trec: Annotated[bool, _flag("--trec", "Print the hits in TREC's run format.")] = False,
     out: OutFile = None,
     as_json: AsJson = False,
@@ -155,7 +169,7 @@ def search(
         raise InputError("Give one of these: a query in quotes, --like ID, or --queries FILE.")
     if trec and (out or as_json):
         raise InputError("--trec prints a run, so it goes with neither --out nor --json.")
-    opened = Collection.open(collection, index)
+    opened = Collection.open(collection, index, encoder=encoder)
     options: Any = {"where": where, "min_relatedness": min_relatedness}
     if queries:
         answers = _answers(opened, queries, file_options, top, not trec, options)
@@ -246,6 +260,7 @@ def cluster(
     ] = None,
     where: Where = None,
     index: MovedIndex = None,
+    encoder: EncoderName = None,
     out: Annotated[
         Path | None,
         typer.Option(help="Also write each document's cluster to a .csv, .jsonl or .parquet file."),
@@ -262,7 +277,7 @@ def cluster(
 
     if out:
         check_place(out)
-    opened = Collection.open(collection, index)
+    opened = Collection.open(collection, index, encoder=encoder)
     found = opened.cluster(clusters, where=where)
     if out:
         example, rows = clusters_export(opened, found)
@@ -286,6 +301,7 @@ def duplicates(
     ] = None,
     where: Where = None,
     index: MovedIndex = None,
+    encoder: EncoderName = None,
     out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -299,7 +315,7 @@ def duplicates(
 
     if out:
         check_place(out)
-    opened = Collection.open(collection, index)
+    opened = Collection.open(collection, index, encoder=encoder)
     found = opened.duplicates(threshold, where=where)
     if not found:
         log.info("No two documents say the same thing. A lower --threshold finds looser pairs.")

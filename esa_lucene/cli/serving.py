@@ -10,6 +10,7 @@ import typer
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.machine import require_extra
 from esa_lucene.cli.options import (
+    EncoderName,
     IndexFolder,
     K,
     ScoringFile,
@@ -49,7 +50,11 @@ class ServerOptions:
 
 
 def serve(
-    server: ServerOptions, index: IndexFolder = None, k: K = None, scoring: ScoringFile = None
+    server: ServerOptions,
+    index: IndexFolder = None,
+    k: K = None,
+    scoring: ScoringFile = None,
+    encoder: EncoderName = None,
 ) -> None:
     """Serve a web page and a JSON API for an index or a collection.
 
@@ -62,8 +67,8 @@ def serve(
         if server.collection:
             if k is not None or scoring:
                 raise InputError("A collection keeps its own --k and --scoring. Leave them out.")
-            return collection_parts(server.collection, index)
-        folder, options = index_folder(index), ScoringOptions(k, scoring=scoring)
+            return collection_parts(server.collection, index, encoder)
+        folder, options = index_folder(index), ScoringOptions(k, scoring=scoring, encoder=encoder)
         return [
             scoring_part(Latest(lambda: options.open(folder), lambda esa: esa.index.is_current))
         ]
@@ -71,13 +76,14 @@ def serve(
     server.serve(parts)
 
 
-def collection_parts(folder: Path, index: Path | None) -> list["Part"]:
+def collection_parts(folder: Path, index: Path | None, encoder: str | None = None) -> list["Part"]:
     """Those of its index, and its own."""
     from esa_lucene.collection.model import Collection
     from esa_lucene.server import Latest, scoring_part
     from esa_lucene.server.collection import collection_part
 
     latest = Latest(
-        lambda: Collection.open(folder, index), lambda opened: opened.esa.index.is_current
+        lambda: Collection.open(folder, index, encoder=encoder),
+        lambda opened: opened.esa.index.is_current,
     )
     return [scoring_part(lambda: latest().esa), collection_part(latest)]

@@ -18,7 +18,8 @@ from esa_lucene.base.progress import checkpoint, log
 from esa_lucene.base.texts import shortened
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.features import Features, OwnWords, originals
-from esa_lucene.collection.snapshot import Snapshot, Summary, summaries
+from esa_lucene.collection.searching import Searcher
+from esa_lucene.collection.snapshot import Summary, summaries
 from esa_lucene.naming.candidates import prose
 from esa_lucene.naming.gazetteer import open_gazetteer
 from esa_lucene.naming.groups import Group, GroupName, name_groups
@@ -52,12 +53,10 @@ class Cluster:
         return asdict(self)
 
 
-def find_clusters(
-    snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding, count: int | None
-) -> list[Cluster]:
+def find_clusters(searcher: Searcher, numbers: np.ndarray, count: int | None) -> list[Cluster]:
     """The largest first; then, beyond `count`, each text that many documents repeat, and the
     documents that fit nowhere. The order in which the documents were added changes nothing."""
-    reader = snapshot.reader
+    snapshot, encoding, reader = searcher.snapshot, searcher.encoding, searcher.snapshot.reader
     if not len(numbers) or not (count is None or 1 <= count <= min(MAX_CLUSTERS, len(numbers))):
         raise InputError(
             f"Cannot make {count or 'any'} clusters of {len(numbers):,} documents. There can be "
@@ -68,7 +67,7 @@ def find_clusters(
     numbers, ids = numbers[order], [ids[at] for at in order]
     # A stock answer is one group, with or without a full stop.
     firsts = originals(text.rstrip(" .!\n") for text in snapshot.texts(numbers))
-    own = OwnWords(snapshot, numbers, encoding)
+    own = OwnWords(searcher, numbers)
     copies = np.bincount(firsts, minlength=len(numbers))
     is_repeated = copies >= max(_FEWEST_COPIES, _SHARE_OF_COPIES * len(numbers))
     rest = np.flatnonzero(~is_repeated[firsts])

@@ -19,6 +19,7 @@ from esa_lucene.collection.changes import Changes, ChangeSet, stored_digests
 from esa_lucene.collection.encoding import POSTED_CONCEPTS, Encoding
 from esa_lucene.collection.entries import entry_of
 from esa_lucene.collection.fields import searched_fields, value_terms
+from esa_lucene.collection.passage_vectors import document_vectors
 from esa_lucene.collection.snapshot import (
     COLLECTION_STORE,
     LUCENE,
@@ -48,6 +49,7 @@ def collect(
     out: PathName,
     index: GivenIndex = None,
     *,
+    encoder: Any = None,
     remove: Iterable[str] = (),
     prune: bool = False,
     replace: bool = False,
@@ -78,13 +80,16 @@ def collect(
         if before is not None:
             stack.callback(before.close)
             before.numbers(unwanted)
-        esa = _open_index(before, index)
-        if esa is not index:
+        esa = _open_index(before, index, encoder)
+        if not isinstance(index, ESA):
             stack.enter_context(esa)
         if isinstance(sources, SourceFiles):
             sources.language = esa.index.language
         if before is not None and not reencode and (reencode := before.is_outdated(esa)):
             _announce_update(out)
+        if before is not None and not reencode and not before.has_vectors_of(esa.encoder):
+            before.encoding(esa)  # Another index still needs `reencode`.
+            reencode = True
         return _change(staging, before, esa, documents, unwanted, prune, replace, reencode)
 
 
@@ -105,7 +110,7 @@ def update_collection(outdated: Snapshot, esa: ESA) -> None:
     with closing(outdated), COLLECTION_STORE.updating(outdated.build, "", command) as staging:
         if staging:
             _announce_update(outdated.build.folder)
-            _change(staging, outdated, esa, reencode=True)
+            _change(staging, outdated, outdated.with_own_encoder(esa), reencode=True)
 
 
 def _announce_update(folder: Path) -> None:
@@ -129,8 +134,9 @@ def _change(
     out, lucene = staging.data.parent, staging.data / LUCENE
     space = Encoding(esa) if before is None or reencode else before.encoding(esa)
     staging.details = space.details(out)
-    # These two are known only under the lock, so they cannot be in the key.
+    # These are known only under the lock, so they cannot be in the key.
     basis = [space.esa.fingerprint, None if before is None else before.build.data.name]
+    basis.append(staging.details["encoder_fingerprint"])
     if not (resumed := staging.stages.get("documents") == basis):
         staging.start_over()
     if before is not None and not reencode:
@@ -179,10 +185,12 @@ def _disagreement(
     return None
 
 
-def _open_index(before: Snapshot | None, index: GivenIndex) -> ESA:
+def _open_index(before: Snapshot | None, index: GivenIndex, encoder: Any) -> ESA:
     if before is not None:
-        return before.open_index(index)
-    return index if isinstance(index, ESA) else ESA.open(index)
+        return before.open_index(index, encoder)
+    if isinstance(index, ESA):
+        return index if encoder is None else index.variant(encoder=encoder)
+    return ESA.open(index, encoder=encoder)
 
 
 def _then_the_others(
@@ -210,12 +218,15 @@ def _write(
         )
         values = [value_terms(document.fields) for document in documents]
         posted = strongest(kept, POSTED_CONCEPTS).unit()
+        passages = [b""] * len(some)
+        if space.encoder:
+            passages = [rows.tobytes() for rows in document_vectors(space.encoder, documents)]
         with closing(words):
             entries, lines = (
                 list(map(entry_of, documents)),
                 line_rows([stored.text for stored in some]),
             )
-            writer.put(some, words, values, entries, kept, posted, lines)
+            writer.put(some, words, values, entries, passages, kept, posted, lines)
 
     def put_batch(batch: list[Stored]) -> int:
         space.esa.language_check.notice([document.text for document in batch])

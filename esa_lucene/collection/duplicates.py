@@ -13,7 +13,6 @@ from esa_lucene.alignment.differences import TextDifference, difference_lines
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import checkpoint, progress_bar
 from esa_lucene.collection.boilerplate import own_text, without_lines
-from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.features import Features, OwnWords, originals
 from esa_lucene.collection.ranking import Ranking
 from esa_lucene.collection.searching import Request, Searcher
@@ -58,10 +57,10 @@ class Duplicate:
 
 
 def find_duplicates(
-    snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding, threshold: float | None
+    searcher: Searcher, numbers: np.ndarray, threshold: float | None
 ) -> list[Duplicate]:
     """Among some numbered documents: the copies, and then the others, the most alike first."""
-    esa, reader = encoding.given, snapshot.reader
+    esa, snapshot, reader = searcher.encoding.given, searcher.snapshot, searcher.snapshot.reader
     threshold = THRESHOLD if threshold is None else threshold
     if not 0 < threshold <= 1:
         raise InputError(f"The threshold must be above 0 and at most 1, not {threshold}.")
@@ -74,10 +73,10 @@ def find_duplicates(
     copies = [Duplicate(ids[firsts[at]], ids[at], 1.0, [], is_copy=True) for at in copied]
     distinct, found = numbers[is_first], []
     own, id_of = (
-        OwnWords(snapshot, distinct, encoding),
+        OwnWords(searcher, distinct),
         dict(zip(numbers.tolist(), ids, strict=True)),
     )
-    by_title = _same_titles(snapshot, distinct, encoding)
+    by_title = _same_titles(searcher, distinct)
     pairs = distinct[_candidates(snapshot, own, distinct, threshold, by_title)]
     with progress_bar("Comparing", len(pairs), " pairs") as bar:
         for some in np.split(pairs, range(_PAIRS_A_BATCH, len(pairs), _PAIRS_A_BATCH)):
@@ -133,9 +132,10 @@ def _is_informative(title: str) -> bool:
     return distinct_words([title], _WORDS_OF_A_UNIQUE_TITLE).item() >= _WORDS_OF_A_UNIQUE_TITLE
 
 
-def _same_titles(snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding) -> np.ndarray:
+def _same_titles(searcher: Searcher, numbers: np.ndarray) -> np.ndarray:
     """Each record that is only a title, with the fuller ones that this finds, as places among
     `numbers`. Their vectors are too unlike to bring them together."""
+    snapshot = searcher.snapshot
     titles = snapshot.reader.strings("title", numbers)
     is_titled = np.array(list(map(bool, titles)), bool)
     entries = snapshot.reader.strings("entry", numbers)
@@ -147,7 +147,7 @@ def _same_titles(snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding) ->
     allowed[numbers[is_fuller]] = 1
     request = Request(_PARTNERS, Ranking(feedback=0, smoothing=0), False, 0, allowed, False)
     places = {id: at for at, id in enumerate(snapshot.reader.strings("id", numbers))}
-    found = Searcher(snapshot, encoding).search([titles[at] for at in bare], request)
+    found = searcher.search([titles[at] for at in bare], request)
     pairs = [(at, places[hit.id]) for at, hits in zip(bare, found, strict=True) for hit in hits]
     return np.array(pairs, int).reshape(-1, 2)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from esa_lucene.base.memo import Memo
+from esa_lucene.encoders.opening import NO_ENCODER
 from esa_lucene.index.analysis import ANALYSIS_VERSION, Analyzer
 from esa_lucene.lucene.analysis import Analysis, AnalyzedTexts, SearchAnalysis
 from esa_lucene.model import ESA
@@ -34,6 +35,7 @@ class Encoding:
             esa.for_classifying(),
             esa.index.language,
         )
+        self.encoder = esa.encoder
         self.analyzer = Analyzer(self.language, Indexing(stemming=True))
         is_english = self.language == "en"
         stop_words, common = stop_list("lucene" if is_english else "none"), self.esa.common_words
@@ -73,4 +75,6 @@ class Encoding:
             "fingerprint": self.esa.fingerprint,
             "concepts": self.esa.concepts_key,
             "analysis": COLLECTION_ANALYSIS,
+            "encoder": self.encoder.name if self.encoder else NO_ENCODER,
+            "encoder_fingerprint": self.encoder and self.encoder.fingerprint,
         }

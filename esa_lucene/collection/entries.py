@@ -26,11 +26,18 @@ def entry_of(document: Document) -> str:
     """The texts that stand for a document, between NULs: its title or its opening question, and
     the whole. A long document has only a question, if it starts with one."""
     whole = document.whole.replace("\0", " ").strip()
-    question = found[0] if (found := _QUESTION.match(whole)) else ""
     if len(whole) > _LONGEST_ENTRY:
-        return question
-    head = document.heading.replace("\0", " ") or question
-    return "\0".join(dict.fromkeys(filter(None, [head, whole])))
+        return _opening_question(whole)
+    return "\0".join(dict.fromkeys(filter(None, [head_of(document).replace("\0", " "), whole])))
+
+
+def head_of(document: Document) -> str:
+    """Its title or its opening question, if it has one."""
+    return document.heading or _opening_question(document.whole.lstrip())
+
+
+def _opening_question(text: str) -> str:
+    return found[0] if (found := _QUESTION.match(text)) else ""
 
 
 def whole_of(entry: str) -> str:

@@ -10,19 +10,22 @@ from esa_lucene.base.store import digest
 from esa_lucene.base.texts import copy_key
 from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.collection.boilerplate import find_boilerplate, own_text
-from esa_lucene.collection.encoding import Encoding
-from esa_lucene.collection.snapshot import Snapshot
+from esa_lucene.collection.searching import Searcher
+from esa_lucene.encoders.encoder import unit
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.sparse.products import strongest
 from esa_lucene.sparse.rows import Rows
 
 _WORD_SHARE, _CHUNK, _ENCODED_A_JOB = 0.7, 2000, 500
+_ENCODER_WEIGHT, _CENTRED_ON, _PRIOR_DOCUMENTS = 1.5, 6000, 20
 
 
 class OwnWords:
     """Some stored documents as they would be without their boilerplate."""
 
-    def __init__(self, snapshot: Snapshot, numbers: np.ndarray, encoding: Encoding) -> None:
+    def __init__(self, searcher: Searcher, numbers: np.ndarray) -> None:
+        snapshot, encoding, self._passages = searcher.snapshot, searcher.encoding, searcher.passages
+        self.encoder = encoding.encoder
         self._snapshot, self.concept_count = snapshot, encoding.esa.space.first_word
         self.boilerplate = find_boilerplate(snapshot.reader)
         changed = numbers[np.isin(numbers, list(self.boilerplate))]
@@ -40,6 +43,15 @@ class OwnWords:
             field: Rows.stacked(part[at] for part in parts)
             for at, field in enumerate(("vector", "main words"))
         }
+        self._encoded = unit(self.encoder.vectors(self.texts(changed)) if self.encoder else changed)
+
+    def encoded(self, numbers: np.ndarray) -> np.ndarray:
+        """The encoder's unit row for each numbered document. Without one, they have no columns."""
+        if not self._passages:
+            return np.empty((len(numbers), 0), np.float32)
+        rows, places = self._passages.of_documents(numbers), self._places[numbers]
+        rows[places >= 0] = self._encoded[places[places >= 0]]
+        return rows
 
     def texts(self, numbers: np.ndarray) -> list[str]:
         """Each numbered document's heading and text."""
@@ -57,7 +69,8 @@ class OwnWords:
 
 
 class Features:
-    """Unit rows of a document's concepts, then of the main words that a sample has."""
+    """Unit rows of a document's concepts, then of the main words that a sample has, and then of
+    how any encoder's vector departs from the sample's mean."""
 
     def __init__(self, own: OwnWords, sample: np.ndarray) -> None:
         self._own = own
@@ -65,7 +78,11 @@ class Features:
         # The last column takes the words that the sample lacks.
         self._hashes = np.append(hashes, np.iinfo(np.int32).max)
         self._idf = np.log1p(len(sample) / np.append(df, 1)).astype(np.float32)
-        self.width = own.concept_count + len(self._hashes)
+        self._mean = own.encoded(sample[:_CENTRED_ON]).sum(axis=0) / (
+            min(len(sample), _CENTRED_ON) + _PRIOR_DOCUMENTS
+        )
+        self._firsts = 0, own.concept_count, own.concept_count + len(self._hashes)
+        self.width = self._firsts[-1] + len(self._mean)
 
     def rows(
         self, numbers: np.ndarray, most_concepts: int = 0, whole: LuceneReader | None = None
@@ -82,7 +99,8 @@ class Features:
         words = Rows.of(starts, columns, weights * self._idf[columns])
         words = words.where(self._hashes[columns] == hashes)
         both = concepts.unit(1 - _WORD_SHARE), words.unit(_WORD_SHARE)
-        return Rows.side_by_side(both, (0, self._own.concept_count)).unit()
+        encoded = Rows.from_dense(self._own.encoded(numbers) - self._mean).unit(_ENCODER_WEIGHT)
+        return Rows.side_by_side([*both, encoded], self._firsts).unit()
 
 
 def originals(texts: Iterable[str]) -> np.ndarray:

@@ -45,18 +45,19 @@ class Collection:
     Where a method takes `**ranking`, the keywords change the fields of `Ranking`.
     """
 
-    def __init__(self, folder: Path, index: GivenIndex) -> None:
-        self.folder, self._index = folder, index
+    def __init__(self, folder: Path, index: GivenIndex, encoder: Any = None) -> None:
+        self.folder, self._index, self._encoder = folder, index, encoder
         self._lock = threading.Lock()
         self._state: _State | None = self._load(None)
 
     @classmethod
-    def open(cls, folder: PathName, index: GivenIndex = None) -> Self:
+    def open(cls, folder: PathName, index: GivenIndex = None, *, encoder: Any = None) -> Self:
         """Open the collection in a folder.
 
         `index` is needed only if that has moved. An open `ESA` is shared, and stays open.
+        `encoder` replaces the one that the collection was made with, as for `ESA.open`.
         """
-        return cls(Path(folder).expanduser().absolute(), index)
+        return cls(Path(folder).expanduser().absolute(), index, encoder)
 
     @property
     def esa(self) -> ESA:
@@ -130,8 +131,8 @@ class Collection:
         the number of clusters is chosen from the documents."""
         from esa_lucene.collection.clustering import find_clusters
 
-        snapshot, encoding, _ = self._current()
-        return find_clusters(snapshot, _chosen(snapshot, where), encoding, clusters)
+        searcher = self._current().searcher
+        return find_clusters(searcher, _chosen(searcher.snapshot, where), clusters)
 
     def duplicates(
         self, threshold: float | None = None, *, where: Where = None
@@ -142,8 +143,8 @@ class Collection:
         """
         from esa_lucene.collection.duplicates import find_duplicates
 
-        snapshot, encoding, _ = self._current()
-        return find_duplicates(snapshot, _chosen(snapshot, where), encoding, threshold)
+        searcher = self._current().searcher
+        return find_duplicates(searcher, _chosen(searcher.snapshot, where), threshold)
 
     @property
     def field_names(self) -> list[str]:
@@ -185,11 +186,12 @@ class Collection:
 
     def add(self, sources: Any, **options: Any) -> Changes:
         """As `collect`: paths, a data frame, or dicts with an id, a text and perhaps a title."""
-        return collect(sources, self.folder, self.esa, **options)
+        esa = self._current().snapshot.with_own_encoder(self.esa)
+        return collect(sources, self.folder, esa, **options)
 
     def remove(self, ids: Iterable[str]) -> Changes:
         """Remove the documents with these ids, and say what changed."""
-        return collect([], self.folder, self.esa, remove=ids)
+        return self.add([], remove=ids)
 
     def check_filter(self, where: Where, may_be_none: bool = False) -> None:
         """Refuse a `where` that cannot be checked or, unless `may_be_none`, that nothing meets."""
@@ -198,7 +200,7 @@ class Collection:
             snapshot.fields.chosen(asked) if may_be_none else _chosen(snapshot, where)
 
     def are_weak(self, query: str, hits: Sequence[Hit]) -> bool:
-        """Whether a query has hits, but none that has all its words or is well related to it."""
+        """Whether a query has hits, but most likely none that answers it."""
         return self._current().searcher.are_weak(query, hits)
 
     def why_no_hits(
@@ -226,7 +228,7 @@ class Collection:
             state, self._state = self._state, None
         if state:
             state.snapshot.close()
-            if state.encoding.given is not self._index:
+            if not isinstance(self._index, ESA):
                 state.encoding.given.close()
 
     def __len__(self) -> int:
@@ -256,7 +258,7 @@ class Collection:
     def _load(self, encoding: Encoding | None) -> _State:
         snapshot = Snapshot(self.folder)
         if not (encoding and snapshot.is_encoded_by(encoding)):
-            esa = snapshot.open_index(self._index)
+            esa = snapshot.open_index(self._index, self._encoder)
             if snapshot.is_outdated(esa):
                 update_collection(snapshot, esa)
                 snapshot = Snapshot(self.folder)

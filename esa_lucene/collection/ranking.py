@@ -25,7 +25,7 @@ _IDF_POWER = 1.25
 # A poor best match must not count as a full one. The first is a share of what the query's words
 # could score, and the second a cosine.
 _WEAKEST_WORD_MATCH, _WEAKEST_CONCEPT_MATCH = 0.15, 0.1
-_POOL, _READ_FOR_POSITION = 200, 30
+POOL, _READ_FOR_POSITION = 200, 30
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,10 @@ class Ranked(NamedTuple):
     numbers: np.ndarray
     scores: np.ndarray
     parts: np.ndarray
-    """Hits by the query's terms, its concepts, position and relatedness: the part of the score
-    that each gives. It has no columns if they were not asked for."""
+    """Hits by the query's terms, its concepts, position, and relatedness or encoder: the part of
+    the score that each gives. It has no columns if they were not asked for."""
 
-    def take(self, places: list[int] | slice) -> "Ranked":
+    def take(self, places: list[int] | slice | np.ndarray) -> "Ranked":
         return Ranked(*(values[places] for values in self))
 
 
@@ -107,12 +107,12 @@ class Ranker:
         weakest = [(_WEAKEST_WORD_MATCH * most, _WEAKEST_CONCEPT_MATCH) for most in possible]
         shares = 1 - ranking.concept_share, ranking.concept_share
         found, factors = best_of_two_sums(
-            *by_words, *by_concepts, shares, np.array(weakest), allowed, max(top, _POOL)
+            *by_words, *by_concepts, shares, np.array(weakest), allowed, max(top, POOL)
         )
         gains = self._position_gains(terms, by_words.weights, found)
         gains *= found.spread(ranking.position * factors[:, 0])
         found = found.with_weights(found.weights + gains)
-        pools = found.where(_among_the_best(found, _POOL))
+        pools = found.where(_among_the_best(found, POOL))
         main_words, answers = self._reader.vectors("main words", pools.columns), []
         for at, (first, end) in enumerate(itertools.pairwise(found.starts.tolist())):
             numbers, scores = found.row(at)
@@ -122,7 +122,7 @@ class Ranker:
                 pool, words = pools.row(at), main_words.between(*pools.starts[at : at + 2])
                 places = np.searchsorted(numbers, pool[0])
                 scores[places], kept[places] = rescored(
-                    pool[1], words, _POOL, ranking.feedback, ranking.smoothing
+                    pool[1], words, POOL, ranking.feedback, ranking.smoothing
                 )
             order = np.argsort(-scores)
             order = order[scores[order] >= scores[order[:top]].min(initial=np.inf)]

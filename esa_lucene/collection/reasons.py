@@ -9,6 +9,7 @@ import numpy as np
 
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.fields import field_texts, stored_fields
+from esa_lucene.collection.passage_vectors import PassageVectors
 from esa_lucene.collection.queries import Query
 from esa_lucene.collection.ranking import Ranked
 from esa_lucene.lucene.analysis import Passage
@@ -18,14 +19,14 @@ from esa_lucene.projection.space import Queries
 from esa_lucene.sparse.selection import largest
 
 CONCEPTS_NAMED = 3
-_CHARACTERS_SEARCHED_FOR_A_CAUSE, _LONGEST_FIELD_SHOWN = 20_000, 40
+_CHARACTERS_SEARCHED_FOR_A_CAUSE, _LONGEST_FIELD_SHOWN, _LONGEST_PASSAGE = 20_000, 40, 280
 
 
 @dataclass(frozen=True)
 class Reason:
     kind: str
-    """"word", the kind of a concept, "other concepts", "word positions", "similar hits" or
-    "relatedness"."""
+    """"word", the kind of a concept, "other concepts", "word positions", "similar hits",
+    "relatedness" or "encoder"."""
     title: str
     share: float
     url: str | None = None
@@ -42,21 +43,36 @@ class Why(NamedTuple):
 
 
 def word_passages(
-    query: Query, ranked: Ranked, reader: LuceneReader, encoding: Encoding
+    query: Query,
+    ranked: Ranked,
+    reader: LuceneReader,
+    encoding: Encoding,
+    vectors: PassageVectors | None,
 ) -> list[Passage]:
-    """For each hit, the passage that has most of the query's words, or else its opening."""
+    """For each hit, the passage that has most of the query's words, or else its opening. Where the
+    encoder earned most of the score, it chooses the part of the text."""
     sought, analysis = _shared_terms(query, ranked), encoding.search_analysis
     if not encoding.common.issuperset(query.terms.weights):
         sought = [
             {t: weights[t] for t in weights if t not in encoding.common} for weights in sought
         ]
     passages = reader.passages(ranked.numbers, analysis, sought)
+    for at in np.flatnonzero(_is_the_encoders(ranked, encoding)).tolist():
+        assert vectors
+        text = vectors.closest_passage(query.text, ranked.numbers[at])
+        if text[_LONGEST_PASSAGE:] and not analysis.passages([text], [sought[at]])[0].marks:
+            text = text[vectors.closest_sentence(query.text, text) :]
+        (passages[at],) = analysis.passages([text], [sought[at]])
     if unmarked := [at for at, passage in enumerate(passages) if sought[at] and not passage.marks]:
         texts = list(map(_long_fields, stored_fields(reader, ranked.numbers[unmarked])))
         of_fields = analysis.passages(texts, [sought[at] for at in unmarked])
         for at, passage in zip(unmarked, of_fields, strict=True):
             passages[at] = passage if passage.marks else passages[at]
     return passages
+
+
+def _is_the_encoders(ranked: Ranked, encoding: Encoding) -> np.ndarray:
+    return (2 * ranked.parts[:, -1] > ranked.scores) & bool(encoding.encoder)
 
 
 def _shared_terms(query: Query, ranked: Ranked) -> list[dict[str, float]]:
@@ -90,7 +106,7 @@ def explain_hits(
     heaviest = [largest(row).tolist() for row in by_concept]
     causes: dict[int, list[str]] = {}
     for at in (at for at, passage in enumerate(passages) if not passage.marks and heaviest[at]):
-        if encoding.common.issuperset(shared[at]):
+        if encoding.common.issuperset(shared[at]) and not _is_the_encoders(ranked, encoding)[at]:
             text = reader.strings("text", ranked.numbers[[at]])[0][
                 :_CHARACTERS_SEARCHED_FOR_A_CAUSE
             ]
@@ -124,7 +140,7 @@ def explain_hits(
         rest = {
             "other concepts": sum(parts) - sum(parts[name.place] for name in names),
             "word positions": placed,
-            "relatedness": related,
+            "encoder" if encoding.encoder else "relatedness": related,
             "similar hits": score - sum(words.values()) - sum(parts) - placed - related,
         }
         reasons += [

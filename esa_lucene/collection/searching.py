@@ -11,8 +11,9 @@ from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.entries import LEADERS, best_relatedness, reranked
 from esa_lucene.collection.fields import stored_fields
+from esa_lucene.collection.passage_vectors import PassageVectors
 from esa_lucene.collection.queries import Query, QueryReader
-from esa_lucene.collection.ranking import Ranked, Ranking
+from esa_lucene.collection.ranking import POOL, Ranked, Ranking
 from esa_lucene.collection.reasons import Reason, explain_hits, word_passages
 from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.files.documents import Document
@@ -84,9 +85,11 @@ class Searcher:
     """Searches one commit of a collection."""
 
     def __init__(self, snapshot: Snapshot, encoding: Encoding) -> None:
-        self._reader, self._ranker, self._encoding = snapshot.reader, snapshot.ranker, encoding
+        self.snapshot, self.encoding = snapshot, encoding
+        self._reader, self._ranker = snapshot.reader, snapshot.ranker
+        self.passages = PassageVectors(snapshot, encoding.encoder) if encoding.encoder else None
         self._queries = QueryReader(snapshot.reader, snapshot.ranker, encoding)
-        self._is_aligning = encoding.given.index.recipe.kind == "tuned"
+        self._is_aligning = encoding.given.index.recipe.kind == "tuned" and not encoding.encoder
 
     def search(self, texts: Sequence[str], request: Request) -> list[list[Hit]]:
         """The hits of each query."""
@@ -95,29 +98,33 @@ class Searcher:
 
         def rank(span: tuple[int, int]) -> Iterable[tuple[Query, np.ndarray, Ranked]]:
             queries = self._queries.read(texts[slice(*span)], request.is_typed)
-            concepts = self._encoding.concepts([q.text for q in queries], request.ranking.concepts)
+            concepts = self.encoding.concepts([q.text for q in queries], request.ranking.concepts)
             terms = [query.terms for query in queries]
-            top = max(depth, LEADERS * self._is_aligning)
+            top = max(depth, LEADERS * self._is_aligning, POOL * bool(self.passages))
             found = self._ranker.rank(
                 terms, concepts, top, request.ranking, request.allowed, is_explained
             )
+            if self.passages:
+                found = self.passages.fused([q.text for q in queries], found, request.allowed, top)
             columns = (concepts.row(at)[0] for at in range(len(queries)))
             return zip(queries, columns, found, strict=True)
 
         def words_in_fields(at: int, numbers: np.ndarray) -> list[str]:
             query = queries[at]
-            terms = [term for term in query.terms.weights if term not in self._encoding.common]
+            terms = [term for term in query.terms.weights if term not in self.encoding.common]
             found = self._ranker.only_in_fields(terms, numbers)
             return [" ".join(query.spellings[term] for term in of_hit) for of_hit in found]
 
-        self._encoding.esa.language_check.notice(texts)
+        self.encoding.esa.language_check.notice(texts)
         jobs = spans(len(texts), _QUERIES_A_JOB)
-        with self._encoding.esa.files.in_use():
+        if self.passages:
+            self.passages.load()  # Once, and on all cores.
+        with self.encoding.esa.files.in_use():
             queries, concepts, rankings = zip(
                 *itertools.chain(*in_parallel(rank, jobs)), strict=True
             )
             if self._is_aligning:
-                asked, given = [query.text for query in queries], self._encoding.given
+                asked, given = [query.text for query in queries], self.encoding.given
                 rankings = reranked(given, self._reader, asked, rankings, depth, words_in_fields)
             rankings, hits = self._best(rankings, depth)
             if not is_explained:
@@ -129,11 +136,11 @@ class Searcher:
         """The bar is half of what makes texts of the query's length "Strongly related"."""
         (query,), strong = (
             self._queries.read([text]),
-            self._encoding.given.scoring.strongly_related_from,
+            self.encoding.given.scoring.strongly_related_from,
         )
         bar = np.interp(query.terms.words, (1, 3), strong) / 2
         words = itertools.islice(query.terms.weights, query.terms.words)
-        informative = {query.spellings[term] for term in words if term not in self._encoding.common}
+        informative = {query.spellings[term] for term in words if term not in self.encoding.common}
         return bool(hits) and not any(
             (hit.relatedness or 0) >= bar
             or (informative and informative <= {r.title for r in hit.reasons})
@@ -175,7 +182,9 @@ class Searcher:
 
         def read(result: _Found) -> list[tuple[Passage, set[str]]]:
             ranked = result.ranked.take(slice(first, end))
-            passages = word_passages(result.query, ranked, self._reader, self._encoding)
+            passages = word_passages(
+                result.query, ranked, self._reader, self.encoding, self.passages
+            )
             entries = self._reader.strings("entry", ranked.numbers)
             return [
                 (passage, {hit.title, *entry.split("\0"), passage.text.strip("… ")} - {""} or {""})
@@ -190,7 +199,7 @@ class Searcher:
             for result, hits in zip(found, by_query, strict=True)
             for _, texts in hits
         ]
-        scores = iter(best_relatedness(self._encoding.given, pairs).tolist())
+        scores = iter(best_relatedness(self.encoding.given, pairs).tolist())
         return [
             [_Judged(rank, passage, next(scores)) for rank, (passage, _) in enumerate(hits, first)]
             for hits in by_query
@@ -210,7 +219,7 @@ class Searcher:
             ]
             passages = [each.passage for each in judged[at]]
             whys = explain_hits(
-                query, concepts, ranked, passages, headings, self._reader, self._encoding
+                query, concepts, ranked, passages, headings, self._reader, self.encoding
             )
             fields = stored_fields(self._reader, ranked.numbers)
             return [
@@ -218,5 +227,5 @@ class Searcher:
                 for hit, why, each, values in zip(hits, whys, judged[at], fields, strict=True)
             ]
 
-        open_gazetteer(self._encoding.esa.files)  # Making it would hold up the pool's threads.
+        open_gazetteer(self.encoding.esa.files)  # Making it would hold up the pool's threads.
         return in_parallel(explain, range(len(found)))

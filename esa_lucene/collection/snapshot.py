@@ -18,6 +18,8 @@ from esa_lucene.collection.entries import whole_of
 from esa_lucene.collection.fields import parsed_fields
 from esa_lucene.collection.filters import Fields
 from esa_lucene.collection.ranking import Ranker
+from esa_lucene.encoders.encoder import Encoder
+from esa_lucene.encoders.opening import NO_ENCODER, encoder_for
 from esa_lucene.files.documents import Document
 from esa_lucene.index.layout import INDEX_STORE
 from esa_lucene.index.manifest import Index
@@ -110,10 +112,27 @@ class Snapshot:
             others = iter(self.documents(some[[not text for text in short]]))
             yield from ((text or next(others).whole)[:longest] for text in short)
 
-    def open_index(self, given: GivenIndex = None) -> ESA:
-        """The given index, or its own, with its settings where they apply."""
+    @property
+    def encoder(self) -> str:
+        """The name of the one that it was made with."""
+        return self.build.details.get("encoder", NO_ENCODER)
+
+    def has_vectors_of(self, encoder: Encoder | None) -> bool:
+        """For None, whether it has no encoder's."""
+        return self.build.details.get("encoder_fingerprint") == (encoder and encoder.fingerprint)
+
+    def with_own_encoder(self, esa: ESA) -> ESA:
+        """For a change, which an encoder that was chosen only for searching must not affect."""
+        return esa if self.has_vectors_of(esa.encoder) else esa.variant(encoder=self.encoder)
+
+    def open_index(self, given: GivenIndex = None, encoder: Any = None) -> ESA:
+        """The given index, or its own, with its settings where they apply. The encoder is the given
+        one, else that of an open index that has one, else its own."""
+        if encoder is None:
+            encoder = (given.encoder if isinstance(given, ESA) else None) or self.encoder
         if isinstance(given, ESA):
-            return given
+            is_its_own = encoder == (given.encoder or NO_ENCODER)
+            return given if is_its_own else given.variant(encoder=encoder)
         folder, details = self.build.folder, self.build.details
         places = [Path(given)] if given else [folder / place for place in details["index"]]
         if places[0] == starter_folder():  # It lies in a cache, which may have been emptied.
@@ -125,14 +144,19 @@ class Snapshot:
                 "gone. Give its new place with --index."
             )
         index = Index.open(place)
+        if encoder != self.encoder:  # One that was asked for must not be dropped below.
+            encoder = encoder_for(index.recipe, index.language, encoder) or NO_ENCODER
         try:
-            return ESA.open(place, index.choose_k(details["k"]), **self._chosen(index))
+            return ESA.open(
+                place, index.choose_k(details["k"]), encoder=encoder, **self._chosen(index)
+            )
         except InputError:  # It is another index, as its fingerprint will say.
-            return ESA.open(place)
+            return ESA.open(place, encoder=encoder if index.recipe.tables else NO_ENCODER)
 
     def is_encoded_by(self, encoding: Encoding) -> bool:
         stored = self.build.details["fingerprint"], self.build.details["analysis"]
-        return stored == (encoding.esa.fingerprint, COLLECTION_ANALYSIS)
+        is_same = stored == (encoding.esa.fingerprint, COLLECTION_ANALYSIS)
+        return is_same and self.has_vectors_of(encoding.encoder)
 
     def is_outdated(self, esa: ESA) -> bool:
         """Whether this is its own index and settings, under a later analysis or a later `tuned`."""

@@ -73,7 +73,7 @@ class GivenEncoder(Encoder):
     def __init__(self, model: Any, name: str | None = None) -> None:
         super().__init__()
         self._model, self.name = model, name or f"{type(model).__name__} from Python"
-        tokenizer = getattr(getattr(model, "tokenizer", None), "backend_tokenizer", None)
+        tokenizer: Any = getattr(getattr(model, "tokenizer", None), "backend_tokenizer", None)
         is_transformer = tokenizer and getattr(model, "max_seq_length", None)
         self._tokenizer = is_transformer and _unlimited(tokenizer.from_str(tokenizer.to_str()))
         self.window = model.max_seq_length if is_transformer else _WINDOW_IN_WORDS

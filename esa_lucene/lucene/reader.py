@@ -103,9 +103,13 @@ class LuceneReader(JavaObject):
         """One field of some documents."""
         if field == "text":
             return wire.strings(*self._read("texts", numbers))
-        starts, joined = self._read("values", field, numbers)
+        starts, joined = self.values(field, numbers)
         whole = joined.tobytes()
         return [whole[start:end].decode() for start, end in itertools.pairwise(starts.tolist())]
+
+    def values(self, field: str, numbers: np.ndarray) -> list[np.ndarray]:
+        """The bytes of one field of some documents: where each starts, and all of them."""
+        return self._read("values", field, numbers)
 
     def stored(self, numbers: np.ndarray) -> list[Stored]:
         """Some of a collection's documents, whole."""
@@ -114,7 +118,7 @@ class LuceneReader(JavaObject):
 
     def vectors(self, field: Literal["vector", "main words", "lines"], numbers: np.ndarray) -> Rows:
         """A collection's stored rows. Main words and lines come as their hashes, in no order."""
-        starts, joined = self._read("values", field, numbers)
+        starts, joined = self.values(field, numbers)
         entries = joined.view(_VECTOR_ENTRY)
         return Rows.of(
             starts // entries.itemsize, entries["column"], entries["steps"] / WEIGHT_STEPS
@@ -122,7 +126,7 @@ class LuceneReader(JavaObject):
 
     def sequences(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where each document starts, and the low 16 bits of the hashes of its words, in order."""
-        starts, joined = self._read("values", "sequence", numbers)
+        starts, joined = self.values("sequence", numbers)
         return starts // 2, joined.view(">u2").astype(np.int32)
 
     def passages(

@@ -14,7 +14,7 @@ _TYPES = {"i": "<i4", "d": "<f8", "b": "u1", "s": "u1", "!": "u1"}
 
 
 def pack(arguments: Iterable[Any]) -> bytes:
-    """Pack ints, strings, paths, lists of strings, and arrays as 32-bit ints or floats."""
+    """Pack ints, strings, paths, lists of strings or bytes, and arrays as 32-bit numbers."""
     return b"".join(piece for argument in arguments for piece in _pieces(argument))
 
 
@@ -52,7 +52,7 @@ def _pieces(argument: Any) -> Iterator[bytes]:
         yield argument.astype("<f4" if argument.dtype.kind == "f" else "<i4", copy=False).tobytes()
     else:
         # A lone surrogate becomes "?", which no analyzer keeps.
-        texts = [text.encode("utf-8", "replace") for text in argument]
+        texts = [t.encode("utf-8", "replace") if isinstance(t, str) else t for t in argument]
         yield struct.pack(f"<{len(texts) + 1}i", len(texts), *map(len, texts))
         yield b"".join(texts)
 

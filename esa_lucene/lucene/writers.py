@@ -49,13 +49,15 @@ class CollectionWriter(JavaObject):
         words: AnalyzedTexts,
         values: Sequence[str],
         entries: Sequence[str],
+        passages: Sequence[bytes],
         kept: Rows,
         posted: Rows,
         lines: Rows,
     ) -> None:
         """Add or replace documents. Each has its terms for filters, one on a line; the texts that
-        a short query is aligned with; the concepts to keep and to search by; and its lines."""
-        columns = *zip(*documents, strict=True), values, entries
+        a short query is aligned with; any encoder's vectors; the concepts to keep and to search by;
+        and its lines."""
+        columns = *zip(*documents, strict=True), values, entries, passages
         self._call("put", words, *columns, *_pairs(kept), *_pairs(posted), *_pairs(lines))
 
     def remove(self, ids: Sequence[str]) -> None:

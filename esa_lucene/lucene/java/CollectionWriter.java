@@ -47,6 +47,7 @@ final class CollectionWriter extends Writer {
     String[] fields = request.strings();
     String[] values = request.strings();
     String[] entries = request.strings();
+    BytesRef[] passages = request.slices();
     int[] keptStarts = request.integers();
     int[] kept = request.integers();
     int[] postedStarts = request.integers();
@@ -78,6 +79,7 @@ final class CollectionWriter extends Writer {
                   new BinaryDocValuesField("digest", new BytesRef(digests[i])),
                   new BinaryDocValuesField("fields", new BytesRef(fields[i])),
                   new BinaryDocValuesField("entry", new BytesRef(entries[i])),
+                  new BinaryDocValuesField("passages", passages[i]),
                   new StoredField(Reader.TEXT, texts[i]),
                   new NumericDocValuesField("length", text.length),
                   new Field("words", words, COUNTED),

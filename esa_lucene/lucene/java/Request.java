@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import org.apache.lucene.util.BytesRef;
 
 /** Reads the arguments of one call, as `wire.py` packs them. */
 final class Request {
@@ -48,6 +49,14 @@ final class Request {
     int[] sizes = integers();
     String[] values = new String[sizes.length];
     for (int i = 0; i < sizes.length; i++) values[i] = string(sizes[i]);
+    return values;
+  }
+
+  /** Arrays of bytes, which stay in the request's own. */
+  BytesRef[] slices() {
+    int[] sizes = integers();
+    BytesRef[] values = new BytesRef[sizes.length];
+    for (int i = 0; i < sizes.length; i++) values[i] = new BytesRef(buffer.array(), skip(sizes[i]), sizes[i]);
     return values;
   }
 
