@@ -29,6 +29,7 @@ from esa_lucene.kernels import importing_numba
 from esa_lucene.projection.formula import Weighting
 from esa_lucene.projection.query import QuerySpace, weighting_digest
 from esa_lucene.projection.space import Space
+from esa_lucene.recipes.decisions import LinearModel, fitted_models
 from esa_lucene.recipes.recipe import Recipe, load_recipe
 from esa_lucene.recipes.settings import QueryScoring
 from esa_lucene.scoring.batches import ScoredBatch, as_texts, check_top, pair_batches, score_batch
@@ -341,6 +342,11 @@ class ESA:
     def for_classifying(self) -> Self:
         """The variant that suits classification. Settings that the user chose stay."""
         return self.variant(**self.scoring.for_classifying | self.chosen)
+
+    @property
+    def decisions(self) -> dict[str, LinearModel]:
+        """The fitted models that suit its scores."""
+        return fitted_models("encoder" if self.encoder else self.index.recipe.kind)
 
     @property
     def lasting_concepts(self) -> int:

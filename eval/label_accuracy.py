@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 from encoders import MiniLM
+from everyday import requests
 from measuring import Row, markdown_table
 from sklearn.linear_model import LogisticRegression
 
@@ -87,6 +88,21 @@ def load_sets(gold: Path, report: bool) -> Iterator[LabelledSet]:
             yield LabelledSet(
                 title, texts, labels, names, rows[: len(tasks[0])], rows[-len(tasks[-1]) :]
             )
+    for title, parts in {
+        "BANKING77": ("banking77/train.csv", "banking77/test.csv"),
+        "CLINC150": ("clinc150/train.csv", "clinc150/test.csv" if report else "clinc150/val.csv"),
+    }.items():
+        parts = parts[: 2 if report or title == "CLINC150" else 1]
+        read = [requests(gold / part) for part in parts]
+        texts, labels = [t for each in read for t in each[0]], np.concatenate([r[1] for r in read])
+        names, rows = (
+            {name: name.replace("_", " ") for name in sorted(set(labels.tolist()))},
+            np.arange(len(texts)),
+        )
+        pool, tested = rows[: len(read[0][0])], rows[-len(read[-1][0]) :]
+        yield LabelledSet(
+            title + "†" * (not report), texts, labels, names, pool, tested, read[-1][2]
+        )
     everyday = json.loads(Path(__file__).with_name("everyday_labels.json").read_text("utf-8"))
     for title, own in everyday.items():
         texts = [text for of_label in own["texts"].values() for text in of_label]
@@ -172,7 +188,7 @@ def with_examples(esa: ESA, data: LabelledSet, draws: int, stated: list[Row]) ->
                 outcomes["--adapt"].append(data.run(esa, tested, examples=examples, adapt=True))
                 outcomes["codes"].append(_by_codes(esa, data, tested, examples))
             if set(labels) == set(names):
-                peers.append([_regression(x, rows, labels, data, tested) for x, _ in data.peers])
+                peers.append([regression(x, rows, labels, data, tested) for x, _ in data.peers])
         means = [
             np.mean([o.right.mean() for o in own]) if own else None for own in outcomes.values()
         ]
@@ -191,7 +207,7 @@ def _by_codes(esa: ESA, data: LabelledSet, rows: np.ndarray, examples: list[Any]
     return Outcome(list(found), np.array([codes[label] for label in data.labels[rows]]))
 
 
-def _regression(
+def regression(
     vectors: Any, rows: np.ndarray, labels: np.ndarray, data: LabelledSet, tested: np.ndarray
 ) -> float:
     model = LogisticRegression(C=_REGULARISATION, class_weight="balanced")
@@ -268,6 +284,8 @@ def main() -> None:
     esa, paper = ESA.open(options.index), ESA.open(options.paper)
     names, examples, stated, adapted = (list[Row]() for _ in range(4))
     for data in load_sets(options.gold, not options.tune_only):
+        if len(data.descriptions) > 50:  # everyday_accuracy.py measures the requests.
+            continue
         names.append(from_names(esa, paper, data))
         for how, model, adapt in (
             ("", esa, False),

@@ -104,6 +104,12 @@ def tuned(folder_of_all_workers):
         yield esa
 
 
+@pytest.fixture(scope="session")
+def encoded(tuned):
+    """The same with the real MiniLM, which is downloaded once."""
+    return tuned.variant(encoder="minilm")
+
+
 @pytest.fixture
 def miniature_wordnet(tmp_path, monkeypatch):
     """A noun for each article of the tiny Wikipedia, for builds that need no real WordNet."""

@@ -18,4 +18,8 @@ def test_the_light_install_leaves_out_only_what_the_checkout_does():
     assert ours["version"] == version("pyserini")
     left_out = names(requires("pyserini")) - names(ours["requires-dist"])
     excluded = names((ROOT / "excludes.txt").read_text().splitlines()[1:])
-    assert {"torch", "onnxruntime"} <= excluded <= left_out
+    assert {"torch", "transformers"} <= excluded <= left_out
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "optional-dependencies"
+    ]
+    assert not any(excluded & names(needed) for needed in extras.values())

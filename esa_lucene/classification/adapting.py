@@ -2,106 +2,69 @@
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from scipy.special import softmax
 
-from esa_lucene.classification.confidence import probabilities
-from esa_lucene.sparse.matrices import cut, group_sums, nearest, scaled, unit_rows
+from esa_lucene.sparse.matrices import nearest, unit_rows
 
 SAMPLE_TEXTS = 8000
-_ROUNDS = 2
-_NEIGHBOURS, _NEIGHBOUR_POWER = 10, 3
-# Neighbours are found by so many of a text's heaviest concepts.
-_CONCEPTS_COMPARED = 100
-# At full strength: the neighbours' part in a text's scores, a centroid's weight beside the
-# description's 1, and the power of a label's number of texts by which its scores grow.
-_NEIGHBOUR_SHARE, _CENTROID_WEIGHT, _SIZE_POWER = 0.5, 0.35, 0.12
-_HALF_STRENGTH_TEXTS_A_LABEL = 110
-_PRIOR_TEXTS = 4
-# The strength also grows with the share of neighbours that have the same label, between these.
-_AGREEMENT = 0.48, 0.6
-# About this share of the errors goes at full strength, and the confidence rises by as much.
-_ERRORS_REMOVED = 0.2
-_ODDS_POWERS = np.geomspace(1, 30, 100)
+_ROUNDS, _NEIGHBOURS, _NEIGHBOUR_POWER = 3, 10, 3
+# At full strength: the neighbours' part in a text's log-odds; and what those gain from its cosine
+# with a label's centroid, and from the logarithm of the label's number of texts.
+_NEIGHBOUR_SHARE, _CENTROID_WEIGHT, _SIZE_WEIGHT = 0.4, 25, 0.3
+_HALF_STRENGTH_TEXTS_A_LABEL, _PRIOR_SQUARE, _NEAR = 15, 5, 0.4
+# Adapting spreads the odds by more than it is right, so this much is taken back for a confidence.
+_SHARPENING = 0.25
 
 
 class Adapted:
-    """Self-training on a sample: its unit rows, and their scores from descriptions and examples.
+    """Self-training on a sample: its unit rows, and their log-odds from descriptions and examples.
+    The rows' first columns are so many `concepts`.
 
     No step assumes that the labels are equally common, and each fades out as the sample shrinks.
     """
 
-    def __init__(self, sample: csr_matrix, plain: np.ndarray, odds_power: float) -> None:
+    def __init__(self, sample: csr_matrix, plain: np.ndarray, concepts: int) -> None:
         count, labels = plain.shape
+        self._strength = 1 / (1 + (_HALF_STRENGTH_TEXTS_A_LABEL * labels / count) ** 2)
+        self.sharpening = 1 + self._strength * _SHARPENING
         usual = np.asarray(sample.mean(axis=0)).ravel()
-        self._rarities = (1 + usual * usual.sum() / (usual @ usual)) ** -0.5
-        sample_rows = self._weighted(sample)
-        self._sample = _pruned(sample_rows)
-        neighbours, winners = self._neighbours(self._sample), plain.argmax(axis=1)
-        agreement = (neighbours @ np.eye(labels)[winners])[np.arange(count), winners].mean()
-        by_size = 1 / (1 + (_HALF_STRENGTH_TEXTS_A_LABEL * labels / count) ** 2)
-        self.strength = by_size * float(np.interp(agreement, _AGREEMENT, (0, 1)))
-        """From 0 to 1. It is low for few texts, and where like texts have unlike labels."""
-        scores = self._smoothed(plain, neighbours, plain)
-        scores *= self._size_factors(scores.argmax(axis=1), labels) ** 0.5
+        usual[concepts:] = 0
+        self._rarities = (1 + usual * usual.sum() / (usual @ usual or 1)) ** -0.5
+        self._sample = self._weighted(sample)
+        neighbours, self._sample_odds = self._neighbours(self._sample), plain
         for _ in range(_ROUNDS):
-            # Some descriptions score higher than others on their own texts, so each is scaled.
-            winners = (scores / _winning_scores(scores) ** self.strength).argmax(axis=1)
-            sizes = np.maximum(np.bincount(winners, minlength=labels), 1)
-            self.means = scaled(group_sums(sample, winners, labels), 1 / sizes)
-            self._centroids = unit_rows(group_sums(sample_rows, winners, labels))
-            self._factors = self._size_factors(winners, labels)
-            self._sample_scores = self._own_scores(sample_rows, plain)
-            scores = self._smoothed(self._sample_scores, neighbours, self._sample_scores)
-            scores *= self._factors
-        self.odds_power = self._calibrated(scores, probabilities(plain, odds_power))
-        """What `probabilities` takes for the adapted scores."""
+            members = softmax(2 * self._smoothed(self._sample_odds, neighbours), axis=1).astype("f")
+            sums = self._sample.T @ members
+            factors = self._strength * _CENTROID_WEIGHT / np.sqrt((sums**2).sum(0) + _PRIOR_SQUARE)
+            self._centroids = sums * factors
+            self._sizes = self._strength * _SIZE_WEIGHT * np.log1p(members.sum(axis=0))
+            # A text must not vote for itself.
+            self._sample_odds = self._alone(self._sample, plain) - members * factors
 
-    def scores(self, vectors: csr_matrix, plain: np.ndarray) -> np.ndarray:
-        """Texts by labels, from the texts' unit rows and their scores before adapting."""
-        alone = self._own_scores(vectors := self._weighted(vectors), plain)
-        return (
-            self._smoothed(alone, self._neighbours(_pruned(vectors)), self._sample_scores)
-            * self._factors
-        )
+    def log_odds(self, rows: csr_matrix, plain: np.ndarray, with_neighbours: bool) -> np.ndarray:
+        """Texts by labels, from the texts' unit rows and their log-odds before adapting."""
+        alone = self._alone(rows := self._weighted(rows), plain)
+        return self._smoothed(alone, self._neighbours(rows)) if with_neighbours else alone
 
-    def directions(self) -> csr_matrix:
-        """Labels by concepts: what adapting adds to each description's unit row."""
-        return self.strength * _CENTROID_WEIGHT * self._centroids
+    def reaches(self, rows: csr_matrix) -> np.ndarray:
+        """Whether each text is so like one of the sample that a label fits it too."""
+        closest = nearest(self._weighted(rows), self._sample, 1).max(axis=1).toarray().ravel()
+        return self._strength * closest > _NEAR
 
-    def _weighted(self, vectors: csr_matrix) -> csr_matrix:
-        """As with idf, what most of the file's texts have counts for less."""
-        weighted = vectors.copy()
+    def _weighted(self, rows: csr_matrix) -> csr_matrix:
+        """As with idf, a concept that most of the file's texts have counts for less."""
+        weighted = rows.copy()
         weighted.data *= self._rarities[weighted.indices]
         return unit_rows(weighted)
 
-    def _own_scores(self, vectors: csr_matrix, plain: np.ndarray) -> np.ndarray:
-        return plain + (vectors @ self.directions().T).toarray()
+    def _alone(self, rows: csr_matrix, plain: np.ndarray) -> np.ndarray:
+        return plain + self._sizes + rows @ self._centroids
 
-    def _neighbours(self, pruned: csr_matrix) -> csr_matrix:
-        cosines = nearest(pruned, self._sample, _NEIGHBOURS)
-        return unit_rows(cosines.power(_NEIGHBOUR_POWER), 1)
+    def _neighbours(self, rows: csr_matrix) -> csr_matrix:
+        return unit_rows(
+            nearest(rows, self._sample, _NEIGHBOURS).maximum(0).power(_NEIGHBOUR_POWER), 1
+        )
 
-    def _smoothed(
-        self, alone: np.ndarray, neighbours: csr_matrix, theirs: np.ndarray
-    ) -> np.ndarray:
-        share = self.strength * _NEIGHBOUR_SHARE * (neighbours.getnnz(axis=1) > 0)[:, None]
-        return alone + share * (neighbours @ theirs - alone)
-
-    def _size_factors(self, winners: np.ndarray, labels: int) -> np.ndarray:
-        sizes = np.bincount(winners, minlength=labels) + 1
-        return (sizes / sizes.max()) ** (self.strength * _SIZE_POWER)
-
-    def _calibrated(self, scores: np.ndarray, before: np.ndarray) -> float:
-        errors = (1 - before.max(axis=1).mean()) * (1 - self.strength * _ERRORS_REMOVED)
-        left = [1 - probabilities(scores, power).max(axis=1).mean() for power in _ODDS_POWERS]
-        return float(_ODDS_POWERS[np.abs(np.array(left) - errors).argmin()])
-
-
-def _pruned(vectors: csr_matrix) -> csr_matrix:
-    return unit_rows(cut(vectors.copy(), _CONCEPTS_COMPARED))
-
-
-def _winning_scores(scores: np.ndarray) -> np.ndarray:
-    """Each label's mean score on the texts that it wins, shrunk towards the mean of all."""
-    winners, best, labels = scores.argmax(axis=1), scores.max(axis=1), scores.shape[1]
-    totals = np.bincount(winners, best, labels) + _PRIOR_TEXTS * best.mean()
-    return totals / (np.bincount(winners, minlength=labels) + _PRIOR_TEXTS)
+    def _smoothed(self, alone: np.ndarray, neighbours: csr_matrix) -> np.ndarray:
+        share = self._strength * _NEIGHBOUR_SHARE * (neighbours.getnnz(axis=1) > 0)[:, None]
+        return alone + share * (neighbours @ self._sample_odds - alone)

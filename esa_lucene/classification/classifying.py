@@ -28,7 +28,7 @@ class Classification:
     label: str | None
     """None when the text fits no label."""
     scores: dict[str, float]
-    """From 0 to 1. They compare the labels of one text."""
+    """From 0 to 1. They compare the labels of one text, and the best is its cosine."""
     reasons: list[str]
     """The text's own words that speak most for the label."""
     confidence: float
@@ -68,7 +68,7 @@ def label_scores(
     context: str | None = None,
 ) -> np.ndarray:
     """Texts by labels: the scores of `classify`, with a row of zeros where no label fits."""
-    scorer = LabelScorer(LabelSpace(esa, enrichment, context), descriptions)
+    scorer = LabelScorer(LabelSpace(esa, descriptions, enrichment, context), descriptions)
     rows = (found.scores * (found.winners >= 0)[:, None] for _, found in _judged(scorer, texts))
     return np.vstack([np.empty((0, len(descriptions))), *rows])
 
@@ -91,30 +91,33 @@ class Classifier:
         if len(self.names) < 2:
             raise InputError("Give at least two labels, by their names or in the examples.")
         descriptions = [labels.get(name, name.replace("_", " ")) for name in self.names]
-        self._space = LabelSpace(esa, enrichment, context)
-        self._scorer = LabelScorer(self._space, descriptions)
-        is_known = np.array(esa.is_known(text for text, _ in examples), bool)
-        for at in np.flatnonzero(self._scorer.descriptions.getnnz(axis=1) == 0):
-            if at not in numbers[is_known]:
-                raise InputError(
-                    f"The label {self.names[at]!r} could never be chosen: its description "
-                    f"{esa.why_empty(descriptions[at])}. Describe it in other words, or "
-                    "give examples of it in words that the index knows."
+        texts = [text for text, _ in examples]
+        space = LabelSpace(esa, [*descriptions, *texts], enrichment, context)
+        self.scorer = LabelScorer(space, descriptions)
+        for at in np.flatnonzero(
+            ~self.scorer.has_concepts & ~np.isin(range(len(self.names)), numbers)
+        ):
+            cause = f"its description {esa.why_empty(descriptions[at])}"
+            if not any(map(str.isalnum, descriptions[at])):
+                raise InputError(f"The label {self.names[at]!r} could never be chosen: {cause}.")
+            if not esa.encoder:
+                log.warning(
+                    f"The label {self.names[at]!r} is chosen only by its own letters: {cause}. "
+                    "Describe it in other words, or give examples of it."
                 )
-        if is_known.any():
-            texts = [examples[at][0] for at in np.flatnonzero(is_known)]
-            self._scorer.learn(texts, numbers[is_known], has_only_names=not labels)
+        if examples:
+            self.scorer.learn(texts, numbers, has_only_names=not labels)
 
     def adapt(self, texts: Iterable[str], count: int) -> None:
         """Fit the labels to a sample of `count` texts."""
         chosen = set(np.random.default_rng(0).permutation(count)[:SAMPLE_TEXTS].tolist())
-        self._scorer.adapt(text for at, text in enumerate(texts) if at in chosen)
+        self.scorer.adapt(text for at, text in enumerate(texts) if at in chosen)
 
     def classify(self, texts: Iterable[str], reasons: int = 3) -> Iterator[Classification]:
         """A result for each text, in order, with at most so many reasons."""
         check_top(reasons)
-        explainer = WordReasons(self._space, self._scorer.directions())
-        for batch, (scores, winners, confidences) in _judged(self._scorer, texts):
+        explainer = WordReasons(self.scorer)
+        for batch, (scores, winners, confidences, _) in _judged(self.scorer, texts):
             words = explainer.of(batch, winners.tolist(), reasons)
             rows = zip(batch, scores.tolist(), winners, words, confidences.tolist(), strict=True)
             for text, row, winner, why, confidence in rows:
@@ -125,7 +128,7 @@ class Classifier:
 
 def _judged(scorer: LabelScorer, texts: Iterable[str]) -> Iterator[tuple[list[str], Verdicts]]:
     batches = text_batches(texts, BATCH_TEXTS)
-    return overlapped(lambda batch: (batch, scorer.verdicts(batch)), batches)
+    return overlapped(lambda batch: (batch, scorer.verdicts(scorer.space.texts(batch))), batches)
 
 
 def _numbered_labels(given: list[str], of_examples: list[str]) -> tuple[list[str], np.ndarray]:

@@ -1,56 +1,101 @@
-"""Unit vectors for labels, texts and words, and for the chance matches that a label must beat."""
+"""What texts and labels are compared by: concepts, wording and any encoder's vectors."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, hstack
 
+from esa_lucene.classification.wording import Wording
+from esa_lucene.encoders.encoder import unit
 from esa_lucene.model import ESA
 from esa_lucene.projection.space import Queries
 from esa_lucene.sparse.matrices import group_sums, scaled, unit_rows
+from esa_lucene.sparse.products import strongest
+from esa_lucene.sparse.rows import Rows
 
-_BACKGROUND_ARTICLES = 500
+_BACKGROUND_ARTICLES, _CONCEPTS_LEARNED = 500, 400
+# In distinct words: up to the first a text is a request, and from the second a document.
+_LENGTHS = 18, 32
+# The weights of the wording and the encoder beside the concepts' 1, in a request and a document.
+_WORDING_WEIGHTS, _ENCODER_WEIGHTS = (2.0, 0.5), (9.0, 0.7)
+
+
+class Views(NamedTuple):
+    """Some texts as unit rows."""
+
+    concepts: csr_matrix
+    wording: csr_matrix
+    encoded: np.ndarray
+    """It has no columns if there is no encoder."""
+    lengths: np.ndarray
+    """From 0 for a request to 1 for a document."""
+
+    def joined(self) -> csr_matrix:
+        """All three side by side, as one unit row."""
+        wording, encoder = (
+            np.exp(np.interp(self.lengths, (0, 1), np.log(weights)) / 2)
+            for weights in (_WORDING_WEIGHTS, _ENCODER_WEIGHTS)
+        )
+        heaviest = strongest(Rows.from_scipy(self.concepts), _CONCEPTS_LEARNED).unit()
+        parts = (
+            heaviest.to_scipy(self.concepts.shape[1]),
+            scaled(self.wording.copy(), wording),
+            scaled(csr_matrix(self.encoded), encoder),
+        )
+        return unit_rows(hstack(parts, "csr", np.float32))
 
 
 class LabelSpace:
-    """An index, under the settings that its recipe has for each side of a classification."""
+    """An index, under the settings that its recipe has for each side of a classification. The
+    rarity of a wording is judged among the `known` texts: the descriptions and the examples."""
 
-    def __init__(self, esa: ESA, enrichment: str | None, context: str | None) -> None:
-        self.esa, self._enrichment = esa, (enrichment, context)
+    def __init__(
+        self, esa: ESA, known: Sequence[str], enrichment: str | None, context: str | None
+    ) -> None:
+        self.esa, self._enrichment, self._wording = esa, (enrichment, context), Wording(known)
         self._labels = _variant(esa, esa.scoring.for_labels)
         self._texts = _variant(esa, esa.scoring.for_texts_to_label)
         self._words = esa.for_classifying()
 
-    def labels(self, descriptions: Iterable[str]) -> csr_matrix:
-        """A unit row for each description."""
-        return _unit_vectors(self._labels, descriptions, *self._enrichment)
+    def labels(self, descriptions: Sequence[str]) -> Views:
+        """An encoder reads a description both as it is and as a question, which is a sentence."""
+        views = self._views(descriptions, self._labels.vectors(descriptions, *self._enrichment))
+        asked = self._encoded([text and f"{text.rstrip('?. ')}?" for text in descriptions])
+        return views._replace(encoded=unit(views.encoded + asked))
 
-    def texts(self, texts: Iterable[str]) -> csr_matrix:
-        """A unit row for each text."""
-        return _unit_vectors(self._texts, texts, *self._enrichment)
+    def texts(self, texts: Sequence[str]) -> Views:
+        return self._views(texts, self._texts.vectors(texts, *self._enrichment))
 
-    def words(self, words: list[str]) -> csr_matrix:
-        """A unit row for each word, which is what it adds to a longer text."""
-        return _unchecked_vectors(self._words, words)
+    def words(self, words: list[str]) -> Views:
+        """Each word as what it adds to a longer text."""
+        return self._views(words, _unchecked_vectors(self._words, words))
 
     def random_label(self) -> csr_matrix:
         """One row, whose product with a text is the mean score of random titles as labels."""
-        return self._background(self._labels, self.esa.titles)
 
-    def random_text(self) -> csr_matrix:
-        """One row, whose product with a text is its mean cosine with random abstracts."""
-        return self._background(self._texts, self.esa.abstracts)
-
-    def _background(self, esa: ESA, read: Callable[[np.ndarray], list[str]]) -> csr_matrix:
         def mean() -> csr_matrix:
-            columns = np.random.default_rng(0).permutation(esa.space.count("article"))
-            vectors = _unchecked_vectors(esa, read(np.sort(columns[:_BACKGROUND_ARTICLES])))
-            total = group_sums(vectors, np.zeros(vectors.shape[0], int), 1)
+            columns = np.random.default_rng(0).permutation(self.esa.space.count("article"))
+            titles = self.esa.titles(np.sort(columns[:_BACKGROUND_ARTICLES]))
+            vectors = _unchecked_vectors(self._labels, titles).unit().to_scipy(self.esa.space.width)
+            total = group_sums(vectors, np.zeros(len(titles), int), 1)
             # In a tiny index a text's own articles are much of the sample, so it counts for less.
             return scaled(total, np.array([1 / _BACKGROUND_ARTICLES]))
 
-        return esa.files.shared(("background", read.__name__, esa.fingerprint), mean)
+        return self.esa.files.shared(("random label", self._labels.fingerprint), mean)
+
+    def _views(self, texts: Sequence[str], vectors: Rows) -> Views:
+        words = self.esa.space.lexicon.split(texts).distinct_words(_LENGTHS[1])
+        return Views(
+            unit_rows(vectors.to_scipy(self.esa.space.width)),
+            self._wording.rows(texts),
+            self._encoded(texts),
+            np.interp(np.log(words.clip(1)), np.log(_LENGTHS), (0, 1)),
+        )
+
+    def _encoded(self, texts: Sequence[str]) -> np.ndarray:
+        encoder = self.esa.encoder
+        return unit(encoder.vectors(texts) if encoder else np.empty((len(texts), 0)))
 
 
 def _variant(esa: ESA, suited: dict[str, Any]) -> ESA:
@@ -58,11 +103,7 @@ def _variant(esa: ESA, suited: dict[str, Any]) -> ESA:
     return esa.variant(**suited | esa.chosen)
 
 
-def _unit_vectors(esa: ESA, texts: Iterable[str], *enrichment: str | None) -> csr_matrix:
-    return unit_rows(esa.vectors(texts, *enrichment).to_scipy(esa.space.width))
-
-
-def _unchecked_vectors(esa: ESA, texts: list[str]) -> csr_matrix:
+def _unchecked_vectors(esa: ESA, texts: list[str]) -> Rows:
     """For what the user did not give as texts, whose language is therefore not worth a notice."""
     with esa.files.in_use():
-        return unit_rows(esa.space.vectors(Queries(texts)).to_scipy(esa.space.width))
+        return esa.space.vectors(Queries(texts))

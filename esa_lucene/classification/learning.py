@@ -1,90 +1,124 @@
-"""What examples add to the descriptions: kernel logistic regression, with those as its prior."""
-
-from collections.abc import Iterator
+"""What examples add to the descriptions: logistic regression, with those as its prior."""
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from scipy.special import log_softmax, softmax
 
-from esa_lucene.sparse.matrices import products
+from esa_lucene.base.progress import checkpoint
+from esa_lucene.kernels import (
+    Float32Matrix,
+    Float32s,
+    Int64s,
+    OutFloat32s,
+    fastmath_kernel,
+)
+from esa_lucene.sparse.matrices import group_sums, unit_rows
+from esa_lucene.sparse.rows import Rows
 
-# The kernel. Its linear part generalises, and its square corrects an example's near neighbours.
-_LINEAR, _SQUARED = 15, 10
-# The weight of a label's centroid, which counts half at so many examples.
-_CENTROID, _HALF_AT = 20, 3
-_FOLDS, _ENOUGH_TO_CALIBRATE = 5, 20
-# Former mistakes are harder than other texts, so examples may hardly lower the confidence.
-_SHARPENINGS = np.geomspace(0.9, 4, 31)
+# The inverse of the penalty on the weights, as scikit-learn's C. It grows with the examples of
+# the rarer labels, as a few former mistakes must not overturn the descriptions.
+_EXAMPLES_A_LABEL, _FREEDOM = (0, 2, 8), (8, 30, 150)
+# Where one label has all the examples, centring leaves nothing of what they share. A text then
+# gains by how far its cosine with them passes this.
+_NEAR, _NEAR_WEIGHT = 0.5, 30
+_STEPS, _FEWEST_ROUNDS, _MOST_ROUNDS = 60_000, 8, 40
 
 
 class Corrections:
     """Log-odds to add to those of the descriptions.
 
-    `vectors` are the examples' unit rows, `labels` their labels' numbers, and `prior` the log-odds
-    that the descriptions give them. The cosines are centred on the examples' mean, so what all
-    texts of a kind share, such as a greeting, cannot favour the label with the most examples.
+    `rows` are the examples' unit rows, `labels` their labels' numbers, and `prior` the log-odds
+    that the descriptions give them. The rows are centred on their mean, so what all texts of a
+    kind share, such as a greeting, cannot favour the label with the most examples. scikit-learn's
+    logistic regression takes no prior for each row, and takes minutes for rows as wide as these.
     """
 
-    def __init__(self, vectors: csr_matrix, labels: np.ndarray, prior: np.ndarray) -> None:
-        self._vectors, self._labels, self._prior = vectors, labels, prior
-        self.members = np.eye(prior.shape[1], dtype=np.float32)[labels]
-        """Examples by labels: 1 where an example has the label."""
-        gram = np.empty((len(labels), len(labels)), np.float32)
-        first = 0
-        for block in products(vectors, vectors):
-            gram[first : (first := first + len(block))] = block
-        means = gram.mean(axis=0)
-        for row, mean in zip(gram, means, strict=True):
-            row[:] = _LINEAR * (row - mean - means + means.mean()) + _SQUARED * row**2
-        duals = _dual_weights(gram, self.members, prior)
-        # Former mistakes are not typical of their labels, so their centroids would mislead.
-        typical = np.mean(prior[np.arange(len(labels)), labels] >= prior.max(axis=1))
-        centroids = self.members / (self.members.sum(axis=0) + _HALF_AT)
-        linear = _LINEAR * duals + _CENTROID * typical * centroids
-        self._linear, self._squared = linear - linear.mean(axis=0), _SQUARED * duals
-        self._intercepts = -means @ self._linear
+    def __init__(self, rows: csr_matrix, labels: np.ndarray, prior: np.ndarray) -> None:
+        self._columns = np.flatnonzero(rows.getnnz(axis=0))
+        rows, (count, size) = rows[:, self._columns], prior.shape
+        self.counts = np.bincount(labels, minlength=size)
+        """Each label's number of examples."""
+        sums = group_sums(rows, labels, size)
+        self._centroids = unit_rows(sums.copy()).T.tocsr()
+        products = (rows @ sums.T.tocsr()).toarray()
+        # An example is compared with the other examples of its label.
+        is_its_own = labels[:, None] == np.arange(size)
+        squares = np.asarray(sums.power(2).sum(axis=1)).T - is_its_own * (2 * products - 1)
+        prior = prior + self._by_closeness((products - is_its_own) / np.sqrt(squares.clip(0.01)))
+        mean = np.asarray(rows.mean(axis=0)).ravel()
+        freedom = np.interp(np.percentile(self.counts, 25), _EXAMPLES_A_LABEL, _FREEDOM)
+        centring = rows @ mean, float(mean @ mean)
+        weights, duals = (np.zeros((n, size), np.float32) for n in (len(mean) + 2, count))
+        order, examples = np.random.default_rng(0), Rows.from_scipy(rows)
+        for _ in range(np.clip(_STEPS // count, _FEWEST_ROUNDS, _MOST_ROUNDS)):
+            checkpoint()
+            state = weights.ravel(), duals.ravel(), float(freedom)
+            _ascend(examples, *centring, labels, prior, order.permutation(count), *state)
+        self._weights = weights[:-2]
+        self._weights -= np.outer(mean, weights[-1])
+        self._intercepts = -mean @ self._weights
 
-    def cosines(self, vectors: csr_matrix) -> np.ndarray:
-        """Texts by examples."""
-        return np.vstack(list(products(vectors, self._vectors)))
+    def log_odds(self, rows: csr_matrix) -> np.ndarray:
+        """Texts by labels."""
+        learned = rows[:, self._columns] @ self._weights + self._intercepts
+        return learned + self._by_closeness(self.closeness(rows))
 
-    def log_odds(self, cosines: np.ndarray) -> np.ndarray:
-        """Texts by labels, from what `cosines` gave."""
-        return cosines @ self._linear + cosines**2 @ self._squared + self._intercepts
+    def closeness(self, rows: csr_matrix) -> np.ndarray:
+        """Texts by labels: the cosine with the centroid of each label's examples."""
+        return (rows[:, self._columns] @ self._centroids).toarray()
 
-    def directions(self) -> csr_matrix:
-        """Labels by concepts: the linear part of `log_odds`, but for the centring."""
-        shares = np.where(self.members > 0, self._linear, 0).astype(np.float32)
-        return csr_matrix(shares.T) @ self._vectors
-
-    def sharpening(self) -> float:
-        """The factor on all log-odds under which held-out examples are likeliest."""
-        if (count := len(self._labels)) < _FOLDS:
-            return 1.0
-        held_out, labels = (np.concatenate(part) for part in zip(*self._held_out(), strict=True))
-        fits = [log_softmax(f * held_out, 1)[np.arange(count), labels].sum() for f in _SHARPENINGS]
-        # A few examples say little about it, so they move it only a part of the way from 1.
-        return float(_SHARPENINGS[np.argmax(fits)] ** (count / (count + _ENOUGH_TO_CALIBRATE)))
-
-    def _held_out(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        folds = np.argsort(np.argsort(self._labels, kind="stable")) % _FOLDS
-        for fold in range(_FOLDS):
-            kept, out = folds != fold, folds == fold
-            rest = Corrections(self._vectors[kept], self._labels[kept], self._prior[kept])
-            learned = rest.log_odds(rest.cosines(self._vectors[out]))
-            yield self._prior[out] + learned, self._labels[out]
+    def _by_closeness(self, cosines: np.ndarray) -> np.ndarray:
+        return _NEAR_WEIGHT / np.count_nonzero(self.counts) ** 2 * np.maximum(cosines - _NEAR, 0)
 
 
-def _dual_weights(gram: np.ndarray, members: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Solves `weights = members - softmax(prior + gram @ weights)` by Nesterov's method.
-
-    scikit-learn's logistic regression takes neither a kernel nor a prior for each row.
-    """
-    step = 1 / (1 + float(np.linalg.norm(gram)) / 2)
-    momentum = (1 - step**0.5) / (1 + step**0.5)
-    weights = previous = np.zeros_like(members)
-    for _ in range(int(8 / step**0.5)):
-        ahead = weights + momentum * (weights - previous)
-        errors = members - softmax(prior + gram @ ahead, axis=1).astype(np.float32)
-        previous, weights = weights, ahead + step * (errors - ahead)
-    return weights
+@fastmath_kernel
+def _ascend(
+    rows: Rows,
+    products: Float32s,
+    square: float,
+    labels: Int64s,
+    prior: Float32Matrix,
+    order: Int64s,
+    flat_weights: OutFloat32s,
+    flat_duals: OutFloat32s,
+    freedom: float,
+) -> None:
+    """A round of dual coordinate ascent (Shalev-Shwartz and Zhang 2013): each example's dual moves
+    towards its error. The weights are the sum of the uncentred rows times their duals. Their last
+    two rows make up for the centring, as the sums of the duals times the rows' `products` with
+    their mean, and times 1. `square` is that mean's."""
+    size = prior.shape[1]
+    weights, duals = flat_weights.reshape(-1, size), flat_duals.reshape(-1, size)
+    odds, steps = np.empty(size, np.float32), np.empty(size, np.float32)
+    for row in order:
+        entries, top, total = range(rows.starts[row], rows.starts[row + 1]), -1e30, 0.0
+        for label in range(size):
+            odds[label] = (
+                prior[row, label]
+                - weights[-2, label]
+                - (products[row] - square) * weights[-1, label]
+            )
+        for at in entries:
+            value, of_column = rows.weights[at], weights[rows.columns[at]]
+            for label in range(size):
+                odds[label] += value * of_column[label]
+        for label in range(size):
+            top = max(top, odds[label])
+        for label in range(size):
+            odds[label] = np.exp(odds[label] - top)
+            total += odds[label]
+        # A step is the shorter, the more the loss curves and the further it has to go.
+        curvature = 0.0
+        for label in range(size):
+            chance = odds[label] / total
+            steps[label] = (label == labels[row]) - chance - duals[row, label]
+            curvature = max(curvature, 2 * chance * (1 - chance) + abs(steps[label]) / 4)
+        for label in range(size):
+            steps[label] /= 1 + freedom * curvature * max(1 - 2 * products[row] + square, 0.01)
+            duals[row, label] += steps[label]
+            steps[label] *= freedom
+            weights[-2, label] += products[row] * steps[label]
+            weights[-1, label] += steps[label]
+        for at in entries:
+            value, of_column = rows.weights[at], weights[rows.columns[at]]
+            for label in range(size):
+                of_column[label] += value * steps[label]

@@ -3,26 +3,27 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from esa_lucene.base.memo import Memo
 from esa_lucene.base.texts import batches
-from esa_lucene.classification.encoding import LabelSpace
+from esa_lucene.classification.scoring import LabelScorer
 from esa_lucene.sparse.selection import largest
 from esa_lucene.text.tokens import Tokens
 
 _LEAST_OF_THE_LEADER = 0.15
 _COMMON_WORD_WEIGHT = 0.01
+_POWER, _POWER_WITH_AN_ENCODER = 3, 10
+"""At this root, odds grow about as cosines do."""
 _BATCH_WORDS, _CACHED_SCORES = 5000, 2_000_000
 
 
 class WordReasons:
-    """Each word is scored as a text of its own against `directions`, a row for each label."""
+    """Each word is scored as a text of its own."""
 
-    def __init__(self, space: LabelSpace, directions: csr_matrix) -> None:
-        self._space, self._directions = space, directions.T.tocsr()
-        self._analyzer = space.esa.files.analyzer
-        self._known = Memo(self._supports, _CACHED_SCORES // (directions.shape[0] + 20))
+    def __init__(self, scorer: LabelScorer) -> None:
+        self._space, self._scorer, self._labels = scorer.space, scorer, len(scorer.has_concepts)
+        self._analyzer = scorer.space.esa.files.analyzer
+        self._known = Memo(self._supports, _CACHED_SCORES // (self._labels + 20))
 
     def of(self, texts: Sequence[str], labels: Sequence[int], most: int) -> Iterator[list[str]]:
         """For each text, at most `most` words, as it writes them, for the label of that number."""
@@ -31,7 +32,7 @@ class WordReasons:
             return
         words, counts = self._analyzer.word_counts(texts)
         known, tokens = self._known(words), Tokens(texts)
-        support = np.reshape([row for _, row in known], (-1, self._directions.shape[1]))
+        support = np.reshape([row for _, row in known], (-1, self._labels))
         spellings = tokens.written()
         for number, label in enumerate(labels):
             columns, times = counts.row(number)
@@ -46,8 +47,10 @@ class WordReasons:
 
     def _supports(self, words: list[str]) -> Iterator[tuple[str, np.ndarray]]:
         """Each word's stem, and how much more the word adds to each label than to the rest."""
+        power = _POWER_WITH_AN_ENCODER if self._space.esa.encoder else _POWER
         for some in batches(words, _BATCH_WORDS, len):
-            scores = (self._space.words(some) @ self._directions).toarray()
+            odds = self._scorer.log_odds(self._space.words(some), with_neighbours=False)
+            scores = np.exp((odds - self._scorer.log_odds(self._space.words([""]), False)) / power)
             scores = (scores - scores.mean(axis=1, keepdims=True)) * self._weights(some)[:, None]
             yield from zip(self._analyzer.stems(some), scores, strict=True)
 

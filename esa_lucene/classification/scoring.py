@@ -1,23 +1,40 @@
-"""Each label's score for a text: from its description, from examples, and from the other texts."""
+"""Each label's odds for a text: from its description, from examples, and from the other texts."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix, vstack
-from scipy.special import log_softmax
+from scipy.sparse import vstack
+from scipy.special import log_softmax, softmax
 
 from esa_lucene.base.texts import text_batches
 from esa_lucene.classification.adapting import Adapted
-from esa_lucene.classification.confidence import LEAST_SCORE, confidences, fit, log_odds
-from esa_lucene.classification.encoding import LabelSpace
+from esa_lucene.classification.encoding import LabelSpace, Views
 from esa_lucene.classification.learning import Corrections
+from esa_lucene.classification.wording import letters_alone
+from esa_lucene.recipes.decisions import Features
 
-# What a label starts from where its description says nothing: a usual score for a weak match.
-_NEUTRAL_SCORE = 0.02
-_NEAR_COPY = 0.4
 BATCH_TEXTS = 1000
-_NAME_WEIGHTS = np.linspace(0, 1, 11)
+_LEAST_COSINE = 0.001
+"""Added to a cosine of concepts, so that 0 rules nothing out."""
+# A description without concepts, such as "no", has this part of its wording's cosine instead.
+_WORDING_FOR_CONCEPTS = 0.3
+_MANY_LABELS = 10, 60
+"""Between these numbers, labels go from subjects to fine distinctions within one subject."""
+# Beside examples, a description counts half at most.
+_NAME_WEIGHTS = np.linspace(0, 0.5, 11)
+_ODDS_OF_NO_LABEL = 2.0
+"""A text gets no label if it is this many times as likely to fit none as to fit the best."""
+_TEXTS_THAT_FIT = 0.7
+"""Most files have fewer stray texts than the fit had, so a confidence doubts only the rest."""
+
+
+class Cosines(NamedTuple):
+    """Texts by labels."""
+
+    concepts: np.ndarray
+    wording: np.ndarray
+    encoder: np.ndarray
 
 
 class Verdicts(NamedTuple):
@@ -26,16 +43,18 @@ class Verdicts(NamedTuple):
     winners: np.ndarray
     """The number of each text's label, or -1 where none fits."""
     confidences: np.ndarray
+    features: Features
+    """What the last two were judged by."""
 
 
 class LabelScorer:
     """Scores texts against labels that are known by their numbers."""
 
     def __init__(self, space: LabelSpace, descriptions: Sequence[str]) -> None:
-        self._space, self._power = space, space.esa.scoring.label_odds_power
-        self.descriptions = space.labels(descriptions)
-        """A unit row for each label, which is empty where the index knows none of its words."""
-        self._name_weight = self._sharpening = 1.0
+        self.space, self._models = space, space.esa.decisions
+        self._labels = space.labels(descriptions)
+        self.has_concepts = self._labels.concepts.getnnz(axis=1) > 0
+        self._name_weight = 1.0
         self._corrections: Corrections | None = None
         self._adapted: Adapted | None = None
 
@@ -45,75 +64,115 @@ class LabelScorer:
         With `has_only_names` the descriptions are the examples' own labels, which may be mere
         codes. They then count only as far as the examples bear them out.
         """
-        vectors = self._space.texts(texts)
-        described = (vectors @ self.descriptions.T).toarray()
-        if has_only_names:
-            odds, right = self._prior(described), (np.arange(len(labels)), labels)
-            fits = [log_softmax(w * odds, axis=1)[right].sum() - w for w in _NAME_WEIGHTS]
-            self._name_weight = float(_NAME_WEIGHTS[np.argmax(fits)])
-        self._corrections = Corrections(vectors, labels, self._prior(described))
-        self._sharpening = self._corrections.sharpening()
+        parts = map(self.space.texts, text_batches(texts, BATCH_TEXTS))
+        rows, odds = zip(
+            *((views.joined(), self._described(views)) for views in parts), strict=True
+        )
+        described, right = np.vstack(odds), (np.arange(len(labels)), labels)
+        fits = [log_softmax(w * described, axis=1)[right].sum() - 2 * w for w in _NAME_WEIGHTS]
+        self._name_weight = float(_NAME_WEIGHTS[np.argmax(fits) if has_only_names else -1])
+        self._corrections = Corrections(vstack(rows, "csr"), labels, self._name_weight * described)
 
     def adapt(self, texts: Iterable[str]) -> None:
         """Fit the labels to some unlabelled texts. Those that fit no label play no part."""
-        rows, plain = [], []
-        for batch in text_batches(texts, BATCH_TEXTS):
-            vectors = self._space.texts(batch)
-            scores, fits = self._unadapted(vectors, self._lengths(batch))
-            rows.append(vectors[fits >= 1])
-            plain.append(scores[fits >= 1])
-        if any(map(len, plain)):
-            power = self._power * self._sharpening
-            self._adapted = Adapted(vstack(rows, "csr"), np.vstack(plain), power)
+        rows, odds = [], []
+        for views in map(self.space.texts, text_batches(texts, BATCH_TEXTS)):
+            fits = self.verdicts(views).winners >= 0
+            rows.append(views.joined()[fits])
+            odds.append(self.log_odds(views)[fits])
+        if any(map(len, odds)):
+            concepts = self.space.esa.space.width
+            self._adapted = Adapted(vstack(rows, "csr"), np.vstack(odds), concepts)
 
-    def verdicts(self, texts: Sequence[str]) -> Verdicts:
-        """The scores, labels and confidences of a batch of texts."""
-        vectors, lengths = self._space.texts(texts), self._lengths(texts)
-        scores, fits = self._unadapted(vectors, lengths)
-        power = self._power * self._sharpening
-        if adapted := self._adapted:
-            scores, power = adapted.scores(vectors, scores), adapted.odds_power
-            reached = self._fit_to_texts(vectors, (vectors @ adapted.means.T).toarray(), lengths)
-            fits = np.maximum(fits, adapted.strength * reached)
-        return Verdicts(
-            scores / np.maximum(scores.max(axis=1, keepdims=True), 1),
-            np.where(fits >= 1, scores.argmax(axis=1), -1),
-            confidences(scores, power, fits) * (fits >= 1),
-        )
-
-    def directions(self) -> csr_matrix:
-        """Labels by concepts: about how much each concept adds to each label's score."""
-        rows = self.descriptions * self._name_weight
+    def log_odds(self, views: Views, with_neighbours: bool = True) -> np.ndarray:
+        """Texts by labels."""
+        odds = self._name_weight * self._described(views)
+        rows = views.joined() if self._corrections or self._adapted else None
         if self._corrections:
-            rows += self._corrections.directions() * (_NEUTRAL_SCORE / self._power)
-        return rows + self._adapted.directions() if self._adapted else rows
+            odds += self._corrections.log_odds(rows)
+        return self._adapted.log_odds(rows, odds, with_neighbours) if self._adapted else odds
 
-    def _unadapted(self, vectors: csr_matrix, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The scores, and each text's `fit`."""
-        described = (vectors @ self.descriptions.T).toarray()
-        chance = (vectors @ self._space.random_label().T).toarray()[:, 0]
-        fits = fit(described, chance, lengths) * (self._name_weight > 0)
-        if not (corrections := self._corrections):
-            return described, fits
-        cosines = corrections.cosines(vectors)
-        means = cosines @ (corrections.members / np.maximum(corrections.members.sum(axis=0), 1))
-        # Where the examples are all that there is to go by, a short text gets the lower bar too.
-        by_examples = self._fit_to_texts(vectors, means, lengths if self._name_weight else None)
-        fits = np.maximum.reduce([fits, by_examples, cosines.max(axis=1) / _NEAR_COPY])
-        odds = self._prior(described) + corrections.log_odds(cosines)
-        scores = (_NEUTRAL_SCORE + LEAST_SCORE) * np.exp(odds / self._power)
-        return scores * (vectors.getnnz(axis=1) > 0)[:, None], fits
+    def verdicts(self, views: Views) -> Verdicts:
+        """The scores, labels and confidences of a batch of texts. The best label's score is its
+        cosine, and the others fall behind that as their odds do."""
+        odds, cosines = self.log_odds(views), self._cosines(views)
+        best = np.arange(len(odds)), odds.argmax(axis=1)
+        concepts, wording, encoder = (values[best] for values in cosines)
+        by_chance = (views.concepts @ self.space.random_label().T).toarray()[:, 0]
+        closeness, examples = np.zeros((2, len(odds)))
+        if self._corrections:
+            closeness = self._corrections.closeness(views.joined())[best]
+            examples = self._corrections.counts[best[1]]
+        chance = softmax(odds / (self._adapted.sharpening if self._adapted else 1), axis=1)[best]
+        of_names = {
+            "concepts": np.log((concepts + _LEAST_COSINE) / (by_chance + _LEAST_COSINE)),
+            "concepts' root": np.sqrt(concepts),
+            "wording": wording,
+            "encoder": encoder,
+            "names": 1,
+        }
+        lead, few = np.log(chance / (1.001 - chance)), (examples > 0) / np.sqrt(examples.clip(1))
+        features = {name: self._name_weight * values for name, values in of_names.items()} | {
+            "lead": lead,
+            "lead with few examples": lead * few,
+            "lead by labels": lead * np.log(odds.shape[1]),
+            "closeness": np.sqrt(closeness.clip(0)),
+            "has examples": examples > 0,
+            "few examples": few,
+            "labels": np.log(odds.shape[1]),
+            "closeness by labels": np.sqrt(closeness.clip(0)) * np.log(odds.shape[1]),
+            "document": views.lengths,
+            "document's encoder": views.lengths * self._name_weight * encoder,
+            "encoder by labels": np.log(odds.shape[1]) * self._name_weight * encoder,
+            "document's concepts": views.lengths * self._name_weight * of_names["concepts"],
+            "bias": np.ones(len(odds)),
+        }
+        _, right, none = self._models["examples" if self._corrections else "names"].chances(
+            features
+        )
+        top = np.max(
+            [concepts, _WORDING_FOR_CONCEPTS * wording * (concepts == 0), encoder, closeness],
+            axis=0,
+        )
+        fits = (none < _ODDS_OF_NO_LABEL * right) | (none < 0.5)
+        fits &= top > 0
+        if self._adapted and not fits.all():
+            fits[~fits] = self._adapted.reaches(views.joined()[~fits])
+            top = np.maximum(top, fits * _LEAST_COSINE)
+        # However well a label fits, a close rival leaves a doubt.
+        rival = softmax(np.sort(odds, axis=1)[:, -2:], axis=1)[:, 0]
+        confidences = fits * np.minimum(right / (1 - _TEXTS_THAT_FIT * none), 0.999 - rival**2)
+        (power,) = self._models["descriptions"].weights["concepts in a document"]
+        behind = np.exp((odds - odds[best][:, None]) / power)
+        scores = ((top[:, None] + _LEAST_COSINE) * behind - _LEAST_COSINE).clip(0, 1)
+        return Verdicts(scores, np.where(fits, best[1], -1), confidences, features)
 
-    def _prior(self, described: np.ndarray) -> np.ndarray:
-        """The descriptions' log-odds, against a neutral score."""
-        odds = log_odds(described, self._power) - log_odds(np.array(_NEUTRAL_SCORE), self._power)
-        return self._name_weight * odds * (self.descriptions.getnnz(axis=1) > 0)
+    def description_features(self, views: Views) -> Features:
+        """Texts by labels, for each cosine in each kind of job."""
+        cosines, long = self._cosines(views), views.lengths[:, None]
+        many = np.interp(np.log(len(self.has_concepts)), np.log(_MANY_LABELS), (0, 1))
+        jobs = {
+            "in a request": (1 - long) * (1 - many),
+            "among many labels": (1 - long) * many,
+            "in a document": long,
+        }
+        evidence = cosines._replace(concepts=np.log1p(cosines.concepts / _LEAST_COSINE))._asdict()
+        return {f"{name} {job}": evidence[name] * jobs[job] for name in evidence for job in jobs}
 
-    def _fit_to_texts(
-        self, vectors: csr_matrix, cosines: np.ndarray, lengths: np.ndarray | None
-    ) -> np.ndarray:
-        """The `fit` of texts, by their mean cosine with each label's texts."""
-        return fit(cosines, (vectors @ self._space.random_text().T).toarray()[:, 0], lengths)
+    def _described(self, views: Views) -> np.ndarray:
+        return self._models["descriptions"].log_odds(self.description_features(views))
 
-    def _lengths(self, texts: Sequence[str]) -> np.ndarray:
-        return self._space.esa.files.analyzer.counts(texts)[1].sizes
+    def _cosines(self, views: Views) -> Cosines:
+        labels, encoder = self._labels, self.space.esa.encoder
+        wording = (letters_alone(views.wording) @ letters_alone(labels.wording).T).toarray()
+        concepts = (views.concepts @ labels.concepts.T).toarray()
+        encoded = np.einsum("ik,jk->ij", views.encoded, labels.encoded)  # BLAS rounds by the batch.
+        # An encoder knows such a description, which must then lose nothing by its concepts.
+        usual = (
+            concepts.sum(axis=1, keepdims=True) / max(self.has_concepts.sum(), 1) * bool(encoder)
+        )
+        return Cosines(
+            np.where(self.has_concepts, concepts, usual + _WORDING_FOR_CONCEPTS * wording),
+            wording,
+            encoder.likeness(encoded) if encoder else encoded,
+        )

@@ -180,7 +180,7 @@ def search(
         elif said := _corrections(hits):
             log.warning("%s", said)
         if query and not trec and opened.are_weak(query, hits):
-            log.info("These hits are weak: none has all of the words, or is well related.")
+            log.info("These hits are weak: most likely none of them answers the query.")
         answers = iter([("1", hits)])
     if as_json and not out:
         lists: Any = ({"id": id, "hits": [hit.to_dict() for hit in hits]} for id, hits in answers)

@@ -19,11 +19,12 @@ from esa_lucene.collection.snapshot import Snapshot
 from esa_lucene.files.documents import Document
 from esa_lucene.lucene.analysis import Passage
 from esa_lucene.naming.gazetteer import open_gazetteer
+from esa_lucene.recipes.decisions import Features
 
 LIKE = Ranking(concepts=128, position=0, feedback=0.3)
 DEEPEST = 1000
 """So many hits are searched for those that have the least relatedness."""
-_QUERIES_A_JOB = 50
+_QUERIES_A_JOB, _HITS_JUDGED, _LONGEST_QUERY, _RIVALS, _LEAST_CHANCE = 50, 3, 12, 4, 0.5
 
 
 @dataclass(frozen=True)
@@ -133,19 +134,33 @@ class Searcher:
             return self._explained(found, self._related_enough(found, request))
 
     def are_weak(self, text: str, hits: Sequence[Hit]) -> bool:
-        """The bar is half of what makes texts of the query's length "Strongly related"."""
-        (query,), strong = (
-            self._queries.read([text]),
-            self.encoding.given.scoring.strongly_related_from,
+        """By a model that was fitted on searches with their answers withheld."""
+        model = self.encoding.given.decisions["answers"]
+        return bool(hits and model.chances(self.answer_features(text, hits))[1] < _LEAST_CHANCE)
+
+    def answer_features(self, text: str, hits: Sequence[Hit]) -> Features:
+        """What tells whether the first few of a query's hits hold an answer."""
+        (query,), hits = self._queries.read([text]), hits[:_HITS_JUDGED]
+        terms = list(itertools.islice(query.terms.weights, query.terms.words))
+        terms = [term for term in terms if term not in self.encoding.common] or terms
+        idf = self._ranker.idf(self._ranker.frequencies(terms))
+        found = [{reason.title for reason in hit.reasons} for hit in hits]
+        has_words = [[query.spellings[term] in titles for term in terms] for titles in found]
+        numbers = self._reader.find([hit.id for hit in hits])
+        everything = Request(_RIVALS + 1, Ranking(), False, 0, np.empty(0, np.float32))
+        rivals = [hit.score for hit in self.search([text], everything)[0] if hit.id != hits[0].id]
+        evidence = {
+            "relatedness": max(hit.relatedness or 0 for hit in hits) ** 0.5,
+            "words": (has_words @ idf).max() / (idf.sum() or 1),
+            "score": hits[0].score,
+            "lead": max(1 - sum(rivals[:_RIVALS]) / _RIVALS / hits[0].score, 0) ** 0.5,
+            "length": np.log(np.clip(len(terms), 1, _LONGEST_QUERY)),
+            "bias": 1,
+        }
+        entries = np.mean(
+            list(map(bool, self._reader.strings("entry", numbers[numbers >= 0]))) or 0
         )
-        bar = np.interp(query.terms.words, (1, 3), strong) / 2
-        words = itertools.islice(query.terms.weights, query.terms.words)
-        informative = {query.spellings[term] for term in words if term not in self.encoding.common}
-        return bool(hits) and not any(
-            (hit.relatedness or 0) >= bar
-            or (informative and informative <= {r.title for r in hit.reasons})
-            for hit in hits
-        )
+        return evidence | {f"{name} among entries": entries * v for name, v in evidence.items()}
 
     def _best(self, rankings: Sequence[Ranked], top: int) -> tuple[list[Ranked], list[list[Hit]]]:
         """The first `top` of each. Of equal scores, the smaller id goes first."""

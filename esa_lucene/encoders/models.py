@@ -40,7 +40,7 @@ class OnnxEncoder(Encoder):
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._tokenizer = _unlimited(Tokenizer.from_file(str(files[1])))
-        self._unknown = self._tokenizer.token_to_id("[UNK]") or self._tokenizer.token_to_id("<unk>")
+        self._unknown = _unknown_pieces(self._tokenizer.get_vocab())
 
     def piece_starts(self, text: str) -> np.ndarray:
         return _starts(self._tokenizer.encode(text))
@@ -57,7 +57,7 @@ class OnnxEncoder(Encoder):
         ids = np.array([encoded.ids], np.int64)
         given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         (pieces,) = self._session.run(None, {name: given[name] for name in self._inputs})[0]
-        if encoded.ids.count(self._unknown) > _MOST_UNKNOWN * len(pieces):
+        if sum(map(self._unknown.__contains__, encoded.ids)) > _MOST_UNKNOWN * len(pieces):
             pieces *= 0  # It would take any two texts in another script for the same.
         return Reading(pieces[self._pooled].sum(axis=0), pieces, _starts(encoded))
 
@@ -112,6 +112,15 @@ def _unlimited(tokenizer: Any) -> Any:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
+
+
+def _unknown_pieces(vocabulary: dict[str, int]) -> set[int]:
+    """With the letters of other scripts, in a model that has few and only spells their words."""
+    foreign = [
+        at for piece, at in vocabulary.items() if not piece.isascii() and piece[-1].isalpha()
+    ]
+    unknown = [vocabulary[piece] for piece in ("[UNK]", "<unk>") if piece in vocabulary]
+    return {*unknown, *foreign * (len(foreign) < len(vocabulary) / 10)}
 
 
 def _starts(encoded: Any) -> np.ndarray:

@@ -51,8 +51,6 @@ class Scoring(Settings):
     for_labels: ClassVar[dict[str, Any]]
     for_texts_to_label: ClassVar[dict[str, Any]]
     """The same for the two sides that `classify` compares."""
-    label_odds_power: ClassVar[float]
-    """The odds of two labels are the ratio of their scores, to this power (AG News, Newsgroups)."""
     strongly_related_from: ClassVar[tuple[float, float]]
     """The scores from which people mostly rate two words at 35 of 50 or more (MEN), and two
     sentences at 3 of 5 or more (STS-B)."""
@@ -95,6 +93,5 @@ class QueryScoring(Scoring):
     for_classifying: ClassVar = {"coord": False}
     for_labels: ClassVar = for_classifying
     for_texts_to_label: ClassVar = for_classifying
-    label_odds_power: ClassVar = 1.8
     strongly_related_from: ClassVar = (0.07, 0.38)
     same_from: ClassVar = 0.865

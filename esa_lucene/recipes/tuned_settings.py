@@ -320,6 +320,5 @@ class TunedScoring(Scoring):
     }
     # A short text keeps its synsets and contexts for longer, as those are what a label has.
     for_texts_to_label: ClassVar = {"context_fade": (5, 10), "word_by_word_fade": (5, 10)}
-    label_odds_power: ClassVar = 3.0
     strongly_related_from: ClassVar = (0.105, 0.525)
     same_from: ClassVar = 0.91

@@ -55,7 +55,7 @@ class Hits(BaseModel):
     headings: list[str]
     """Each hit's title, or else its first line."""
     are_weak: bool
-    """Whether no hit has all of the query's words, or is well related to it."""
+    """Whether most likely no hit answers the query."""
     why_empty: str | None = None
 
 

@@ -103,7 +103,7 @@ class Part {
         return [
           warnings,
           corrected.length > 0 && el("p.corrected", { dir: "auto" }, `Searched for ${corrected.join(" and ")}.`),
-          are_weak && nothing("These hits are weak: none has all of your words, or is well related to them."),
+          are_weak && nothing("These hits are weak: most likely none of them answers your query."),
           list,
           el("div.actions", more, this.visit.download("hits.csv", "search/csv", () => ({ ...asked, top: list.children.length }))),
         ];
