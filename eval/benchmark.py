@@ -177,9 +177,33 @@ class Benchmark:
         ]:
             stores = [self._sizes[1].made(name) for name in ("items", "model")]
             given = self._sizes[1].items(16_000), *stores
-            costs = [self._call(job, "ours", scale * count, *given) for scale in (1, 10)]
+            costs = [self._call(job, "none", scale * count, *given) for scale in (1, 10)]
             theirs = {peer: self._call(job, peer, 10 * count, *given).seconds for peer in peers}
             yield row(f"`{shown}`", tenfold(count, noun), costs, theirs)
+
+    def encoder(self) -> Iterator[Row]:
+        """With the encoder"""
+        given = self._sizes[1].items(16_000), "", ""
+        for shown, job, count, noun in [
+            ("ESA.score_pairs", "score_pairs", 200, "pairs"),
+            ("classify", "labels", 400, "items"),
+            ("ESA.relatedness", "relatedness", 20, "calls"),
+        ]:
+            costs = [self._call(job, "minilm", scale * count, *given) for scale in (1, 10)]
+            peers = ("MiniLM",) * (noun != "calls")
+            theirs = {peer: self._call(job, peer, 10 * count, *given).seconds for peer in peers}
+            yield row(f"`{shown}`", tenfold(count, noun), costs, theirs)
+        encoder, size = ["--encoder", "minilm"], tenfold(1500, "items")
+        yield row("`esa score`", "One call", [measure([*ESA, "score", *self._texts[:2], *encoder])])
+        measure(["rm", "-rf", *(own.made("encoded") for own in self._sizes)])
+        made = self._both(
+            ESA, "collect", lambda own: [own.items(1500), "--out", own.made("encoded"), *encoder]
+        )
+        yield row("`esa collect`", size, made)
+        found = self._both(
+            ESA, "search", lambda own: ["floods", "--collection", own.made("encoded")]
+        )
+        yield row("`esa search`", size, found)
 
     def routes(self) -> Iterator[Row]:
         """Routes"""

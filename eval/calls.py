@@ -23,17 +23,18 @@ def timed(job: str, side: str, count: str, items: str, collection: str, model: s
     pairs = list(zip(texts[:size], texts[size : 2 * size], strict=True))
     given = {"documents": [" ".join(texts[at::size]) for at in range(size)]}
     given |= dict.fromkeys(("score_pairs", "relatedness", "explain"), pairs)  # type: ignore[arg-type]
-    call = _ours(job, collection, model) if side == "ours" else _theirs(job, side)
+    is_ours = side in ("none", "minilm")  # Our encoder.
+    call = _ours(job, collection, model, side) if is_ours else _theirs(job, side)
     start = time.perf_counter()
     call(given.get(job, texts[:size]))
     print(time.perf_counter() - start)
 
 
-def _ours(job: str, collection: str, model: str) -> Callable[[list[Any]], Any]:
+def _ours(job: str, collection: str, model: str, encoder: str) -> Callable[[list[Any]], Any]:
     from esa_lucene.classification import classify, tag
 
     if job in ("search", "like"):
-        opened = Collection.open(collection)
+        opened = Collection.open(collection, encoder=encoder)
         if job == "like":
             return lambda texts: [opened.like(str(at)) for at in range(len(texts))]
         return lambda texts: [opened.search(_query(text)) for text in texts]
@@ -46,7 +47,8 @@ def _ours(job: str, collection: str, model: str) -> Callable[[list[Any]], Any]:
         from esa_lucene.sklearn import ESAVectorizer
 
         return ESAVectorizer().fit([""]).transform
-    esa, labels = ESA.open(), {name: name for name in ("war", "politics", "sport", "business")}
+    esa = ESA.open(encoder=encoder)
+    labels = {name: name for name in ("war", "politics", "sport", "business")}
     calls: dict[str, Callable[[list[Any]], Any]] = {
         "documents": esa.transform,
         "relatedness": lambda pairs: list(itertools.starmap(esa.relatedness, pairs)),

@@ -164,6 +164,15 @@ def searches(gold: Path, sets: list[LabelledSet], strays: list[str]) -> Iterator
     asked = [(title, ANY) for _, title, _ in news[:_QUERIES]]
     asked += [(text, -1) for text in [*some(strays, _STRAYS), *queries[0][:50], *queries[1][:50]]]
     yield Questions("Headlines", [("", text) for _, _, text in news], asked)
+    asked = [(keywords(text), ANY) for _, _, text in news[:_QUERIES]]
+    asked += [(text, -1) for text in some(strays, _QUERIES)]
+    yield Questions("Keywords", [(title, text) for _, title, text in news], asked)
+
+
+def keywords(text: str) -> str:
+    """A word of a text, or two that stand together."""
+    words = [word for word in text.lower().split() if word[4:] and word.isalpha()] or [text]
+    return " ".join(words[random.integers(len(words)) :][: random.integers(1, 3)])
 
 
 def answers(esa: ESA, all_questions: Iterator[Questions]) -> Weights:

@@ -7,7 +7,7 @@ from esa_lucene.base.progress import checkpoint, log
 from esa_lucene.base.settings import Settings
 from esa_lucene.base.store import Store, digest
 from esa_lucene.base.tables import write_rows
-from esa_lucene.base.texts import shortened, straight, text_batches
+from esa_lucene.base.texts import shortened, straight, text_batches, unaccented
 
 __all__ = [
     "Settings",
@@ -22,5 +22,6 @@ __all__ = [
     "straight",
     "text_batches",
     "thread_count",
+    "unaccented",
     "write_rows",
 ]

@@ -16,7 +16,8 @@ from esa_lucene.sparse.rows import Rows
 
 _BACKGROUND_ARTICLES, _CONCEPTS_LEARNED = 500, 400
 # In distinct words: up to the first a text is a request, and from the second a document.
-_LENGTHS = 18, 32
+# Among few labels its subject tells sooner than among many.
+_LENGTHS, _LENGTHS_AMONG_FEW_LABELS = (18, 32), (10, 24)
 # The weights of the wording and the encoder beside the concepts' 1, in a request and a document.
 _WORDING_WEIGHTS, _ENCODER_WEIGHTS = (2.0, 0.5), (9.0, 0.7)
 
@@ -28,13 +29,18 @@ class Views(NamedTuple):
     wording: csr_matrix
     encoded: np.ndarray
     """It has no columns if there is no encoder."""
-    lengths: np.ndarray
-    """From 0 for a request to 1 for a document."""
+    words: np.ndarray
+    """Each text's number of distinct words, as far as that matters."""
+
+    def lengths(self, among_few_labels: bool = False) -> np.ndarray:
+        """From 0 for a request to 1 for a document."""
+        ends = _LENGTHS_AMONG_FEW_LABELS if among_few_labels else _LENGTHS
+        return np.interp(np.log(self.words.clip(1)), np.log(ends), (0, 1))
 
     def joined(self) -> csr_matrix:
         """All three side by side, as one unit row."""
         wording, encoder = (
-            np.exp(np.interp(self.lengths, (0, 1), np.log(weights)) / 2)
+            np.exp(np.interp(self.lengths(), (0, 1), np.log(weights)) / 2)
             for weights in (_WORDING_WEIGHTS, _ENCODER_WEIGHTS)
         )
         heaviest = strongest(Rows.from_scipy(self.concepts), _CONCEPTS_LEARNED).unit()
@@ -85,12 +91,11 @@ class LabelSpace:
         return self.esa.files.shared(("random label", self._labels.fingerprint), mean)
 
     def _views(self, texts: Sequence[str], vectors: Rows) -> Views:
-        words = self.esa.space.lexicon.split(texts).distinct_words(_LENGTHS[1])
         return Views(
             unit_rows(vectors.to_scipy(self.esa.space.width)),
             self._wording.rows(texts),
             self._encoded(texts),
-            np.interp(np.log(words.clip(1)), np.log(_LENGTHS), (0, 1)),
+            self.esa.space.lexicon.split(texts).distinct_words(_LENGTHS[1]),
         )
 
     def _encoded(self, texts: Sequence[str]) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 from esa_lucene.base.memo import Memo
 from esa_lucene.base.texts import batches
 from esa_lucene.classification.scoring import LabelScorer
+from esa_lucene.naming import Namer
 from esa_lucene.sparse.selection import largest
-from esa_lucene.text.tokens import Tokens
 
 _LEAST_OF_THE_LEADER = 0.15
 _COMMON_WORD_WEIGHT = 0.01
@@ -31,9 +31,11 @@ class WordReasons:
             yield from ([] for _ in texts)
             return
         words, counts = self._analyzer.word_counts(texts)
-        known, tokens = self._known(words), Tokens(texts)
+        known, namer = (
+            self._known(words),
+            Namer(texts, self._analyzer.language, self._space.esa.files),
+        )
         support = np.reshape([row for _, row in known], (-1, self._labels))
-        spellings = tokens.written()
         for number, label in enumerate(labels):
             columns, times = counts.row(number)
             weights = support[columns, label] * np.sqrt(times)
@@ -41,9 +43,8 @@ class WordReasons:
             by_stem: dict[str, str] = {}
             for at in columns[strong].tolist():
                 by_stem.setdefault(known[at][0], words[at])
-            in_text = spellings[slice(*tokens.edges[number : number + 2])]
-            written = {word.lower(): word for word in reversed(in_text)}
-            yield [written.get(word, word) for word in list(by_stem.values())[:most]]
+            written = namer.as_written(number)
+            yield list(dict.fromkeys(written.get(word, word) for word in by_stem.values()))[:most]
 
     def _supports(self, words: list[str]) -> Iterator[tuple[str, np.ndarray]]:
         """Each word's stem, and how much more the word adds to each label than to the rest."""

@@ -121,10 +121,10 @@ class LabelScorer:
             "few examples": few,
             "labels": np.log(odds.shape[1]),
             "closeness by labels": np.sqrt(closeness.clip(0)) * np.log(odds.shape[1]),
-            "document": views.lengths,
-            "document's encoder": views.lengths * self._name_weight * encoder,
+            "document": views.lengths(),
+            "document's encoder": views.lengths() * self._name_weight * encoder,
             "encoder by labels": np.log(odds.shape[1]) * self._name_weight * encoder,
-            "document's concepts": views.lengths * self._name_weight * of_names["concepts"],
+            "document's concepts": views.lengths() * self._name_weight * of_names["concepts"],
             "bias": np.ones(len(odds)),
         }
         _, right, none = self._models["examples" if self._corrections else "names"].chances(
@@ -149,8 +149,9 @@ class LabelScorer:
 
     def description_features(self, views: Views) -> Features:
         """Texts by labels, for each cosine in each kind of job."""
-        cosines, long = self._cosines(views), views.lengths[:, None]
+        cosines = self._cosines(views)
         many = np.interp(np.log(len(self.has_concepts)), np.log(_MANY_LABELS), (0, 1))
+        long = (many * views.lengths() + (1 - many) * views.lengths(among_few_labels=True))[:, None]
         jobs = {
             "in a request": (1 - long) * (1 - many),
             "among many labels": (1 - long) * many,

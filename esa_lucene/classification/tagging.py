@@ -3,14 +3,16 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from esa_lucene.base.texts import text_batches
 from esa_lucene.base.threads import in_parallel, overlapped
+from esa_lucene.index.catalog import Listing
 from esa_lucene.model import ESA
 from esa_lucene.naming.candidates import prose
 from esa_lucene.naming.gazetteer import open_gazetteer
-from esa_lucene.naming.tags import choose_tags, nearest_articles
+from esa_lucene.naming.tags import NO_ARTICLE, Choice, choose_tags, listings, nearest_articles
 from esa_lucene.scoring.batches import as_texts, check_top
 from esa_lucene.scoring.explanation import Concept
 
@@ -19,7 +21,7 @@ _BATCH_TEXTS = 1000
 
 @dataclass(frozen=True)
 class Tag:
-    """An article that a text names, or a general subject that it is about."""
+    """An article that a text names, a general subject that it is about, or a name it repeats."""
 
     title: str
     url: str | None
@@ -30,6 +32,8 @@ class Tag:
     id: str
     """The article's, in the index's source."""
     abstract: str
+    has_article: bool = True
+    """False for a name that the text repeats and the index lacks. It has no url, id or abstract."""
 
     def to_dict(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -48,7 +52,7 @@ def tag(
     a tag only if the text names it. An enrichment changes the vectors that subjects are drawn from.
     """
     check_top(top)
-    esa, files = esa.for_classifying(), esa.files
+    esa, files = esa.for_classifying().variant(encoder="none"), esa.files
 
     def tags_of(batch: list[str]) -> list[list[Tag]]:
         batch = list(map(prose, batch))
@@ -60,18 +64,16 @@ def tag(
                 esa.space.jobs(batch),
             )
             chosen = list(itertools.chain.from_iterable(parts))
-            listed = files.catalog.listings(
-                {choice.article for choices in chosen for choice in choices}
-            )
-        pages = {
-            article: (title, esa.index.article_url(title), id, abstract)
-            for article, (id, title, abstract) in listed.items()
-        }
-        return [
-            [Tag(*pages[at][:2], score, places, *pages[at][2:]) for at, score, places in choices]
-            for choices in chosen
-        ]
+            listed = listings(batch, chosen, files)
+        return [list(map(as_tag, *of_text)) for of_text in zip(chosen, listed, strict=True)]
 
+    def as_tag(choice: Choice, listing: Listing) -> Tag:
+        has_article = choice.article != NO_ARTICLE
+        url = url_of(listing.title) if has_article else None
+        described = listing.id, listing.abstract, has_article
+        return Tag(listing.title, url, choice.score, sorted(choice.mentions), *described)
+
+    url_of = lru_cache(10_000)(esa.index.article_url)
     batches = text_batches(as_texts(texts), _BATCH_TEXTS)
     return itertools.chain.from_iterable(overlapped(tags_of, batches))
 

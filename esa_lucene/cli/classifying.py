@@ -250,7 +250,7 @@ def _columns(tags: list["Tag"]) -> dict[str, list[Any]]:
     return {
         "tags": [each.title for each in tags],
         "scores": [round(each.score, 3) for each in tags],
-        "urls": [each.url for each in tags if each.url],
+        "urls": [each.url or "" for each in tags] * any(each.url for each in tags),
     }
 
 
@@ -260,9 +260,10 @@ def print_tags(text: str, tags: list["Tag"]) -> None:
     for each in tags:
         written = dict.fromkeys(text[start:end] for start, end in each.mentions)
         named = shortened(", ".join(written), 40) or "(not named)"
-        rows.append([shortened(each.title, 80), f"{each.score:.2f}", named, each.url or ""])
+        link = each.url or "(no article)" * (not each.has_article)
+        rows.append([shortened(each.title, 80), f"{each.score:.2f}", named, link])
     if rows:
-        columns = 4 if any(each.url for each in tags) else 3
+        columns = 4 if any(row[3] for row in rows) else 3
         print_table(
             ["tag", "score", "in the text", "link"][:columns], (row[:columns] for row in rows)
         )

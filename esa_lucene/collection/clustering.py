@@ -21,16 +21,14 @@ from esa_lucene.collection.features import Features, OwnWords, originals
 from esa_lucene.collection.searching import Searcher
 from esa_lucene.collection.snapshot import Summary, summaries
 from esa_lucene.naming.candidates import prose
-from esa_lucene.naming.gazetteer import open_gazetteer
 from esa_lucene.naming.groups import Group, GroupName, name_groups
-from esa_lucene.naming.tags import choose_tags, common_subjects, nearest_articles
+from esa_lucene.naming.tags import choose_tags, listings, nearest_articles
 from esa_lucene.sparse.matrices import group_sums, nearest, unit_rows
-from esa_lucene.sparse.rows import Rows
 
 MAX_CLUSTERS = 1000
 UNPLACED = "(nothing in common with any cluster)"
 _SAMPLE, _SAMPLED_A_CLUSTER, _CHUNK = 6000, 15, 10_000
-_TYPICAL, _TAGS_A_DOCUMENT, _SUBJECTS_TRIED, _CHARACTERS_NAMED_FROM = 3, 5, 8, 3000
+_TYPICAL, _TAGS_A_DOCUMENT, _CHARACTERS_NAMED_FROM = 3, 5, 3000
 # A text that so many documents repeat is listed apart.
 _FEWEST_COPIES, _SHARE_OF_COPIES = 5, 0.05
 MOST_CHOSEN = 30
@@ -140,19 +138,15 @@ def _names(documents: OwnWords, groups: list[np.ndarray], encoding: Encoding) ->
         texts = [prose(text[:_CHARACTERS_NAMED_FROM]) for text in documents.texts(numbers)]
         neighbours = nearest_articles(documents.vectors("vector", numbers), space)
         chosen = choose_tags(texts, neighbours, files, _TAGS_A_DOCUMENT)
-        listed = files.catalog.listings(
-            {choice.article for choices in chosen for choice in choices}
+        return Group(
+            texts,
+            [[listing.title for listing in of_text] for of_text in listings(texts, chosen, files)],
         )
-        pooled = Rows.of([0, len(neighbours.columns)], *neighbours[1:])
-        gazetteer = open_gazetteer(files)
-        _, subjects, weights = common_subjects(
-            pooled, gazetteer.subjects, gazetteer, _SUBJECTS_TRIED
-        )
-        tags = [[listed[choice.article].title for choice in choices] for choices in chosen]
-        return Group(texts, tags, files.catalog.titles(subjects[np.argsort(-weights)]))
 
     with files.in_use():
-        return name_groups(list(map(group, groups)), encoding.analyzer, encoding.esa.common_words)
+        return name_groups(
+            list(map(group, groups)), encoding.analyzer, files, encoding.esa.common_words
+        )
 
 
 def spectral_labels(rows: csr_matrix, count: int) -> np.ndarray:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +18,11 @@ from esa_lucene.text.tokens import Tokens
 _MOST_TERMS, _COMMON_WEIGHT, _REPEAT_POWER, _VARIANT_WEIGHT = 128, 0.3, 0.7, 1.5
 _WORDS_OF_A_NAME, _WORDS_OF_A_HEADLINE = 2, 5
 _SHORTEST_TYPO, _SHORTEST_WITH_TWO_EDITS, _LONGEST_TYPO, _TYPOS_A_QUERY = 4, 8, 40, 10
-# Wikipedia has the usual misspellings too, but the right one this many times as often.
-_TIMES_AS_COMMON, _SHORTEST_USUAL_TYPO = 200, 6
+# Wikipedia and the collection have the usual misspellings too, but the right word this many times
+# as often.
+_TIMES_IN_THE_INDEX, _TIMES_IN_THE_COLLECTION, _SHORTEST_USUAL_TYPO = 50, 5, 6
+# A typo is in few documents. More may have its stem, as "governess" has that of "goverment".
+_FEW_DOCUMENTS, _SHARE_WITH_A_TYPO, _SHARE_WITH_ITS_STEM = 3, 0.0001, 0.005
 _COMPOUNDING = {"da", "de", "et", "fi", "hu", "nb", "nl", "no", "sv"}
 _COMPOUND_WEIGHT, _SHORTEST_PART, _MOST_COMPOUNDS, _WORDS_COMPOUNDED = 0.6, 4, 200, 12
 
@@ -45,13 +49,15 @@ class QueryReader:
         """A query for each text."""
         tokens = self._tokens(texts)
         terms = list({token.term for query in tokens for token in query if token.kind == WORD})
-        absent = set(itertools.compress(terms, self._ranker.frequencies(terms) == 0))
+        frequencies = self._ranker.frequencies(terms)
+        absent = set(itertools.compress(terms, frequencies == 0))
+        rare = set(itertools.compress(terms, frequencies <= self._few(_SHARE_WITH_ITS_STEM)))
         queries = [
             self._query(text, query, absent) for text, query in zip(texts, tokens, strict=True)
         ]
-        for at, query in enumerate(tokens if correcting and absent else ()):
+        for at, query in enumerate(tokens if correcting and rare else ()):
             # A token may have other capitals than those that were typed.
-            unknown = {t.spelling.lower() for t in query if t.term in absent and t.kind == WORD}
+            unknown = {t.spelling.lower() for t in query if t.term in rare and t.kind == WORD}
             typed = Tokens([texts[at]])
             suspects = (
                 word for word in typed.written() if word.isalpha() and word.lower() in unknown
@@ -96,29 +102,40 @@ class QueryReader:
         return Query(text, Terms(weights, size, sequence), spellings)
 
     def _nearest_word(self, word: str) -> str | None:
-        """The word of the collection that a word which it lacks is a typo of, if it is one."""
+        """The word of the collection that a rare word is a typo of, if it is one."""
+        esa, plain = self._encoding.esa, word.lower()
         if not _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO:
             return None
-        esa, plain = self._encoding.esa, word.lower()
-        (known,) = esa.document_frequencies([word])
-        is_like_a_typo = len(word) >= _SHORTEST_USUAL_TYPO and word == plain
-        if known and (not is_like_a_typo or known * _TIMES_AS_COMMON > esa.space.width):
+        if (uses := self._spelled([plain]).get(plain, 0)) > self._few(_SHARE_WITH_A_TYPO):
             return None
-        near = self._live_spellings("one edit", plain)
-        if not near and len(word) >= _SHORTEST_WITH_TWO_EDITS and not known:
-            near = self._live_spellings("two edits", plain)
+        terms = [token.term for token in self._tokens([plain])[0]]
+        (in_index,) = esa.document_frequencies([word])
+        is_known = in_index or self._ranker.frequencies(terms).any()
+        if is_known and (len(word) < _SHORTEST_USUAL_TYPO or word != plain):
+            return None
+        near = self._near_spellings("one edit", plain)
+        if not near and len(word) >= _SHORTEST_WITH_TWO_EDITS and not is_known:
+            near = self._near_spellings("two edits", plain)
         if not near:
             return None
         best = min(near, key=lambda other: (other[0] != plain[0], -near[other], other))
-        if known and esa.document_frequencies([best])[0] < known * _TIMES_AS_COMMON:
+        is_usual = near[best] >= _TIMES_IN_THE_COLLECTION * uses
+        is_usual &= esa.document_frequencies([best])[0] >= _TIMES_IN_THE_INDEX * max(in_index, 1)
+        if is_known and not is_usual:
             return None
         return best.capitalize() if word[0].isupper() else best
 
-    def _live_spellings(self, edits: str, word: str) -> dict[str, int]:
-        """Each near spelling, with the number of documents that have it."""
-        near = self._reader.matching("spellings", edits, word, 1000)  # type: ignore[arg-type]
-        sizes = (size for rows in self._reader.postings(near, "spellings") for size in rows.sizes)
-        return {other: size for other, size in zip(near, sizes, strict=True) if size}
+    def _few(self, share: float) -> float:
+        return _FEW_DOCUMENTS + share * self._reader.size
+
+    def _near_spellings(self, edits: Any, word: str) -> dict[str, int]:
+        near = self._reader.matching("spellings", edits, word, 1000)
+        return self._spelled([other for other in near if other != word])
+
+    def _spelled(self, words: list[str]) -> dict[str, int]:
+        """Those that any documents have, with the number of those."""
+        sizes = (size for rows in self._reader.postings(words, "spellings") for size in rows.sizes)
+        return {word: size for word, size in zip(words, sizes, strict=True) if size}
 
     def _compounds_and_parts(self, term: str, word: str) -> dict[str, float]:
         """The collection's compounds with a term or, if there are none, its parts. Their weights

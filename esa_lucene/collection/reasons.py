@@ -14,8 +14,11 @@ from esa_lucene.collection.queries import Query
 from esa_lucene.collection.ranking import Ranked
 from esa_lucene.lucene.analysis import Passage
 from esa_lucene.lucene.reader import LuceneReader
-from esa_lucene.naming.concepts import ConceptNames, Name
+from esa_lucene.naming import Namer, unlike
+from esa_lucene.naming.concepts import supported_articles, words_in_use
+from esa_lucene.naming.gazetteer import open_gazetteer
 from esa_lucene.projection.space import Queries
+from esa_lucene.sparse.rows import Rows
 from esa_lucene.sparse.selection import largest
 
 CONCEPTS_NAMED = 3
@@ -120,25 +123,46 @@ def explain_hits(
     shown = [
         f"{heading}\n{passage.text}" for heading, passage in zip(headings, passages, strict=True)
     ]
-    titles = [concept.title for concept in concepts]
-    support = ConceptNames(
-        shown, query.text, columns, titles, esa.space, esa.files, encoding.analyzer
+    stored, ordinals = (
+        reader.vectors("vector", ranked.numbers),
+        esa.space.ordinals[columns].tolist(),
     )
+    supported = supported_articles(
+        [query.text, *shown], Rows.stacked([Rows.empty(1), stored]), esa.space, esa.files
+    )
+    is_general, namer = (
+        open_gazetteer(esa.files).is_general,
+        Namer(shown, encoding.language, esa.files),
+    )
+    asked = {article for article in supported.pop(0) if is_general[article]}
+
+    def names_of(at: int) -> list[tuple[int, str]]:
+        """The places and names of a hit's heaviest supported concepts, without near repeats."""
+        names, written = dict[str, int](), namer.as_written(at)
+        said = [query.spellings[term] for term in shared[at]]
+        for place in heaviest[at]:
+            if concepts[place].kind == "article":
+                is_supported = ordinals[place] in supported[at] or ordinals[place] in asked
+                parts = unlike([concepts[place].title], names) if is_supported else []
+            elif parts := words_in_use(concepts[place].title, written):
+                parts = unlike(parts, [*names, *said])
+            names |= {", ".join(parts): place} if parts else {}
+        if not names and causes.get(at):
+            return [(heaviest[at][0], ", ".join(causes[at]))]
+        return [(place, name) for name, place in names.items()][:CONCEPTS_NAMED]
 
     def why(at: int, score: float, parts: list[float], passage: Passage) -> Why:
         words: dict[str, float] = {}
         for term, part in sorted(shared[at].items(), key=lambda item: -item[1]):
             words[query.spellings[term]] = words.get(query.spellings[term], 0) + part
-        names = support.best(at, heaviest[at], CONCEPTS_NAMED, shared[at])
-        if not names and causes.get(at):
-            names = [Name(heaviest[at][0], ", ".join(causes[at]))]
+        names = names_of(at)
         reasons = [Reason("word", word, part) for word, part in words.items()]
         for place, title in names:
-            url = concepts[place].url if title == titles[place] else None
+            url = concepts[place].url if title == concepts[place].title else None
             reasons.append(Reason(concepts[place].kind, title, parts[place], url))
         placed, related = others[at].tolist()
         rest = {
-            "other concepts": sum(parts) - sum(parts[name.place] for name in names),
+            "other concepts": sum(parts) - sum(parts[place] for place, _ in names),
             "word positions": placed,
             "encoder" if encoding.encoder else "relatedness": related,
             "similar hits": score - sum(words.values()) - sum(parts) - placed - related,
@@ -149,7 +173,7 @@ def explain_hits(
         informative = {query.spellings[term] for term in shared[at].keys() - encoding.common}
         listed = _outermost([word for word in words if word in informative] or list(words))
         reasons.sort(key=lambda reason: -reason.share)
-        return Why(*passage, listed, [name.title for name in names], reasons)
+        return Why(*passage, listed, [title for _, title in names], reasons)
 
     return list(map(why, itertools.count(), ranked.scores.tolist(), by_concept.tolist(), passages))
 

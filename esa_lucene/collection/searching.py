@@ -143,18 +143,29 @@ class Searcher:
         (query,), hits = self._queries.read([text]), hits[:_HITS_JUDGED]
         terms = list(itertools.islice(query.terms.weights, query.terms.words))
         terms = [term for term in terms if term not in self.encoding.common] or terms
-        idf = self._ranker.idf(self._ranker.frequencies(terms))
+        idf = self._ranker.idf(frequencies := self._ranker.frequencies(terms))
         found = [{reason.title for reason in hit.reasons} for hit in hits]
         has_words = [[query.spellings[term] in titles for term in terms] for titles in found]
         numbers = self._reader.find([hit.id for hit in hits])
         everything = Request(_RIVALS + 1, Ranking(), False, 0, np.empty(0, np.float32))
-        rivals = [hit.score for hit in self.search([text], everything)[0] if hit.id != hits[0].id]
+        rivals = [hit for hit in self.search([text], everything)[0] if hit.id != hits[0].id]
+        rest = sum(hit.score for hit in rivals[:_RIVALS]) / _RIVALS
+        leaders = self._reader.find([hit.id for hit in (hits[0], *rivals[:_RIVALS])])
+        first, *others = (e.partition("\0")[0] for e in self._reader.strings("entry", leaders))
+        relatedness = max(hit.relatedness or 0 for hit in hits) ** 0.5
+        words = (has_words @ idf).max() / (idf.sum() or 1)
+        length = np.log(np.clip(len(terms), 1, _LONGEST_QUERY))
         evidence = {
-            "relatedness": max(hit.relatedness or 0 for hit in hits) ** 0.5,
-            "words": (has_words @ idf).max() / (idf.sum() or 1),
+            "relatedness": relatedness,
+            "relatedness by length": relatedness * length,
+            "words": words,
+            "all words": words > 0.99,
+            "absent words": (frequencies == 0) @ idf / (idf.sum() or 1),
             "score": hits[0].score,
-            "lead": max(1 - sum(rivals[:_RIVALS]) / _RIVALS / hits[0].score, 0) ** 0.5,
-            "length": np.log(np.clip(len(terms), 1, _LONGEST_QUERY)),
+            "lead": max(1 - rest / hits[0].score, 0) ** 0.5,
+            # Where entries are much alike, a question that none answers is like them too.
+            "crowding": self.encoding.given.score_pairs((first, e) for e in others).sum() / _RIVALS,
+            "length": length,
             "bias": 1,
         }
         entries = np.mean(

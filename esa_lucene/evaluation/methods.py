@@ -6,7 +6,7 @@ import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
@@ -17,6 +17,7 @@ from esa_lucene.classification.classifying import label_scores
 from esa_lucene.collection.collecting import collect
 from esa_lucene.collection.model import Collection
 from esa_lucene.collection.searching import Hit
+from esa_lucene.encoders.encoder import unit
 from esa_lucene.model import ESA
 from esa_lucene.scoring.enrichment import choose_enrichment
 from esa_lucene.sparse.matrices import products, unit_rows
@@ -109,8 +110,19 @@ class IndexMethod(Encoder):
         return self.esa.score_pairs(pairs, **self._options)
 
     def score_all(self, queries: Texts, documents: Texts) -> Iterator[np.ndarray]:
+        """By vectors alone, blended with any encoder's as the score of two documents is."""
         self._check_vectors()
-        return super().score_all(queries, documents)
+        blocks, scoring = super().score_all(queries, documents), cast(Any, self.esa.scoring)
+        if not (encoder := self.esa.encoder):
+            return blocks
+        of_documents, share = unit(encoder.vectors(documents)), scoring.encoder_document_share
+        rows = iter(of_documents if queries is documents else unit(encoder.vectors(queries)))
+
+        def blended(block: np.ndarray) -> np.ndarray:
+            likeness = encoder.likeness([next(rows) for _ in block] @ of_documents.T)
+            return block + share * (likeness**scoring.encoder_power - block)
+
+        return map(blended, blocks)
 
     def score_labels(self, texts: Texts, names: Texts) -> np.ndarray:
         """As `esa classify` scores them. A text that fits no label ties, and so is a miss."""

@@ -1,2 +1,6 @@
-"""Names that a text supports. A vector's heaviest dimensions are good features and bad names, so
-whatever is shown as a name is chosen here."""
+"""The articles that a text names or is about, and the names of groups, reasons and bursts."""
+
+from esa_lucene.naming.namer import Name, Namer, unlike
+from esa_lucene.naming.phrases import plain_words
+
+__all__ = ["Name", "Namer", "plain_words", "unlike"]

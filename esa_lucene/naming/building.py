@@ -29,6 +29,7 @@ from esa_lucene.text.tokens import (
     JOINED,
     LOWER,
     NEW_SENTENCE,
+    NEW_TEXT,
     UPPER,
     Tokens,
     places_in,
@@ -62,7 +63,7 @@ def build_gazetteer(files: IndexFiles) -> Gazetteer:
     profiles = read_profiles(block, files.analyzer, articles)
     is_indexed = np.zeros(articles, bool)
     is_indexed[block.ordinals] = True
-    parts, known, ambiguous, title_terms = [], [], [], []
+    parts, known, ambiguous, title_terms, persons, qualifiers = [], [], [], [], [], []
     left_out = np.unique(text_keys(plain_words(files.analyzer.language)))
     for pages in files.catalog.articles():
         names, titles = [], []
@@ -79,12 +80,18 @@ def build_gazetteer(files: IndexFiles) -> Gazetteer:
         senses, keys = _senses(names, left_out)
         parts.append(senses)
         known.append(keys)
+        persons.append(_persons_words([name for name, _, bits in names if bits & PERSON]))
+        brackets = [title.removeprefix(bare(title)) for _, title, _, _ in pages]
+        qualifiers.append(term_rows(brackets, files.analyzer, profiles["terms"]))
         title_terms.append(term_rows(titles, files.analyzer, profiles["terms"]))
+    aliases = np.zeros(articles)
     for names in _other_names(files.catalog):
+        np.add.at(aliases, [article for _, article, _ in names], 1)
         senses, keys = _senses([name for name in names if is_indexed[name[1]]], left_out)
         parts.append(senses)
         known.append(keys)
-    keys, senses = np.unique(np.concatenate([left_out, *known])), np.concatenate(parts)
+    # With the 0, even an index that has no names has a key.
+    keys, senses = np.unique(np.concatenate([[0], left_out, *known])), np.concatenate(parts)
     senses = senses[np.lexsort((senses["bits"], senses["article"], senses["key"]))]
     senses = senses[
         np.append(True, np.diff(senses["key"]) | np.diff(senses["article"]))[: len(senses)] != 0
@@ -104,9 +111,12 @@ def build_gazetteer(files: IndexFiles) -> Gazetteer:
         np.median(block.articles["words"]) + 1
     )
     starts = offsets(np.bincount(of_senses, minlength=len(keys)))
+    told_by = Rows.stacked(qualifiers)
+    of_persons = (places_in(keys, np.concatenate(part)) for part in zip(*persons, strict=True))
+    in_persons = [np.bincount(found[found >= 0], minlength=len(keys)) for found in of_persons]
     return Gazetteer(
         keys=keys,
-        uses=uses,
+        uses=np.column_stack([uses, *in_persons]).astype(np.int32),
         is_function_word=(places_in(left_out, keys) >= 0) | (uses[:, 0] > max(articles / 50, 100)),
         is_ambiguous=is_ambiguous[:-1],
         senses=Rows.of(starts, senses["article"], senses["bits"]),
@@ -118,10 +128,12 @@ def build_gazetteer(files: IndexFiles) -> Gazetteer:
             (0, 0),
         ),
         is_general=is_general,
-        popularity=np.bincount(named.columns, minlength=articles).astype(np.float32) / articles,
+        popularity=(np.bincount(named.columns, minlength=articles) + aliases).astype("f")
+        / articles,
         coherence=_coherence(named, profiles, titles_terms),
         lengths=lengths,
         title_terms=titles_terms,
+        qualifiers=told_by.with_weights(np.bincount(told_by.columns)[told_by.columns]),
         **profiles,
     )
 
@@ -135,16 +147,16 @@ def _names(title: str, abstract: str) -> Iterator[tuple[str, int]]:
     lowered = name[:1].lower() + name[1:]
     is_lowered = " " in name and not lowered.islower() and f" {lowered}" in abstract
     yield lowered if is_lowered else name, bits
+    if name.startswith("The "):  # Inside a sentence it is "the Beatles".
+        yield f"the {name[4:]}", bits
     if name != title and title[-1] != ")":
         yield title, ALIAS
     if not name.isascii() and (" " in name or name in abstract[1:]):
         plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name))
         yield plain, ALIAS | bits
-    if (
-        " " in name
-        and not title.endswith(")")
-        and (given := _ABBREVIATION.findall(abstract, 0, _ABSTRACT_OPENING))
-    ):
+    # Where the name holds an abbreviation, the abstract's is that one.
+    given = {*_ABBREVIATION.findall(abstract, 0, _ABSTRACT_OPENING)} - {*name.split()}
+    if given and " " in name and not title.endswith(")"):
         words = name.upper().split()
         initials = {
             "".join(word[0] for word in words if word not in skipped) for skipped in ((), _LINKS)
@@ -152,6 +164,15 @@ def _names(title: str, abstract: str) -> Iterator[tuple[str, int]]:
         for short in initials.intersection(short.replace(".", "") for short in given):
             yield short, ALIAS | INITIALS
             yield ".".join(short), ALIAS | INITIALS
+
+
+def _persons_words(names: list[str]) -> list[np.ndarray]:
+    """The keys of their first words, of their particles, and of their last words."""
+    words = Tokens(names, for_names=True)
+    is_first = words.gaps == NEW_TEXT
+    return [
+        words.hashes[chosen] for chosen in (is_first, words.cases == LOWER, np.roll(is_first, -1))
+    ]
 
 
 def _other_names(catalog: Catalog) -> Iterator[list[tuple[str, int, int]]]:

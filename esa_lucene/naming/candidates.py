@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from esa_lucene.index.analysis import Analyzer
-from esa_lucene.naming.gazetteer import COMMON_NOUN, INITIALS, PERSON, QUALIFIED, Gazetteer
-from esa_lucene.naming.mentions import Mentions, find_mentions
+from esa_lucene.naming.capitals import Capitals
+from esa_lucene.naming.gazetteer import COMMON_NOUN, Gazetteer
+from esa_lucene.naming.mentions import Mentions, find_mentions, mention_features
 from esa_lucene.naming.profiles import cosines, term_rows, tf_idf
 from esa_lucene.sparse.products import Matrix, product
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.text.tokens import Tokens
 
-KINDS = PROPER_NAME, NAMED_SUBJECT, UNNAMED_SUBJECT = range(3)
+KINDS = "proper name", "named subject", "unnamed subject"
 _SUBJECTS_TRIED, _FEWEST_VOTES = 12, 0.08
-_FAR_NEIGHBOURHOOD, _CLOSE_NEIGHBOURHOOD = 0.008, 0.04
-_TITLE_OVER_NEIGHBOURHOOD = 15
+_ENOUGH = {"context": 0.25, "neighbourhood": 0.2}
+"""A name that fits its text better than this is no likelier: a film fits its subject too."""
 # Markup, addresses, and a news agency's credit: "(AP) AP -" or "PARIS (AFP) -".
 _NO_PROSE = re.compile(
     r"<[/a-zA-Z][^<>\n]{0,500}>|&lt;[/a-zA-Z].{0,500}?&gt;|(?:https?://|www\.)\S+|@[\w.-]+"
@@ -26,18 +27,17 @@ _NO_PROSE = re.compile(
 
 
 class Candidates(NamedTuple):
-    """Pairs of a text and an article, in that order."""
+    """One for each of the `mentions`, and then one for each subject that a text does not name."""
 
     texts: np.ndarray
     articles: np.ndarray
     kinds: np.ndarray
+    """Places in `KINDS`."""
+    rivals: np.ndarray
+    """Equal for the namesakes that one phrase may mean."""
     features: dict[str, np.ndarray]
-    lacks_support: np.ndarray
-    """Whether it may well be a namesake, and too little else in the text speaks for it."""
     mentions: Mentions
-    owners: np.ndarray
-    """The candidate of each mention."""
-    words: Tokens
+    capitals: Capitals
 
 
 def prose(text: str) -> str:
@@ -51,73 +51,56 @@ def find_candidates(
     """The articles that each text names, and the subjects of its `neighbours`: the articles that
     are heaviest in its vector, with weights that add up to 1."""
     words, size = Tokens(texts, for_names=True), len(gazetteer.is_general)
-    mentions = find_mentions(words, gazetteer)
-    phrases = mentions.phrases
+    capitals = Capitals(words, analyzer.language, gazetteer)
+    mentions = find_mentions(capitals, gazetteer)
     votes = product(neighbours, Matrix(gazetteer.subjects, size), _SUBJECTS_TRIED)
     votes = votes.where(votes.weights >= _FEWEST_VOTES)
-    named = words.texts[phrases.firsts].astype(np.int64) * size + mentions.articles
+    named = words.texts[mentions.phrases.firsts].astype(np.int64) * size + mentions.articles
     voted = votes.spread(np.arange(len(texts))) * size + votes.columns
     pairs, places = np.unique(np.concatenate([named, voted]), return_inverse=True)
-    owners, (of_text, articles) = places[: len(named)], np.divmod(pairs, size)
-
-    def of_mentions(values: np.ndarray) -> np.ndarray:
-        """The largest of a candidate's mentions' values, or 0."""
-        largest = np.zeros(len(pairs), np.float32)
-        np.maximum.at(largest, owners, values.astype(np.float32))
-        return largest
-
+    (of_text, articles), times = (
+        np.divmod(pairs, size),
+        np.bincount(places[: len(named)], None, len(pairs)),
+    )
     counts = term_rows(texts, analyzer, gazetteer.terms)
     starts = np.searchsorted(of_text, np.arange(len(texts) + 1))
     tables = gazetteer.profiles, gazetteer.title_terms, gazetteer.idf
     fit = cosines(tf_idf(counts, gazetteer.idf), neighbours, starts, articles, *tables)
-    times = np.bincount(owners, minlength=len(pairs))
-    shares = np.bincount(places[len(named) :], votes.weights, len(pairs))
     title = gazetteer.title_terms.take(articles)
-    lower, capital = gazetteer.uses[phrases.names].T
-    words_before = phrases.firsts - words.edges[words.texts[phrases.firsts]]
-    is_qualified = 1 - of_mentions(mentions.bits & QUALIFIED == 0) - (times == 0)
-    features = {
-        "constant": np.ones(len(pairs)),
+    qualifier, terms = gazetteer.qualifiers.take(articles), len(gazetteer.terms)
+    in_texts = counts.spread(np.arange(len(texts)) * terms) + counts.columns
+    is_said = np.isin(qualifier.spread(of_text * terms) + qualifier.columns, in_texts)
+    is_supported = qualifier.sums(is_said) > 0
+    of_pairs = {
+        "qualifier in the text": is_supported,
+        "usual qualifier": np.log1p(qualifier.sums(qualifier.weights) * 1e4 / size) * ~is_supported,
         "cosine": np.sqrt(fit[:, 0]),
         "context": np.sqrt(fit[:, 1]),
         "shared terms": np.log1p(fit[:, 2]),
         "neighbourhood": np.sqrt(fit[:, 3]),
         "title among neighbours": np.sqrt(fit[:, 4]),
-        "votes": np.sqrt(shares),
+        "votes": np.sqrt(np.bincount(places[len(named) :], votes.weights, len(pairs))),
         "popularity": np.log1p(np.minimum(gazetteer.popularity[articles] * 1e5, 3000)),
         "coherence": np.sqrt(gazetteer.coherence[articles]),
         "burstiness": title.sums(gazetteer.burstiness[title.columns]) / np.maximum(title.sizes, 1),
         "article length": np.log(np.clip(gazetteer.lengths[articles], 0.1, 4)),
-        "text length": np.log(np.clip(counts.sizes[of_text], 5, 300)),
+        "text length": np.log(np.clip(counts.sizes[of_text] - title.sizes + 1, 1, 300)),
         "mentions": np.log(np.clip(times, 1, 10)),
-        "early": of_mentions(1 / (1 + words_before / 15)),
-        "several words": of_mentions(phrases.lasts > phrases.firsts),
-        "clear case": of_mentions(mentions.is_clear),
-        "usually lower case": of_mentions(lower / (lower + capital + 1)),
-        "ambiguous": of_mentions(gazetteer.is_ambiguous[phrases.names]),
-        "qualified": is_qualified,
-        "initials": 1 - of_mentions(mentions.bits & INITIALS == 0) - (times == 0),
+        "bias": np.ones(len(pairs)),
     }
-    is_proper = of_mentions(mentions.bits & COMMON_NOUN == 0) > of_mentions(
-        mentions.bits & COMMON_NOUN > 0
-    )
-    kinds = np.where(times == 0, UNNAMED_SUBJECT, np.where(is_proper, PROPER_NAME, NAMED_SUBJECT))
-    # An index lacks most people and small places, so for those the name alone will not do. Nor does
-    # it for "Dolphins" at the start of a sentence, or for a boot in a text on computers.
-    shared, neighbourhood = fit[:, 2], fit[:, 3]
-    is_guess = is_qualified + features["initials"] > 0
-    is_obscure = (gazetteer.popularity[articles] == 0) & (
-        of_mentions(phrases.lasts - phrases.firsts) < 2
-    )
-    is_obscure |= of_mentions(mentions.bits & PERSON) > 0
-    # Nor where the nearest articles have the name and nothing else of it, as Michael Jordan's has.
-    is_obscure |= fit[:, 4] > _TITLE_OVER_NEIGHBOURHOOD * neighbourhood + features["several words"]
-    for_a_noun = np.where(features["clear case"], neighbourhood < _FAR_NEIGHBOURHOOD, 2)
-    has_context = np.diff(words.edges)[of_text] > title.sizes + 3
-    needed = np.maximum(np.where(is_proper, is_obscure, for_a_noun) * has_context, 2 * is_guess)
-    # "Warm up first" names no album.
-    is_forced = is_proper & (features["clear case"] == 0) & (counts.sizes[of_text] > title.sizes)
-    needed = np.maximum(needed, is_forced)
-    is_implied = (neighbourhood >= _CLOSE_NEIGHBOURHOOD) & np.where(is_guess, is_proper, shared > 0)
-    lacks_support = np.where(times > 0, (shared < needed) & ~is_implied, shared < has_context)
-    return Candidates(of_text, articles, kinds, features, lacks_support, mentions, owners, words)
+    rows = np.concatenate([places[: len(named)], unnamed := np.flatnonzero(times == 0)])
+    features = {name: values[rows] for name, values in of_pairs.items()}
+    for name, values in mention_features(mentions, capitals, gazetteer).items():
+        features[name] = np.append(values, np.zeros(len(unnamed), values.dtype))
+    kinds = np.append(mentions.bits & COMMON_NOUN > 0, np.full(len(unnamed), 2))
+    rivals = np.append(mentions.phrases.firsts, len(words) + np.arange(len(unnamed)))
+    fame = np.zeros(rivals.max(initial=0) + 1)
+    np.maximum.at(fame, rivals, features["popularity"])
+    features["a better known namesake"] = fame[rivals] - features["popularity"]
+    for name, enough in _ENOUGH.items():
+        features[name] = np.where(kinds, features[name], np.minimum(features[name], enough))
+    # An index lacks most namesakes, so for these the rest of the text has more to say.
+    for doubt in ("qualified", "usual qualifier", "person"):
+        for name in ("shared terms", "neighbourhood", "text length"):
+            features[f"{name} if {doubt}"] = features[name] * features[doubt]
+    return Candidates(of_text[rows], articles[rows], kinds, rivals, features, mentions, capitals)

@@ -1,102 +1,108 @@
-"""Names for the concepts behind a score, as far as the texts at hand support them."""
+"""Names for the concepts behind a hit or a score, as far as the texts at hand support them. The
+tagger judges an article. A topic or a sense is named by those of its words that a text has."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.index.analysis import Analyzer
 from esa_lucene.index.files import IndexFiles
+from esa_lucene.naming.candidates import find_candidates
 from esa_lucene.naming.gazetteer import open_gazetteer
-from esa_lucene.naming.profiles import cosines, term_rows, tf_idf
-from esa_lucene.projection.space import Space
-from esa_lucene.sparse.rows import Rows
+from esa_lucene.naming.namer import Namer, unlike
+from esa_lucene.naming.tags import chances, nearest_articles
+from esa_lucene.projection.space import ScorePart, Space
+from esa_lucene.sparse.rows import Rows, offsets
 
-_CHARACTERS_READ = 20_000
-_LEAST_COSINE, _FEWEST_SHARED_TERMS = 0.15, 4
+_CHARACTERS_READ, _WORDS_A_NAME = 10_000, 3
+# By the kind of a candidate. A noun that a text has needs little, as it is known to matter here.
+_LEAST_CHANCES = np.array([0.5, 0.05, 0.4])
 
 
-class Name(NamedTuple):
-    place: int
-    """Of its concept among those that were given."""
+class ReasonName(NamedTuple):
     title: str
+    column: int | None
+    """Of the article with that title, or None if it is a list of words."""
+    groups: list[int]
+    """The places of the groups that it names: one, and those that nearly repeat it."""
 
 
-class ConceptNames:
-    """Which of some concepts each of some texts supports, and under what name.
+def supported_articles(
+    texts: Sequence[str], vectors: Rows, space: Space, files: IndexFiles
+) -> list[dict[int, tuple[float, float]]]:
+    """For each text and a vector that goes with it, the ordinals of the articles that the text
+    supports. Each has its chance, and its share of the votes of the vector's articles."""
+    texts, neighbours = (
+        [text[:_CHARACTERS_READ] for text in texts],
+        nearest_articles(vectors, space),
+    )
+    found = find_candidates(texts, neighbours, open_gazetteer(files), files.analyzer)
+    scores, supported = chances(found), [dict[int, tuple[float, float]]() for _ in texts]
+    for at in np.flatnonzero(scores >= _LEAST_CHANCES[found.kinds]).tolist():
+        supported[found.texts[at]][found.articles.item(at)] = (
+            scores[at],
+            found.features["votes"][at],
+        )
+    return supported
 
-    An article is supported if the text has all words of its title or, unless it is a person, place
-    or the like, if it fits the text well or is in the `query`. A topic is named by those of its
-    words that the text has. `analyzer` says which words are the same.
+
+def words_in_use(title: str, written: dict[str, str]) -> list[str]:
+    """Those of a topic's or a sense's words that a text has, given `Namer.as_written` of it."""
+    parts = title.partition(": ")[2].partition(" (")[0].split(", ")
+    has = [written.get(part.lower().rpartition(" ")[2], "") for part in parts]
+    # One lesser word of a topic may be chance.
+    return list(filter(None, has)) if has[0] or sum(map(bool, has)) > 1 else []
+
+
+def name_reasons(
+    groups: Sequence[ScorePart],
+    titles: Sequence[str],
+    words: Sequence[Sequence[list[str]]],
+    texts: Sequence[str],
+    space: Space,
+    files: IndexFiles,
+) -> list[ReasonName]:
+    """Names for the groups of concepts that explain the score of two texts.
+
+    A name is the group's heaviest article, if the texts support it; else the supported article that
+    most of the group name; else words of the texts. A group whose name would repeat an earlier one
+    joins that. `titles` are those of the groups' heaviest concepts, and `words` has the words of
+    each text that lead to each group.
     """
-
-    def __init__(
-        self,
-        texts: Sequence[str],
-        query: str,
-        columns: np.ndarray,
-        titles: Sequence[str],
-        space: Space,
-        files: IndexFiles,
-        analyzer: Analyzer,
-    ) -> None:
-        self._texts, self._files = [text[:_CHARACTERS_READ] for text in texts], files
-        self._ordinals, kinds = space.ordinals[columns], space.kinds(columns)
-        self._is_article = kinds == "article"
-        self._terms = list(map(set, analyzer.terms(self._texts)))
-        parts = list(map(_parts, titles, kinds.tolist()))
-        terms = iter(analyzer.terms(part for own in parts for part in own))
-        self._parts = [[(part, frozenset(next(terms))) for part in own] for own in parts]
-        self._fits = self._fitting(set(analyzer.terms([query[:_CHARACTERS_READ]])[0]))
-
-    def best(
-        self, text: int, places: Iterable[int], most: int, said: Iterable[str] = ()
-    ) -> list[Name]:
-        """For the text with this number, the first `most` supported concepts among `places` that
-        add a term to the earlier ones. Nor does a topic repeat the terms `said`."""
-        names, used, said = list[Name](), set[str](), set(said)
-        for place in places:
-            is_article = self._is_article[place]
-            fits = is_article and self._fits[text, place]
-            has = [terms <= self._terms[text] for _, terms in self._parts[place]]
-            if not (fits or has[0] or sum(has) > 1):  # One lesser word of a topic may be chance.
-                continue
-            known = used if is_article else used | said
-            parts = [
-                (part, terms)
-                for part, terms in self._parts[place]
-                if terms and known.isdisjoint(terms) and (fits or terms <= self._terms[text])
-            ]
-            if parts:
-                names.append(Name(place, ", ".join(part for part, _ in parts)))
-                used.update(*(terms for _, terms in parts))
-                if len(names) == most:
-                    break
-        return names
-
-    def _fitting(self, asked: set[str]) -> np.ndarray:
-        """Texts by concepts: whether it is a general article that is close, or asked for."""
-        gazetteer, count = open_gazetteer(self._files), len(self._texts)
-        places = np.flatnonzero(self._is_article)
-        articles = self._ordinals[places]
-        is_general = gazetteer.is_general[articles]
-        places, articles = places[is_general], articles[is_general]
-        counts = term_rows(self._texts, self._files.analyzer, gazetteer.terms)
-        starts, tried = np.arange(count + 1) * len(articles), np.tile(articles, count)
-        tables = gazetteer.profiles, gazetteer.title_terms, gazetteer.idf
-        found = cosines(tf_idf(counts, gazetteer.idf), Rows.empty(count), starts, tried, *tables)
-        close = (found[:, 0] >= _LEAST_COSINE) & (found[:, 2] >= _FEWEST_SHARED_TERMS)
-        close &= gazetteer.popularity[tried] > 0
-        fits = np.zeros((count, len(self._ordinals)), bool)
-        fits[:, places] = close.reshape(count, len(places))
-        fits[:, [at for at in places if self._parts[at][0][1] <= asked]] = True
-        return fits
+    both = "\n\n".join(text[: _CHARACTERS_READ // 2 - 100] for text in texts)
+    # A single word says too little to support a name, so the words that define it count too.
+    widened = [f"{both}\n\n{', '.join(itertools.chain(*sides))}" for sides in words]
+    starts = offsets(np.array([len(group.columns) for group in groups]))
+    members = Rows.of(
+        starts, *(np.concatenate(part) for part in list(zip(*groups, strict=True))[1:3])
+    )
+    articles, names = space.ordinals[: space.count("article")], list[ReasonName]()
+    written = Namer([both], files.analyzer.language, files).as_written(0)
+    for at, supported in enumerate(supported_articles(widened, members, space, files)):
+        lead = int(groups[at].columns[0])
+        worth = {a: chance * votes for a, (chance, votes) in supported.items() if votes}
+        voted = articles.searchsorted(sorted(worth, key=lambda article: -worth[article]))
+        tried = [column for column in (lead, *voted.tolist()) if column < len(articles)]
+        if chosen := [column for column in tried if articles[column] in supported][:1]:
+            name = ReasonName(*files.catalog.titles(articles[chosen]), chosen[0], [at])
+        else:
+            in_turn = [*filter(None, itertools.chain(*itertools.zip_longest(*words[at])))]
+            of_topic = words_in_use(titles[at], written) * (lead >= len(articles))
+            in_texts = [*of_topic, *(written[word] for word in in_turn if word in written)]
+            informative = [word for word in in_texts if len(word) > 2 or word.isupper()]
+            listed = unlike(informative or in_texts or in_turn)[:_WORDS_A_NAME]
+            name = ReasonName(", ".join(listed) or titles[at], None, [at])
+        if earlier := next((old for old in names if _repeats(name, old)), None):
+            earlier.groups.append(at)
+        else:
+            names.append(name)
+    return names
 
 
-def _parts(title: str, kind: str) -> list[str]:
-    """The pieces of a title, each of which may be shown alone."""
-    if kind == "article":
-        return [title]
-    if kind in ("topic", "usage"):
-        return title.partition(": ")[2].split(", ")
-    return [title.partition(" (")[0]]
+def _repeats(name: ReasonName, earlier: ReasonName) -> bool:
+    """Whether it is the same article, or a list whose first word, or most words, the other has."""
+    if name.column is not None:
+        return name.column == earlier.column
+    new = unlike(words := name.title.split(", "), [earlier.title])
+    return words[0] not in new or 2 * len(new) < len(words)

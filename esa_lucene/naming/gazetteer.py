@@ -18,7 +18,7 @@ from esa_lucene.base.store import Store
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.sparse.rows import Rows
 
-_REVISION = 4
+_REVISION = 7
 _NAMES = Store("table of names", "names.json")
 _FEWEST_ARTICLES_CACHED = 2000
 # The bits of a sense, which is one name of one article.
@@ -32,7 +32,8 @@ class Gazetteer(NamedTuple):
     keys: np.ndarray
     """Of the names, their words and their beginnings, sorted."""
     uses: np.ndarray
-    """For each name, how often abstracts have it in lower case, and capitalised in a sentence."""
+    """For each name, how often abstracts have it in lower case, and capitalised in a sentence; and
+    how many persons have it as their first word, as a particle, and as their last word."""
     is_function_word: np.ndarray
     is_ambiguous: np.ndarray
     """Whether a name has a disambiguation page."""
@@ -43,7 +44,7 @@ class Gazetteer(NamedTuple):
     is_general: np.ndarray
     """Whether an article is about a kind of thing: no person, place, organisation or work."""
     popularity: np.ndarray
-    """The share of abstracts that name each article."""
+    """The share of abstracts that name each article. Each redirect and anchor counts as one."""
     coherence: np.ndarray
     """An article's mean cosine with those that name it: high for "Baseball", low for "Member"."""
     lengths: np.ndarray
@@ -56,6 +57,9 @@ class Gazetteer(NamedTuple):
     profiles: np.ndarray
     title_terms: Rows
     """The terms of each article's title and initials."""
+    qualifiers: Rows
+    """The terms that tell each article from its namesakes, with the number of articles that have
+    each there. The commonest are those of works: "film", "album"."""
 
 
 def open_gazetteer(files: IndexFiles) -> Gazetteer:

@@ -1,7 +1,8 @@
-"""Small linear models that decide on labels and hits. `eval/fit_decisions.py` fits them.
+"""Small linear models that decide on labels, hits and tags.
 
 decisions.json has a set for the papers' recipes, one for `tuned`, and one for `tuned` with an
-encoder. A model names its features, and gives each a weight for each of its outputs.
+encoder, which `eval/fit_decisions.py` fits; and one for tags, from `eval/fit_tags.py`.
+A model names its features, and gives each a weight for each of its outputs.
 """
 
 import json
@@ -35,6 +36,6 @@ class LinearModel:
 
 @cache
 def fitted_models(kind: str) -> dict[str, LinearModel]:
-    """By their names. The kind is "query", "tuned" or "encoder"."""
+    """By their names. The kind is "query", "tuned", "encoder" or "tags"."""
     models = json.loads(DECISIONS.read_bytes())[kind]
     return {name: LinearModel(weights) for name, weights in models.items()}

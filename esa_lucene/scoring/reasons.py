@@ -7,7 +7,7 @@ import numpy as np
 
 from esa_lucene.alignment.matcher import BOTH_RETRIEVE
 from esa_lucene.index.files import IndexFiles
-from esa_lucene.naming.reasons import ReasonName, name_reasons
+from esa_lucene.naming.concepts import ReasonName, name_reasons
 from esa_lucene.projection.space import Queries, ScorePart, Space
 from esa_lucene.scoring.explanation import Explanation, Identity, Member, SharedConcept
 from esa_lucene.sparse.rows import Rows

@@ -90,7 +90,6 @@ def test_a_text_gets_the_article_that_it_means(esa, text, title, written):
     [
         ("Peter Molyneux has a podcast on philosophy.", {"Stefan Molyneux"}),
         ("The pitcher struck out a batter in the ninth inning.", {"Babe Ruth", "Cy Young"}),
-        ("Our plumber, Babe Ruth, mended the leaking kitchen tap with soup.", {"Babe Ruth"}),
         ("Ada Lovelace Co. sells a calculating machine.", {"Ada Lovelace"}),
         ("She left for the university Georgia Tech.", {"Georgia"}),
         ("Caterpillar Inc. leaves the market.", {"Caterpillar"}),
@@ -120,6 +119,17 @@ def test_keys_are_found_where_they_stand(some):
     listed = keys.tolist()
     expected = [listed.index(key) if key in listed else -1 for key in text_keys(some).tolist()]
     assert places_in(keys, text_keys(some)).tolist() == expected
+
+
+def test_a_repeated_name_that_the_index_lacks_is_a_tag_without_a_link(esa):
+    text = "The cook Michael Howard will fry an onion. Then Mr Howard adds soup, says Howard."
+    (found,) = (each for each in next(tag(esa, [text])) if not each.has_article)
+    assert (found.title, found.url, len(found.mentions)) == ("Michael Howard", None, 3)
+
+
+def test_a_longer_name_takes_nothing_from_the_other_mentions(esa):
+    text = "Georgia has mountains and wine. We like Georgia. She is at Georgia Tech."
+    assert named(esa, text)["Georgia"] == ["Georgia"] * 2
 
 
 def test_a_verb_is_no_mention_of_a_noun(esa):

@@ -118,3 +118,15 @@ def test_relatedness_is_the_scorers_and_can_leave_hits_out(collected, tuned):
     stray = "the soldier lost his general and his army near a river in winter"
     assert collection.are_weak(stray, collection.search(stray))
     assert not collection.are_weak(query, hits)
+
+
+def test_a_typo_that_a_document_has_or_whose_stem_is_a_words(collected, esa_of):
+    articles = {str(n): f"The government guards the environment, {n}." for n in range(120)}
+    esa = esa_of(articles | {"Nanny": "A governess teaches."}, stemming=True)
+    texts = {str(n): f"The government and the environment, part {n}." for n in range(6)}
+    texts |= {"nanny": "Our governess left.", "typo": "Mind the enviroment."}
+    collection = collected(texts, esa)
+    for typo, meant in {"goverment": "government", "enviroment": "environment"}.items():
+        hit = collection.search(typo)[0]
+        assert (hit.corrections, hit.words) == ({typo: meant}, [meant])
+    assert collection.search("governess")[0].id == "nanny"

@@ -81,7 +81,7 @@ def model(tiny_index, tmp_path_factory):
             "A train leaves.",
             *[f"The war <i>rages</i>, day {day}."] * 2 * (day in wars),
         ]
-        texts += [f"Peace talks, round {day}."] * (day - 2 in wars)
+        texts += [f"The peace talks, round {day}."] * (day - 2 in wars)
         lines += (
             json.dumps({"date": str(date(2001, 1, 1) + timedelta(day)), "text": t}) for t in texts
         )

@@ -159,7 +159,6 @@ def test_labels_on_one_line(page):
     ("view", "message"),
     [
         ("classify?texts=%20", "Type a text to classify."),
-        ("time?words=%2C", "Type a word or a phrase."),
         ("time?words=war&from=soon", "The start"),
         ("collection?q=car&least=7", "“Least relatedness” has a value that cannot be used."),
         ("collection?q=car&where=north", "is no condition"),

@@ -93,3 +93,10 @@ def test_passages_stay_in_the_period_and_there_are_more(page):
     assert all(
         "2001-06-10" <= date <= "2001-06-20" for date in rows.locator(".aside").all_inner_texts()
     )
+
+
+def test_a_period_needs_no_word_and_its_bursts_stand_out_when_opened(page):
+    page.goto("/#/time?words=")
+    expect(page.locator("h2")).to_have_text("What stood out in the period")
+    page.get_by_role("link", name="2001-06-01 to 2001-06-30").click()
+    expect(page.locator("section", has_text="When “war” burst")).to_contain_text("60 documents")

@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from esa_lucene import InputError, StoreError, build_index
+from esa_lucene.naming import Namer
 from tsa import TSA, build_model
-from tsa.explore.uses import Use, up_to_a_noun, usual_spelling, widened
 
 FILLER = [f"{a}{b}{c}o" for a in "bdfgk" for b in "aeiu" for c in "lmnrstvz"]
 FIRST, DAYS = date(2001, 1, 1), 1095
@@ -38,10 +38,11 @@ def generated():
     for day in range(DAYS):
         when = FIRST + timedelta(day)
         planted = {
-            "A Quake leaves rubble.": 3 * (day in quakes),
-            "Relief arrives.": 2 * (day - 3 in quakes and when.year < 2003),
+            "A Quake, and the rubble.": 3 * (day in quakes),
+            "At last the Relief.": 2 * (day - 3 in quakes and when.year < 2003),
             "Sirens!": 1 * (day + 2 in quakes),
-            "The probe is in orbit of Mercury.": 2 * ((when.year, when.month) == (2002, 3)),
+            "The probe is in orbit of a planet, Mercury.": 2
+            * ((when.year, when.month) == (2002, 3)),
             "The plague spreads in Sierra Leone.": 4
             * (date(2003, 6, 10) <= when <= date(2003, 6, 19)),
             "A plague in Freetown.": 1 * (date(2001, 5, 1) <= when <= date(2001, 5, 20)),
@@ -73,7 +74,7 @@ def plain_count(records, phrase, length):
 
 
 @given(
-    st.sampled_from(["quake", "A QUAKE", "leaves rubble", "rubble leaves", "the", "balo", "zzz"]),
+    st.sampled_from(["quake", "A QUAKE", "the rubble", "rubble the", "the", "balo", "zzz"]),
     st.sampled_from([("day", 10), ("month", 7), ("year", 4), ("decade", 3)]),
     st.sampled_from([(None, "0000", None, "9"), ("March 2002", "2002-03", 2002, "2003")]),
 )
@@ -88,6 +89,14 @@ def test_a_series_is_a_plain_count(tsa, phrase, bin, period):
     assert {p.date[:length]: (p.count, p.share) for p in points} == {
         key: (counts[key], counts[key] / total) for key, total in totals.items()
     }
+
+
+def test_several_spellings_are_one_series(tsa):
+    def total(text):
+        return sum(point.count for point in tsa.series(text))
+
+    assert total("pläguë") == total("plague") == 60
+    assert total("plague | Freetown | election") == 60 + 30
 
 
 def test_a_concepts_series_and_the_usual_bin(tsa):
@@ -115,7 +124,7 @@ def test_planted_bursts_are_found_in_their_sense(tsa):
     found = {burst.title: burst for burst in tsa.bursts(passages=1)}
     mercury, election = found["Mercury (planet)"], found["election"]
     assert (mercury.start, mercury.end, mercury.count) == ("2002-03-01", "2002-03-31", 62)
-    assert mercury.phrase == "Mercury" and set(mercury.also) == {"probe", "orbit"}
+    assert mercury.phrase == "Mercury" and set(mercury.also) == {"probe", "orbit", "planet"}
     assert election.count == 30 and election.passages[0].date.startswith("2002-09")
     assert "Sierra Leone" in found and not {"Sierra", "Leone", "By-election"} & set(found)
     assert "Mercury (planet)" not in [burst.title for burst in tsa.bursts(start=2003)]
@@ -159,7 +168,7 @@ def test_what_rises_with_a_word_must_belong_with_it(tsa):
     [
         ("Floyd", ["Marches for George Floyd go on", "a George Floyd mural"], "George Floyd"),
         ("spill", ["the oil spill, it says", "BP's oil spill grows"], "oil spill"),
-        ("Mexico", ["in the Gulf of Mexico.", "a Gulf of Mexico well"], "Gulf of Mexico"),
+        ("Mexico", ["in the Gulf of Mexico.", "a Gulf of Mexico well", "a gulf"], "Gulf of Mexico"),
         ("tropical", ["a tropical storm, at last", "the tropical storm is over"], "tropical storm"),
         ("Kim", ["a call to Kim Jong-un.", "as Kim Jong-un waits"], "Kim Jong-un"),
         ("cables", ["the cables are out", "It prints cables."], "cables"),
@@ -168,9 +177,8 @@ def test_what_rises_with_a_word_must_belong_with_it(tsa):
     ],
 )
 def test_a_word_is_shown_as_its_whole_name_or_noun(word, passages, name):
-    uses = [Use(text, text.index(word), text.index(word) + len(word)) for text in passages * 2]
-    whole = up_to_a_noun(widened(uses, ()), ())
-    assert (usual_spelling(whole) if whole else None) == name
+    whole = Namer(passages * 2, "en").name(word)
+    assert (whole.phrase if whole.stands_alone else None) == name
 
 
 def test_passages_stay_in_a_period_that_cuts_a_bin_and_go_on(tsa, tmp_path):
@@ -236,7 +244,7 @@ def test_the_commands(tsa, run_tsa, tmp_path):
     shown = run(
         "explain", "filler tremor", "filler tents", "--concepts", 200, "--shift", 3, "--passages", 1
     ).stdout
-    assert "(160 equal names)" in shown.splitlines()[2] and "Relief arrives" in shown
+    assert "(160 equal names)" in shown.splitlines()[2] and "At last the Relief" in shown
 
 
 @pytest.mark.slow

@@ -141,7 +141,7 @@ def bursts(
         raise InputError(f"No document of the period has {shortened(text, 60)!r}.")
     found = tsa.bursts(text, top, passages, concept)
     header = "name", "G²", "from", "to", "count", "expected", "with"
-    cells = [(round(b.score), b.start, b.end, b.count, round(b.expected)) for b in found]
+    cells = [(round(b.g_squared), b.start, b.end, b.count, round(b.expected)) for b in found]
     _print_rows(
         found,
         header,

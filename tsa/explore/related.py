@@ -1,6 +1,6 @@
 """What rises with a word and belongs with it, by shared documents or by concepts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.special import pdtrc
 
 from esa_lucene import InputError
 from esa_lucene.sparse import largest
-from tsa.explore.naming import Name, Namer, informative
+from tsa.explore.naming import RowNamer, informative
 from tsa.explore.rising import Rising
 from tsa.explore.scanning import FALSE_ALARMS, FEWEST_DOCUMENTS
 from tsa.series.repositories import Repository
@@ -70,8 +70,8 @@ class RelatedFinder:
         if passages and not stored.has_texts:
             raise stored.without_texts()
         ranked = self._ranked(_CANDIDATES + _CANDIDATES_A_ROW * top)
-        namer, found = Namer(stored, self._repository), list[Related]()
-        said, documents = [namer.of_text(self._text, self._documents)], np.empty(0, int)
+        namer, found = RowNamer(stored, self._repository), list[Related]()
+        said, documents = [self._text], np.empty(0, int)
         if stored.has_texts:
             postings = stored.texts.postings(ranked, np.flatnonzero(timeline.columns >= 0))
         heads: list[np.ndarray] = []
@@ -86,12 +86,12 @@ class RelatedFinder:
                 continue
             if stored.has_texts:
                 documents = timeline.documents(name.phrase)
-            said.append(name)
+            said.append(name.phrase)
             twins = (at for at, head in enumerate(heads) if _are_much_the_same(head, documents))
             if (at := next(twins, None)) is not None:
-                found[at].also.append(name.title)
-            elif related := self._related(name, documents, passages):
-                found.append(related)
+                found[at].also.append(name.phrase)
+            elif related := self._related(name.phrase, documents, passages):
+                found.append(replace(related, title=namer.title(name.phrase, documents)))
                 heads.append(documents)
         return sorted(found, key=lambda related: -related.score)
 
@@ -112,10 +112,10 @@ class RelatedFinder:
         belongs[~belongs] = self._share_concepts(names)
         return informative(stored, rows[places[belongs]])
 
-    def _related(self, name: Name, documents: np.ndarray, passages: int) -> Related | None:
+    def _related(self, phrase: str, documents: np.ndarray, passages: int) -> Related | None:
         """Measured again, as the name may be a longer phrase than the word that ranked."""
         timeline, shown = self._timeline, []
-        counts = timeline.counts(name.phrase)
+        counts = timeline.counts(phrase)
         shared, together = np.intersect1d(documents, self._documents), np.zeros_like(counts)
         if len(shared):
             together = np.bincount(timeline.columns[shared], minlength=len(counts))
@@ -127,10 +127,10 @@ class RelatedFinder:
         if passages:
             is_apart = ~np.isin(documents, shared) & (lag == 0)
             order = np.lexsort((-pulls[timeline.columns[documents]], is_apart))
-            shown = timeline.passages(documents[order], name.phrase, passages)
+            shown = timeline.passages(documents[order], phrase, passages)
         when = int(lag), timeline.unit, timeline.frame.day(int(np.argmax(pulls)))
         sizes = int(counts.sum()) - len(shared), len(shared)
-        return Related(name.title, float(score), *when, *sizes, [], shown, name.phrase)
+        return Related(phrase, float(score), *when, *sizes, [], shown, phrase)
 
     def _share_documents(self, counts: csr_matrix, together: csr_matrix) -> np.ndarray:
         """Whether each name is in the word's documents beyond chance, even without its best bin,

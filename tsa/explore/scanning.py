@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import xlogy
 
 from esa_lucene.kernels import Float64s, Int32s, Int64s, inner, kernel
-from tsa.series.span import Period, first_days, last_days
+from tsa.series.span import Period, bins_of_days, first_days, last_days
 from tsa.series.timeline import Timeline
 
 FALSE_ALARMS, FEWEST_DOCUMENTS = 0.05, 3
@@ -26,19 +26,16 @@ class Run(NamedTuple):
     def meets(self, other: "Run", gap: int = 0) -> bool:
         return self.first <= other.last + gap and other.first <= self.last + gap
 
-    def overlap(self, other: "Run") -> float:
-        """The share of their joint span that lies in both."""
-        firsts, lasts = (self.first, other.first), (self.last, other.last)
-        return (min(lasts) - max(firsts) + 1) / (max(lasts) - min(firsts) + 1)
-
 
 class Scan:
-    """Finds runs in a period, against the time around it: twice its length on each side, so that
-    the words of an era do not pass for bursts. With `alone`, against the period itself."""
+    """Finds runs in a period, against the time around it, so that the words of an era do not pass
+    for bursts. On each side that is twice the period's length, or a tenth of the model's span, so
+    that a burst is never its own background. With `alone`, it is the period itself."""
 
     def __init__(self, within: Timeline, alone: bool = False) -> None:
         stored, bins, unit = within.stored, within.frame.bins, within.unit
-        reach = max(2 * (bins[-1] - bins[0] + 1), 5)
+        span = np.ptp(bins_of_days(first_days(stored.series().bins[[0, -1]], stored.unit), unit))
+        reach = max(2 * (bins[-1] - bins[0] + 1), span // 10, 5)
         around = Period(
             first_days(bins[:1] - reach, unit)[0], last_days(bins[-1:] + reach, unit)[0]
         )
@@ -49,9 +46,9 @@ class Scan:
         # Bonferroni's bar, with the runs that start in one bin taken as one test.
         self._bar = math.log(max(names, 1) * len(bins) / FALSE_ALARMS)
 
-    def best_runs(self, counts: csr_matrix) -> tuple[np.ndarray, np.ndarray]:
+    def best_runs(self, counts: csr_matrix, lift: float) -> tuple[np.ndarray, np.ndarray]:
         """For each series its ratio, or 0 if that is within chance, and its first and last bin."""
-        return self._scan(counts, self._totals, self.inside[0], self.inside[-1], 1)
+        return self._scan(counts, self._totals, self.inside[0], self.inside[-1], lift)
 
     def runs(self, counts: np.ndarray, most: int, lift: float = 1) -> list[Run]:
         """Those of one series that have `lift` times its other rate, the strongest first. Each is

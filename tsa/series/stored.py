@@ -1,5 +1,6 @@
 """A TSA model on disk, and its tie to the concepts that it was built for."""
 
+import itertools
 import json
 import os
 import threading
@@ -9,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from esa_lucene import ESAError, Index, InputError, StoreError
-from esa_lucene.base import Store, loaded
+from esa_lucene import ESAError, Index, InputError, PhraseIndex, StoreError
+from esa_lucene.base import Store, loaded, unaccented
 from esa_lucene.files import PathName
 from tsa.series.counts import Series
 from tsa.series.repositories import (
@@ -27,6 +28,7 @@ MODEL_STORE = Store(
 )
 DATED, SHUFFLED, TEXTS = "series", "shuffled", "texts"
 NAMES, ROWS, DOCUMENTS = "names.json", "rows.npy", "documents.npy"
+_MOST_SPELLINGS = 32
 
 
 def describe_repository(repository: Repository, model: Path) -> dict[str, Any]:
@@ -93,6 +95,23 @@ class StoredModel:
             f"The model in {self.folder} was built by an earlier release, and holds no documents. "
             "Rebuild it with `tsa build` for this."
         )
+
+    def spellings(self, text: str) -> list[str]:
+        """The phrases that a text stands for: each that a "|" parts, with and without the accents
+        that the documents give its words."""
+        phrases = []
+        for words in filter(None, map(PhraseIndex.words, text.split("|"))):
+            forms = ({w, unaccented(w), *self._accented.get(unaccented(w), ())} for w in words)
+            others = itertools.islice(itertools.product(*map(sorted, forms)), _MOST_SPELLINGS)
+            phrases += map(" ".join, [words, *others])
+        return list(dict.fromkeys(phrases))
+
+    @cached_property
+    def _accented(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in itertools.filterfalse(str.isascii, self.names):
+            found.setdefault(unaccented(name), []).append(name)
+        return found
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -80,7 +80,9 @@ class Timeline:
             return self.holding(self.row(text, concept))
         if not PhraseIndex.words(text):
             raise InputError(f"{text!r:.60} has no word to look for.")
-        numbers = self.stored.texts.texts.holding(text)
+        numbers = np.unique(
+            np.concatenate([*map(self.stored.texts.texts.holding, self.stored.spellings(text))])
+        )
         return numbers[self.columns[numbers] >= 0]
 
     def holding(self, row: int) -> np.ndarray:
@@ -112,7 +114,10 @@ class Timeline:
         Mere headings wait. A bin may reach beyond the period, but a passage does not."""
         if not most:
             return []
-        documents, words = self.stored.texts, PhraseIndex.words(about)
+        documents, words = (
+            self.stored.texts,
+            PhraseIndex.words(" ".join(self.stored.spellings(about))),
+        )
         words = [word for word in words if word not in stop_list("lucene")] or words
         if not self.shuffled:
             numbers = numbers[self.period.holds(documents.dates[numbers])]
@@ -130,6 +135,16 @@ class Timeline:
         ranked = list(found.values())
         ranked[:_MOST_READ] = sorted(ranked[:_MOST_READ], key=lambda p: len(p.text) < _SHORTEST)
         return sorted(ranked[offset : offset + most], key=lambda passage: passage.date)
+
+    def at_the_peak(self, numbers: np.ndarray, wanted: int) -> np.ndarray:
+        """Those of some documents that lie closest together in time: a fifth of them, and enough to
+        choose so many passages from."""
+        numbers = numbers[np.argsort(self.columns[numbers], kind="stable")]
+        size = min(max(len(numbers) // 5, 3 * wanted, 1), len(numbers))
+        before = np.append(0, np.cumsum(self.frame.totals))
+        columns = self.columns[numbers]
+        among = before[columns[size - 1 :] + 1] - before[columns[: len(columns) - size + 1]]
+        return numbers[(first := np.argmin(among)) : first + size]
 
     def peaks_first(self, numbers: np.ndarray) -> np.ndarray:
         """Documents, by how far their bin has more of them than its size would give. Each bin

@@ -94,19 +94,19 @@ export class Visit {
 
   /** A list that grows in place, and gives the focus to its first new row.
    *
-   * `load(shown)` gives `{rows, isLast}`: the rows after so many. `grown(shown)` may note their
-   * number in the address. */
+   * `load(shown)` gives `{rows, isLast, rest}`: the rows after so many and, if the list stops short,
+   * a sentence that says so. `grown(shown)` may note their number in the address. */
   more(label, list, load, grown = () => {}) {
     const note = el("div");
     const button = el("button", { type: "button" }, label);
     const grow = async () => {
-      const { rows, isLast } = await load(list.children.length);
+      const { rows, isLast, rest } = await load(list.children.length);
       list.append(...rows);
       grown(list.children.length);
       if (rows.length) focusRow(rows[0]);
       else if (list.lastElementChild) focusRow(list.lastElementChild);
       if (isLast) button.remove();
-      return !rows.length && el("p.aside", "There are no more.");
+      return (rest || !rows.length) && el("p.aside", rest || "There are no more.");
     };
     button.onclick = () => note.querySelector("[aria-busy=true]") || note.replaceChildren(this.region(grow));
     return [button, note];

@@ -59,9 +59,13 @@ class Part {
     const isLast = (shown, { total }) => shown >= Math.min(total, MOST_ROWS);
     const next = async (shown) => {
       const found = await load(shown, Math.min(step, MOST_ROWS - shown));
-      return { rows: found.items.map((item) => el("li", row(item))), isLast: isLast(shown + found.items.length, found) };
+      const now = shown + found.items.length;
+      return { rows: found.items.map((item) => el("li", row(item))), isLast: isLast(now, found), rest: stops(now) };
     };
-    const more = !isLast(first.items.length, first) && this.visit.more(label, list, next, (shown) => amend("collection", { shown }));
+    const stops = (shown) => shown >= MOST_ROWS && `The page shows the first ${number(MOST_ROWS)}. The command has no such limit.`;
+    const more = isLast(first.items.length, first)
+      ? stops(first.items.length) && el("p.aside", stops(MOST_ROWS))
+      : this.visit.more(label, list, next, (shown) => amend("collection", { shown }));
     return { ...first, list, more };
   }
 

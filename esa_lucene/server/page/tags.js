@@ -10,11 +10,11 @@ const LONGEST_SHOWN = 20000;
 export function tagRows(tags, text) {
   if (!tags.length) return nothing("No article fits this text well enough to be its tag.");
   const letters = [...text];
-  return rows(tags, ({ title, url, score, mentions, abstract }) => {
+  return rows(tags, ({ title, url, score, mentions, abstract, has_article }) => {
     const written = new Set(mentions.map(([start, end]) => `“${letters.slice(start, end).join("")}”`));
     return [
       line(article({ title, url }), `${Math.round(100 * score)}% confidence`),
-      el("p.aside", { dir: "auto" }, el("b", written.size ? `Named as ${[...written].slice(0, 3).join(", ")}. ` : "A subject that the text does not name. "), wholeSentences(abstract)),
+      el("p.aside", { dir: "auto" }, el("b", written.size ? `Named as ${[...written].slice(0, 3).join(", ")}. ` : "A subject that the text does not name. "), has_article ? wholeSentences(abstract) : "The index has no article on it."),
     ];
   });
 }

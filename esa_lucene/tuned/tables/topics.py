@@ -11,6 +11,7 @@ from esa_lucene.base.progress import log
 from esa_lucene.index.catalog import Listing, add_concepts
 from esa_lucene.index.files import Block, IndexFiles
 from esa_lucene.index.layout import ALL_ARTICLES, CATALOG
+from esa_lucene.naming import Namer, unlike
 from esa_lucene.projection.formula import log_tf
 from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.recipes.tuned_settings import TopicTable
@@ -22,6 +23,7 @@ from esa_lucene.tuned.stored import Keys, is_storable, open_usage
 from esa_lucene.tuned.tables.synsets import synset_block
 
 _WORDS_A_NAME, _EXAMPLES, _ABSTRACTS_FOR_SPELLINGS = 3, 5, 200_000
+_ABSTRACTS_NAMED = 12
 
 
 class _Words(NamedTuple):
@@ -42,7 +44,7 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
     articles, ordinals = _articles(block, words, step, table), block.ordinals[::step]
     members, places = _clusters(articles, table)
     centroids = unit_rows((members @ articles).power(table.centroid_power))
-    topics = _named(members, articles, centroids, words, files.catalog.titles(ordinals))
+    topics = _named(members, articles, centroids, words, files, ordinals)
     by_word = unit_rows(cut(centroids.T.tocsr(), table.topics_a_word))
     usual = by_word.T @ (words.frequencies * words.idf[:-1] ** table.usual_idf_power)
     listed = [
@@ -121,15 +123,22 @@ def _named(
     articles: csr_matrix,
     centroids: csr_matrix,
     words: _Words,
-    titles: list[str],
+    files: IndexFiles,
+    ordinals: np.ndarray,
 ) -> list[Listing]:
     """A topic is named by its heaviest words, and described by its most central articles."""
-    topics = []
-    for number, (row, centroid) in enumerate(zip(members, centroids, strict=True)):
-        central = largest(articles[row.indices] @ centroid.toarray()[0], _EXAMPLES)
-        examples = "; ".join(titles[at] for at in row.indices[central])
-        typical = centroid.indices[largest(centroid.data, _WORDS_A_NAME)]
-        name = ", ".join(words.spellings[at] for at in typical)
-        abstract = f"{row.nnz:,} articles, such as {examples}."
-        topics.append(Listing(f"topic-{number}", f"Topic: {name}", abstract))
+    central = [
+        ordinals[
+            row.indices[largest(articles[row.indices] @ centroid.toarray()[0], _ABSTRACTS_NAMED)]
+        ]
+        for row, centroid in zip(members, centroids, strict=True)
+    ]
+    abstracts = [" ".join(files.catalog.abstracts(some)) for some in central]
+    namer, topics = Namer(abstracts, files.analyzer.language), []
+    for number, (size, centroid) in enumerate(zip(members.getnnz(axis=1), centroids, strict=True)):
+        typical = centroid.indices[largest(centroid.data, 2 * _WORDS_A_NAME)]
+        names = namer.names((words.spellings[at] for at in typical), slice(number, number + 1))
+        examples = "; ".join(files.catalog.titles(central[number][:_EXAMPLES]))
+        title = f"Topic: {', '.join(unlike(names)[:_WORDS_A_NAME])}"
+        topics.append(Listing(f"topic-{number}", title, f"{size:,} articles, such as {examples}."))
     return topics

@@ -7,7 +7,7 @@ import { Problem } from "./problems.js";
 export const title = "Time";
 export const heading = "When was it written about?";
 
-const [MOST_WORDS, PASSAGES, MORE_PASSAGES, MOST_PASSAGES, ROWS] = [12, 4, 8, 196, 8];
+const [MOST_WORDS, PASSAGES, MORE_PASSAGES, MOST_PASSAGES, ROWS, MOST_ROWS] = [12, 4, 8, 196, 10, 40];
 const typed = (phrase) => phrase.replaceAll(",", "");
 const passage = (each) => [el("p.aside", each.date), marked(each.text, each.marks)];
 
@@ -95,7 +95,7 @@ class Panels {
     const when = ({ lag, bin }) => (lag ? `${count(Math.abs(lag), bin)} ${lag > 0 ? "later" : "earlier"}` : "With no clear lag");
     const shared = (row) => (this.model.ngrams ? "" : ` ${this.counted(row.together)} with the word, and ${number(row.count)} apart from it.`);
     return this.panel(`What moves with “${text}”`, async () => {
-      const found = await this.visit.ask("related", { text, top: ROWS + 2, ...this.period }).catch((error) => {
+      const found = await this.visit.ask("related", { text, top: ROWS, ...this.period }).catch((error) => {
         if (error.field !== "text") throw error;
         return error.message.replace("text: ", "");
       });
@@ -108,14 +108,26 @@ class Panels {
     });
   }
 
-  bursts() {
-    return this.panel("What else stood out in the period", async () => {
-      const found = await this.visit.ask("bursts", { top: ROWS, ...this.period });
-      return found.length ? rows(found, (row) => [
-        el("h3", this.link(row.title, { words: typed(row.phrase) })),
-        el("p.aside", this.dates(row), `: ${this.size(row)}`),
-        this.names(row.phrase, row.also),
-      ]) : nothing("Nothing stands out more than chance would have it.");
+  /** `shown` counts the rows that were asked for before. */
+  bursts(heading, shown) {
+    const ask = (top) => this.visit.ask("bursts", { top, ...this.period });
+    const row = (burst) => [
+      el("h3", this.link(burst.title, { words: typed(burst.phrase) })),
+      el("p.aside", this.dates(burst), `: ${this.size(burst)}`),
+      this.names(burst.phrase, burst.also),
+    ];
+    const load = async (offset) => {
+      const found = await ask(offset + ROWS);
+      const isCut = found.length >= MOST_ROWS;
+      const rest = isCut && `The list stops after ${MOST_ROWS} rows. Choose a shorter period for more.`;
+      return { rows: found.slice(offset).map((burst) => el("li", row(burst))), isLast: isCut || found.length < offset + ROWS, rest };
+    };
+    return this.panel(heading, async () => {
+      const top = within(shown, ROWS, MOST_ROWS);
+      const found = await ask(top);
+      if (!found.length) return nothing("Nothing stands out more than chance would have it.");
+      const list = rows(found, row);
+      return [list, found.length === top && top < MOST_ROWS && el("div.actions", this.visit.more("More events", list, load, (total) => amend("time", { rows: total })))];
     });
   }
 }
@@ -129,10 +141,10 @@ export function render(values, visit, { model }) {
   if ("words" in values) entitle(title, words.join(", "));
 
   async function answer() {
-    if (!words.length) throw new Problem("Type a word or a phrase.", { field: "texts" });
+    const whole = (from || to) && el("p", panels.link("Back to the whole span", { from: "", to: "" }));
+    if (!words.length) return [whole, panels.bursts("What stood out in the period", values.rows)];
     if (words.length > MOST_WORDS) throw new Problem(`The chart takes ${MOST_WORDS} words or phrases, not ${words.length}.`, { field: "texts" });
     const [series] = await Promise.all([visit.ask("series", { texts: words, ...panels.period }), loadCharts()]);
-    const whole = (from || to) && el("p", panels.link("Back to the whole span", { from: "", to: "" }));
     const found = words.filter((_, place) => series.lines[place].some((point) => point.count));
     const absent = words.filter((word) => !found.includes(word)).map((word) => `“${word}”`);
     const missing = absent.length > 0 && nothing(`No document of the period has ${absent.join(" or ")}.`);
@@ -164,13 +176,13 @@ export function render(values, visit, { model }) {
       chart(words, series, chosen, { choose, select, signal: visit.signal }),
       whole,
       passages,
-      el("div.columns", panels.ownBursts(found[0]), panels.related(found[0]), panels.bursts()),
+      el("div.columns", panels.ownBursts(found[0]), panels.related(found[0]), panels.bursts("What else stood out in the period", values.rows)),
     ];
   }
 
   return [
     form("time", "Show", [
-      field("Words or phrases, between commas", "words", given, { required: "", asked: "texts" }),
+      field("Words or phrases, between commas; a | b is one line", "words", given, { placeholder: "None, for the period's main events", asked: "texts" }),
       field("From", "from", from, { small: true, placeholder: model.first, asked: "start" }),
       field("To", "to", to, { small: true, placeholder: model.last, asked: "end" }),
       field("By", "bin", bin, { small: true, options: ["", ...model.bins].map((value) => [value, value || "auto"]) }),
