@@ -27,6 +27,7 @@ app = new_app(
         "search": collecting.search,
         "cluster": collecting.cluster,
         "duplicates": collecting.duplicates,
+        "overview": collecting.overview,
         "serve": serving.serve,
         "eval": evaluating.evaluate,
         "tune": evaluating.tune,

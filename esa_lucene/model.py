@@ -151,7 +151,7 @@ class ESA:
         return self.space.width
 
     def statement(self, enrichment: str | None = None, context: str | None = None) -> str:
-        """A sentence for a paper, which tells its reader which ESA was run."""
+        """Two sentences for a paper, which tell its reader which ESA was run."""
         index, stored = self.index, asdict(self.index.recipe.scoring)
         choices = [
             f"our own {name} weights" if isinstance(value, dict) else f"{name}={value}"
@@ -162,13 +162,16 @@ class ESA:
         if self.encoder:
             choices.append(f"the encoder {self.encoder.name} ({self.encoder.fingerprint[:12]})")
         if (chosen := self.enrichment(enrichment, context)).find:
-            choices.append(f"the {enrichment} enrichment ({chosen.context})")
+            choices.append(f"the {enrichment} enrichment in its {chosen.context} reading")
         concepts = "Wikipedia articles" if index.wikipedia else "documents"
+        most = asdict(self.scoring)["concepts"]
+        cut = f"cut at {most:,} concepts" + " of each kind" * bool(index.table_keys)
         return (
             f"We ran ESA as implemented in esa-lucene {__version__}, with the {index.recipe.name} "
             f"recipe{' and ' * bool(choices)}{', '.join(choices)}, on "
-            f"{index.articles[self.k]:,} {concepts} "
-            f"(K={self.k}, corpus fingerprint {index.fingerprint[:12]})."
+            f"{index.articles[self.k]:,} {concepts} from {index.corpus} (K={self.k}, corpus "
+            f"fingerprint {index.fingerprint[:12]}). "
+            f"Vectors were {cut if most else 'not cut'}."
         )
 
     def relatedness(
@@ -264,8 +267,10 @@ class ESA:
             why = explanation(self.space, self.files, self.identities, two, top, (a, b))
             faults = zip(("first", "second"), map(self.language_check.fault, (a, b)), strict=True)
             warnings = [f"The {side} text {fault}." for side, fault in faults if fault]
-            why = replace(why, score=score, warnings=warnings)
-            if not warnings and (score > 0 or known[sides].all()):
+            texts = zip(("first", "second"), (a, b), ~known[sides] & (score == 0), strict=True)
+            causes = [f"The {side} text {self.why_empty(t)}." for side, t, empty in texts if empty]
+            why = replace(why, score=score, warnings=warnings, why_empty=causes)
+            if not warnings and not causes:
                 why = self._scale(chosen).placed(why)
         why = replace(why, context_a=meanings.context(sides[0]), sense_a=meanings.sense(sides[0]))
         return replace(why, context_b=meanings.context(sides[1]), sense_b=meanings.sense(sides[1]))
@@ -428,7 +433,7 @@ class ESA:
             return "is empty"
         if not self.analyze([text])[0]:
             return "has only stop words and punctuation"
-        return f"has no word that the index knows at K={self.k}"
+        return "has no word that the index knows"
 
     def _sharing_files(
         self, chosen: dict[str, Any], weighting: Weighting | None, encoder: Any = None

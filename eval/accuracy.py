@@ -12,8 +12,8 @@ from measuring import markdown_table
 
 from esa_lucene import ESA, build_index
 from esa_lucene.base import log
+from esa_lucene.base.tables import cell_shown
 from esa_lucene.evaluation import Results, as_method, evaluate_all
-from esa_lucene.report.parts import cell_text
 
 RATED_REPORT_SETS = ("wordsim353", "mturk287", "stsb", "semrel", "sts2012", "lee50")
 REPORT_SETS = (*RATED_REPORT_SETS, "agnews", "cisi")
@@ -30,7 +30,7 @@ WITHOUT: dict[str, dict[str, float]] = {
 
 def markdown(results: Results) -> str:
     table = results.table()
-    rows = [[cell_text(cell).strip() for cell in row] for row in table.rows]
+    rows = [[cell_shown(cell).strip() for cell in row] for row in table.rows]
     return f"{markdown_table(table.header, rows)}\n{table.caption}\n"
 
 

@@ -9,7 +9,7 @@ an encoder.
 import argparse
 import json
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -124,7 +124,8 @@ def verdicts(
             classifier = Classifier(esa, {} if are_codes else labels, examples)
             rest = np.setdiff1d(data.tested, rows)
             is_offered = np.isin(data.labels[rest], [*labels])
-            rest = [*some(rest[is_offered], _TEXTS // 3), *some(rest[~is_offered], _STRAYS // 2)]
+            fitting, withheld = rest[is_offered], rest[~is_offered]
+            rest = np.array([*some(fitting, _TEXTS // 3), *some(withheld, _STRAYS // 2)], int)
             others = [*(data.off_topic or some(strays, _STRAYS))]
             texts = [data.texts[row] for row in rest] + others
             known = np.array([names.get(data.labels[row], "") for row in rest] + [""] * len(others))
@@ -181,19 +182,15 @@ def answers(esa: ESA, all_questions: Iterator[Questions]) -> Weights:
         queries, places = zip(*questions.asked, strict=True)
         with collected(esa, questions.entries) as collection:
             hits, searcher = list(collection.search_all(queries, 3)), collection._current().searcher
-            found = [
-                searcher.answer_features(*each)
-                for each in zip(queries, hits, strict=True)
-                if each[1]
-            ]
+            found = searcher.answer_features([*compress(queries, hits)], [*filter(None, hits)])
         right = (
             at == ANY or str(at) in [hit.id for hit in own]
             for at, own in zip(places, hits, strict=True)
         )
         has_answer = np.fromiter(right, bool)[list(map(bool, hits))]
-        table = np.array(list(map(as_table, found)))
+        table = as_table(found)
         cases.append(Cases(table, has_answer, weighed(has_answer, _WITHOUT_AN_ANSWER)))
-    return logistic([*found[0]], cases)
+    return logistic([*found], cases)
 
 
 def main() -> None:

@@ -87,7 +87,7 @@ def linked_pages(dump: Path, report: bool) -> Iterator[Judged]:
             continue
         links = {
             (link.anchor or link.target, wikipedia_title(link.target.partition("#")[0]))
-            for link in page.links
+            for link in page.links or ()
         }
         yield Judged(page.text[:OPENING], {page.title, *dict(links).values()}, None, _A_PAGE)
         # Only a link that is written as its title can be told from the same words without a link.

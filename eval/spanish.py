@@ -12,8 +12,8 @@ from typing import Any
 from measuring import hardware, markdown_table
 
 from esa_lucene import ESA, build_index
+from esa_lucene.base.tables import cell_shown
 from esa_lucene.evaluation import as_method, evaluate_all, load_dataset
-from esa_lucene.report.parts import cell_text
 
 _MODEL = "paraphrase-multilingual-MiniLM-L12-v2"
 _SETS = ("words-es/words-es.tsv", "stsb-es/stsb-es-test.csv")
@@ -53,7 +53,7 @@ def main() -> None:
         for name, method in methods.items()
     ]
     table = evaluate_all(methods, [options.gold / name for name in _SETS], "tuned").table()
-    rows = [[cell_text(cell).strip() for cell in row] for row in table.rows]
+    rows = [[cell_shown(cell).strip() for cell in row] for row in table.rows]
     rows.append(["Pairs of sentences a second", *(f"{own:,.0f}" if own else "" for own in rates)])
     text = (
         f"# Spanish\n\nWritten by `eval/spanish.py` in one run, at K=200 on a stand-in corpus of "

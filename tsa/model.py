@@ -3,16 +3,17 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from esa_lucene import InputError, ScoredBatch, StoreError, pair_batches
+from esa_lucene import ESA, InputError, ScoredBatch, StoreError, __version__, pair_batches
 from esa_lucene.base import thread_count
 from esa_lucene.files import PathName
+from tsa.explanation import Explanation, Match
 from tsa.explore.bursts import Burst, BurstFinder
 from tsa.explore.periods import PeriodScore, period_scores
 from tsa.explore.related import Related, RelatedFinder
@@ -30,36 +31,6 @@ _BATCH_TEXTS = 500
 # A repository may give each text an entry for every concept.
 _TEXTS_A_TRANSFORM = 50
 _USUAL_SHIFTS = {"day": 7, "week": 4, "month": 3, "year": 3, "decade": 0}
-
-
-@dataclass(frozen=True)
-class Match:
-    concept_a: str
-    concept_b: str
-    q: float
-    lag: float
-    """In bins; positive when the second concept follows the first."""
-    share: float
-    rows: tuple[int, int]
-    """The rows of their series."""
-    chance: float = 0.0
-    """Under match="excess", the Q that it had to pass."""
-
-    @property
-    def is_shared(self) -> bool:
-        """Whether the two have one name, which matches whatever the dates."""
-        return self.rows[0] == self.rows[1]
-
-
-@dataclass(frozen=True)
-class Explanation:
-    a: str
-    b: str
-    score: float
-    static_share: float
-    """With match="combined", ESA's part. It and the matches' shares add up to the score."""
-    bin: str
-    matches: list[Match]
 
 
 class TSA:
@@ -96,8 +67,39 @@ class TSA:
     @property
     def is_current(self) -> bool:
         """False once the model, or its index, has been rebuilt."""
-        esa = self.repository.esa
-        return self.stored.build.is_current and (esa is None or esa.index.is_current)
+        return self.stored.build.is_current and (self.esa is None or self.esa.index.is_current)
+
+    @property
+    def esa(self) -> ESA | None:
+        """The open index that its concepts come from, if they come from one."""
+        return self.repository.esa
+
+    def statement(self, **scoring: Any) -> str:
+        """Sentences for a paper, which tell its reader which TSA was run."""
+        chosen, details = self.variant(**scoring), self.stored.details
+        settings = asdict(chosen.scoring) | {"bin": chosen.timeline.unit}
+        usual, sources = asdict(TemporalScoring()), details["sources"]
+        stated = ("measure", "weighting", "match", "concepts")
+        choices = [f"{n}={v}" for n, v in settings.items() if n in stated or v != usual[n]]
+        corpus = ", ".join(sources) if len(sources) <= 3 else f"{sources[0]} to {sources[-1]}"
+        concepts = "a repository of our own."
+        if self.esa:
+            concepts = f"ESA{self.esa.statement().removeprefix('We ran ESA')}"
+        return (
+            f"We ran TSA as implemented in esa-lucene {__version__}, with {', '.join(choices)}, on "
+            f"{corpus} from {details['first']} to {details['last']} (corpus fingerprint "
+            f"{details['fingerprint'][:12]}). Its concepts came from {concepts}"
+        )
+
+    def provenance(self, **scoring: Any) -> dict[str, Any]:
+        """What results.json records of it."""
+        return {
+            "kind": "tsa",
+            "statement": self.statement(**scoring),
+            "scoring": asdict(self.variant(**scoring).scoring),
+            "corpus_fingerprint": self.stored.details["fingerprint"],
+            "concepts_fingerprint": self.stored.details["concepts"]["fingerprint"],
+        }
 
     def variant(self, **scoring: Any) -> Self:
         """The same open model under other settings, such as `measure`, `bin` or `start`."""
@@ -278,15 +280,15 @@ class TSA:
 
     def why_empty(self, text: str) -> str:
         """Why a text scores 0 with everything, as the end of a sentence."""
-        if (esa := self.repository.esa) and not esa.is_known([text])[0]:
-            return esa.why_empty(text)
+        if self.esa and not self.esa.is_known([text])[0]:
+            return self.esa.why_empty(text)
         return f"has no concept that appears in {self.scoring.minimum_documents} dated documents"
 
     def close(self) -> None:
         """Release the files of the model and of its index, which its variants share."""
         self.stored.close()
-        if self.repository.esa:
-            self.repository.esa.close()
+        if self.esa:
+            self.esa.close()
 
     def __enter__(self) -> Self:
         return self

@@ -8,8 +8,9 @@ import numpy as np
 
 from esa_lucene import InputError
 from esa_lucene.report import save_picture
+from tsa.explanation import Explanation
 from tsa.explore.periods import PeriodScore
-from tsa.model import TSA, Explanation
+from tsa.model import TSA
 from tsa.series.counts import Series
 from tsa.series.span import BINS, can_merge, first_days
 from tsa.series.timeline import Timeline

@@ -3,17 +3,20 @@
 from esa_lucene.base.arrays import loaded, mapped
 from esa_lucene.base.lazy import lazy_exports
 from esa_lucene.base.machine import thread_count
+from esa_lucene.base.pages import html_table
 from esa_lucene.base.progress import checkpoint, log
 from esa_lucene.base.settings import Settings
 from esa_lucene.base.store import Store, digest
-from esa_lucene.base.tables import write_rows
+from esa_lucene.base.tables import aligned, write_rows
 from esa_lucene.base.texts import shortened, straight, text_batches, unaccented
 
 __all__ = [
     "Settings",
     "Store",
+    "aligned",
     "checkpoint",
     "digest",
+    "html_table",
     "lazy_exports",
     "loaded",
     "log",

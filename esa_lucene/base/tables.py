@@ -5,15 +5,19 @@ import csv
 import io
 import itertools
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from numbers import Integral, Real
 from pathlib import Path
 from typing import IO, Any
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.spool import Spool
 from esa_lucene.base.texts import harmless
 from esa_lucene.base.writing import Outputs
 
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+_FORMULA = re.compile(r"\s*(?![-+]\d[\d.,]*(?:[eE][-+]?\d+|%)?\Z)[-=+@＝＋－＠]")
+"""How a cell starts that a spreadsheet would run. A number with a sign is none."""
 Record = Mapping[str, Any]
 _PARQUET_GROUP = 2000
 
@@ -33,13 +37,13 @@ def inert(cell: Any) -> Any:
         return cell
     # The csv module quotes only the line ends that it writes itself.
     cell = cell.replace("\r\n", "\n").replace("\r", "\n")
-    return "'" + cell if cell.lstrip().startswith(_FORMULA_STARTS) else cell
+    return "'" + cell if _FORMULA.match(cell) else cell
 
 
 def aligned(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    """Numbers stand to the right, floats to three places, None as a dash."""
+    """A table as lines of text, in which numbers stand to the right."""
     rows = list(rows)
-    lines = [list(header), *([_shown(value) for value in row] for row in rows)]
+    lines = [list(header), *([*map(cell_shown, row, header)] for row in rows)]
     columns = range(len(header))
     widths = [max(len(line[column]) for line in lines) for column in columns]
     numeric = [any(isinstance(row[column], int | float) for row in rows) for column in columns]
@@ -53,14 +57,45 @@ def aligned(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     return "\n".join(text)
 
 
-def _shown(value: Any) -> str:
-    if value is None:
+def cell_shown(cell: Any, heading: str = "") -> str:
+    """On one line: floats to three places, and None as a dash."""
+    if cell is None or cell != cell:
         return "-"
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    if isinstance(value, int):
-        return f"{value:,}"
-    return harmless(str(value).replace("\n", " ").replace("\t", " "))
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if isinstance(cell, Integral):
+        return str(cell) if heading == "K" else f"{cell:,}"
+    if isinstance(cell, Real):
+        return f"{cell:.3f}"
+    return harmless(str(cell).replace("\n", " ").replace("\t", " "))
+
+
+def with_input_columns(
+    example: Record, records: Iterable[Record]
+) -> tuple[Record, Iterator[Record]]:
+    """Each record's "row" holds the cells that it was read from. They become columns, where that
+    key stands in the `example`. One whose heading is taken is left out if it always has the same
+    value, and is else named as in "input.label"."""
+    if "row" not in example:
+        return example, iter(records)
+    kept, differs = Spool(records), dict[str, bool]()
+    for record in kept:
+        for heading, cell in record["row"].items():
+            is_shown = heading != "row" and heading in example and record[heading] == cell
+            differs[heading] = differs.get(heading) or not is_shown
+    taken, names = {*example, *_flat(example)} - {"row"}, {}
+    for heading in filter(differs.get, differs):
+        name = heading
+        while name in taken or (name != heading and name in differs):
+            name = f"input.{name}"
+        names[heading] = name
+
+    def spread(record: Record) -> Record:
+        cells = {name: record["row"].get(heading, "") for heading, name in names.items()}
+        parts = (cells if key == "row" else {key: record[key]} for key in example)
+        return {name: cell for part in parts for name, cell in part.items()}
+
+    return spread(example), map(spread, kept)
 
 
 def write_records(path: Path, example: Record, records: Iterable[Record]) -> None:
@@ -69,6 +104,7 @@ def write_records(path: Path, example: Record, records: Iterable[Record]) -> Non
     What cannot be written is refused before the first record is asked for.
     """
     with _outputs(path).writing(path.name) as draft:
+        example, records = with_input_columns(example, records)
         _WRITERS[path.suffix.lower()](draft, example, _picked(example, records))
 
 
@@ -84,7 +120,7 @@ def _outputs(path: Path) -> Outputs:
 
 
 def records_csv(example: Record, records: Iterable[Record]) -> bytes:
-    header, *rows = _flat_rows(example, _picked(example, records))
+    header, *rows = _flat_rows(*with_input_columns(example, records))
     return csv_bytes(header, rows)
 
 
@@ -95,7 +131,7 @@ def _picked(example: Record, records: Iterable[Record]) -> Iterator[Record]:
 def _flat_rows(example: Record, records: Iterable[Record]) -> Iterator[list[Any]]:
     """A header, then the rows. A list fills one cell, and a dict a column for each key."""
     yield list(_flat(example))
-    yield from (list(_flat(record).values()) for record in records)
+    yield from (list(_flat(record).values()) for record in _picked(example, records))
 
 
 def json_pieces(records: Iterable[Record]) -> Iterator[str]:

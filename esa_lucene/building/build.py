@@ -130,6 +130,7 @@ def build_index(
         staging.key = key(results["fingerprint"])
         urls = {site.article_url for site in corpus.sites}
         staging.details = settings | results | {"sources": corpus.describe()}
+        staging.details["corpus"] = [path.absolute().name for path in paths]
         staging.details["analysis"] = analysis_version(language)
         if recipe.tables:
             staging.details["tables"] = table_keys(recipe)

@@ -1,8 +1,9 @@
 """Gives texts labels that are known by their descriptions, by a few examples, or by both."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,23 +17,25 @@ from esa_lucene.classification.encoding import LabelSpace
 from esa_lucene.classification.examples import Example, label_key, read_examples
 from esa_lucene.classification.reasons import WordReasons
 from esa_lucene.classification.scoring import BATCH_TEXTS, LabelScorer, Verdicts
+from esa_lucene.files.documents import Document
 from esa_lucene.model import ESA
-from esa_lucene.scoring.batches import as_texts, check_top
+from esa_lucene.scoring.batches import as_texts, check_top, one_for_each
 
 MAX_EXAMPLE_LABELS = 1000
+Item = TypeVar("Item", str, Document)
 
 
 @dataclass(frozen=True)
 class Classification:
     text: str
     label: str | None
-    """None when the text fits no label."""
+    """None when the text fits no label, or has less than the least confidence."""
     scores: dict[str, float]
     """From 0 to 1. They compare the labels of one text, and the best is its cosine."""
     reasons: list[str]
     """The text's own words that speak most for the label."""
     confidence: float
-    """An estimate of the chance that the label is right; 0 where there is none."""
+    """An estimate of the chance that the best label is right; 0 where none fits."""
 
 
 def classify(
@@ -44,6 +47,7 @@ def classify(
     reasons: int = 3,
     adapt: bool = False,
     examples: Any = None,
+    min_confidence: float = 0,
 ) -> Iterator[Classification]:
     """Yield a label for each text, with its score, its confidence and its reasons.
 
@@ -51,13 +55,12 @@ def classify(
     tie, or None if none fits. `examples` correct the descriptions, or stand in for them. They are
     pairs of a text and a label, or a path, a data frame or dicts with `text` and `label`.
     With `adapt` the labels are first fitted to the texts, so a text's label depends on the others.
+    A text gets no label if its confidence is under `min_confidence`.
     """
     given = [] if examples is None else read_examples(examples)
-    classifier, texts = Classifier(esa, labels or {}, given, enrichment, context), as_texts(texts)
-    if adapt:
-        kept = texts if isinstance(texts, Sequence) else Spool(texts)
-        classifier.adapt(texts := kept, len(kept))
-    yield from classifier.classify(texts, reasons)
+    classifier = Classifier(esa, labels or {}, given, enrichment, context)
+    found = classifier.classify(as_texts(texts), reasons, adapt, min_confidence)
+    return one_for_each(texts, (result for _, result in found))
 
 
 def label_scores(
@@ -108,22 +111,53 @@ class Classifier:
         if examples:
             self.scorer.learn(texts, numbers, has_only_names=not labels)
 
-    def adapt(self, texts: Iterable[str], count: int) -> None:
-        """Fit the labels to a sample of `count` texts."""
-        chosen = set(np.random.default_rng(0).permutation(count)[:SAMPLE_TEXTS].tolist())
-        self.scorer.adapt(text for at, text in enumerate(texts) if at in chosen)
-
-    def classify(self, texts: Iterable[str], reasons: int = 3) -> Iterator[Classification]:
-        """A result for each text, in order, with at most so many reasons."""
+    def classify(
+        self,
+        items: Iterable[Item],
+        reasons: int = 3,
+        adapt: bool = False,
+        min_confidence: float = 0,
+    ) -> Iterator[tuple[Item, Classification]]:
+        """Each of some texts or documents, in order, with its result. The rest is as `classify`."""
         check_top(reasons)
-        explainer = WordReasons(self.scorer)
-        for batch, (scores, winners, confidences, _) in _judged(self.scorer, texts):
-            words = explainer.of(batch, winners.tolist(), reasons)
+        if not 0 <= min_confidence <= 1:
+            raise InputError(
+                f"A confidence is from 0 to 1, so the least cannot be {min_confidence}."
+            )
+        if adapt:
+            items = kept = items if isinstance(items, Sequence) else Spool(items)
+            chosen = set(np.random.default_rng(0).permutation(len(kept))[:SAMPLE_TEXTS].tolist())
+            self.scorer.adapt(_text(item) for at, item in enumerate(kept) if at in chosen)
+        explainer, (items, ahead) = WordReasons(self.scorer), itertools.tee(items)
+        for batch, (scores, winners, confidences, _) in _judged(self.scorer, map(_text, ahead)):
+            winners = np.where(confidences < min_confidence, -1, winners).tolist()
+            words = explainer.of(batch, winners, reasons)
             rows = zip(batch, scores.tolist(), winners, words, confidences.tolist(), strict=True)
             for text, row, winner, why, confidence in rows:
                 label = self.names[winner] if winner >= 0 else None
                 by_label = dict(zip(self.names, row, strict=True))
-                yield Classification(text, label, by_label, why if label else [], confidence)
+                yield (
+                    next(items),
+                    Classification(text, label, by_label, why * bool(label), confidence),
+                )
+
+    def columns(self) -> dict[str, Any]:
+        """Those of `labelled_row`, each with a value of its type."""
+        columns = {"id": "", "text": "", "label": "", "score": 0.0, "reasons": [""]}
+        return columns | {"scores": dict.fromkeys(self.names, 0.0), "confidence": 0.0, "row": {}}
+
+
+def labelled_row(document: Document, found: Classification) -> dict[str, Any]:
+    """A result as a row of a table, with the row that its text was read from."""
+    return vars(found) | {
+        "id": document.id,
+        "score": max(found.scores.values()),
+        "row": document.fields,
+    }
+
+
+def _text(item: str | Document) -> str:
+    return item.text if isinstance(item, Document) else item
 
 
 def _judged(scorer: LabelScorer, texts: Iterable[str]) -> Iterator[tuple[list[str], Verdicts]]:

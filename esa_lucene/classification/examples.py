@@ -93,6 +93,16 @@ class Confusions:
     def accuracy(self) -> float | None:
         return self.right / self.counts.total() if self.counts else None
 
+    def mistaken_for(self, name: str) -> Counter[str | None]:
+        """The other labels that the texts of a known one got."""
+        chosen = (other for other in [*self.names, None] if other != name)
+        return +Counter({other: self.counts[name, other] for other in chosen})
+
+    def recalls(self) -> dict[str, float]:
+        """For each label that any text is known to have, the share of those that got it."""
+        right = {name: self.counts[name, name] for name, _ in self.counts}
+        return {name: n / (n + self.mistaken_for(name).total()) for name, n in right.items()}
+
 
 def label_key(label: str) -> str:
     """The same for two spellings of a label, which differ in case, spacing or a full stop."""

@@ -45,14 +45,16 @@ class Corrections:
         squares = np.asarray(sums.power(2).sum(axis=1)).T - is_its_own * (2 * products - 1)
         prior = prior + self._by_closeness((products - is_its_own) / np.sqrt(squares.clip(0.01)))
         mean = np.asarray(rows.mean(axis=0)).ravel()
-        freedom = np.interp(np.percentile(self.counts, 25), _EXAMPLES_A_LABEL, _FREEDOM)
+        freedom = float(np.interp(np.percentile(self.counts, 25), _EXAMPLES_A_LABEL, _FREEDOM))
         centring = rows @ mean, float(mean @ mean)
         weights, duals = (np.zeros((n, size), np.float32) for n in (len(mean) + 2, count))
         order, examples = np.random.default_rng(0), Rows.from_scipy(rows)
         for _ in range(np.clip(_STEPS // count, _FEWEST_ROUNDS, _MOST_ROUNDS)):
             checkpoint()
-            state = weights.ravel(), duals.ravel(), float(freedom)
-            _ascend(examples, *centring, labels, prior, order.permutation(count), *state)
+            turns = order.permutation(count)
+            _ascend(
+                examples, *centring, labels, prior, turns, weights.ravel(), duals.ravel(), freedom
+            )
         self._weights = weights[:-2]
         self._weights -= np.outer(mean, weights[-1])
         self._intercepts = -mean @ self._weights

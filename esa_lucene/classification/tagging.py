@@ -13,7 +13,7 @@ from esa_lucene.model import ESA
 from esa_lucene.naming.candidates import prose
 from esa_lucene.naming.gazetteer import open_gazetteer
 from esa_lucene.naming.tags import NO_ARTICLE, Choice, choose_tags, listings, nearest_articles
-from esa_lucene.scoring.batches import as_texts, check_top
+from esa_lucene.scoring.batches import as_texts, check_top, one_for_each
 from esa_lucene.scoring.explanation import Concept
 
 _BATCH_TEXTS = 1000
@@ -75,7 +75,7 @@ def tag(
 
     url_of = lru_cache(10_000)(esa.index.article_url)
     batches = text_batches(as_texts(texts), _BATCH_TEXTS)
-    return itertools.chain.from_iterable(overlapped(tags_of, batches))
+    return one_for_each(texts, itertools.chain.from_iterable(overlapped(tags_of, batches)))
 
 
 def why_untagged(esa: ESA, text: str) -> str:

@@ -16,9 +16,9 @@ from esa_lucene.cli.options import (
 )
 from esa_lucene.cli.printing import (
     deliver,
+    deliver_scores,
     print_indented,
     print_json,
-    print_scores,
     print_table,
     warn_empty,
 )
@@ -42,13 +42,13 @@ __all__ = [
     "collection_parts",
     "default_out",
     "deliver",
+    "deliver_scores",
     "demo_index",
     "demo_pairs",
     "index_folder",
     "new_app",
     "print_indented",
     "print_json",
-    "print_scores",
     "print_table",
     "run",
     "warn_empty",

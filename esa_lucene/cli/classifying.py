@@ -1,7 +1,8 @@
 """The commands that describe and sort texts: concepts, classify and tag."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,10 +19,8 @@ from esa_lucene.cli.texts import DocumentArguments, OptionalText
 if TYPE_CHECKING:
     from esa_lucene.classification import Confusions, Tag
     from esa_lucene.classification.examples import Example
-    from esa_lucene.files.documents import Document
 
-_WIDEST_TABLE, _CONFUSIONS_LISTED = 8, 10
-_RECORD = {"id": "", "text": "", "tags": [""], "scores": [0.0], "urls": [""]}
+_RECORD = {"id": "", "text": "", "tags": [""], "scores": [0.0], "urls": [""], "row": {}}
 
 
 def concepts(
@@ -51,10 +50,10 @@ def concepts(
             "text": document.text,
             "concepts": [concept.to_dict() if as_json else concept.title for concept in found],
         }
-        | ({} if as_json else {"weights": [concept.weight for concept in found]})
+        | ({} if as_json else {"weights": [c.weight for c in found], "row": document.fields})
         for found, document in zip(tags, documents, strict=True)
     )
-    example = {"id": "", "text": "", "concepts": [""], "weights": [0.0]}
+    example = {"id": "", "text": "", "concepts": [""], "weights": [0.0], "row": {}}
     deliver(records, example, out, as_json, lambda r: print_row(r["id"], "; ".join(r["concepts"])))
 
 
@@ -97,6 +96,9 @@ def classify(
             "file.",
         ),
     ] = False,
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, help="Give a text no label if its confidence is lower.")
+    ] = 0,
     out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -104,9 +106,8 @@ def classify(
 
     Example: esa classify --file tickets.csv --label billing --label delivery
     """
-    from esa_lucene.base.spool import Spool
     from esa_lucene.classification import Confusions
-    from esa_lucene.classification.classifying import Classifier
+    from esa_lucene.classification.classifying import Classifier, labelled_row
 
     if not label and not examples:
         raise InputError(
@@ -116,35 +117,34 @@ def classify(
     source = given.read(texts or [], out, esa.index.language)
     known = _examples(examples, given, out, esa.index.language) if examples else []
     classifier = Classifier(esa, labels, known, **options.enriched)
-    confusions, unlabelled = Confusions(classifier.names), 0
+    confusions, unlabelled = Confusions(classifier.names), Counter[str]()
     learned_from = {text for text, _ in known}
 
     def records() -> Iterator[dict[str, Any]]:
-        nonlocal unlabelled
-        documents: Iterable[Document] = source
-        if adapt:
-            documents = spool = Spool(source)
-            classifier.adapt((document.text for document in spool), len(spool))
-        documents, ahead = itertools.tee(documents)
-        results = classifier.classify(document.text for document in ahead)
-        for found, document in zip(results, documents, strict=True):
-            unlabelled += found.label is None
+        for document, found in classifier.classify(source, 3, adapt, min_confidence):
+            if not found.label:
+                unlabelled[_why_unlabelled(found.confidence)] += 1
             if document.text not in learned_from:
                 confusions.add(document.label, found.label)
-            record = ({} if as_json and document.numbered else {"id": document.id}) | vars(found)
-            yield record if as_json else record | {"score": max(found.scores.values())}
+            id = {} if document.numbered else {"id": document.id}
+            yield id | vars(found) if as_json else labelled_row(document, found)
 
     def show(row: dict[str, Any]) -> None:
-        why = "; ".join(row["reasons"]) if row["label"] else "(fits no label)"
+        why = (
+            "; ".join(row["reasons"]) if row["label"] else f"({_why_unlabelled(row['confidence'])})"
+        )
         score, confidence = round(row["score"], 6), round(row["confidence"], 2)
         print_row(row["text"], row["label"] or "", score, why, confidence)
 
-    columns = {"id": "", "text": "", "label": "", "score": 0.0, "reasons": [""]}
-    columns |= {"scores": dict.fromkeys(classifier.names, 0.0), "confidence": 0.0}
-    deliver(records(), columns, out, as_json, show)
+    deliver(records(), classifier.columns(), out, as_json, show)
     if unlabelled and given.file:
-        log.info(f"Texts that fit no label: {unlabelled:,}.")
+        causes = ", ".join(f"{count:,} ({cause})" for cause, count in unlabelled.items())
+        log.info(f"Texts without a label: {causes}.")
     _report(confusions)
+
+
+def _why_unlabelled(confidence: float) -> str:
+    return "too unsure" if confidence else "fits no label"
 
 
 def _examples(
@@ -154,12 +154,10 @@ def _examples(
     from dataclasses import replace
 
     from esa_lucene.classification.examples import read_examples
-    from esa_lucene.files import SourceFiles
 
     if str(path) == "-" == str(given.file):
         raise InputError("Only one of --file and --examples can be standard input.")
-    if out:
-        SourceFiles(path).check_outside(out)
+    given.source(path, out, language)
     reading = given.reading(language)
     try:
         return read_examples(path, reading)
@@ -183,7 +181,7 @@ def _labels(given: list[str]) -> dict[str, str]:
 
 
 def _report(confusions: "Confusions") -> None:
-    counts, names = confusions.counts, confusions.names
+    counts = confusions.counts
     if foreign := confusions.foreign:
         commonest = [label for label, _ in foreign.most_common(5)]
         log.warning(
@@ -194,17 +192,19 @@ def _report(confusions: "Confusions") -> None:
     if not counts:
         return
     log.info(f"Accuracy: {confusions.accuracy:.3f} ({confusions.right:,} of {counts.total():,})")
-    rows: list[list[Any]]
-    if len(names) <= _WIDEST_TABLE:
-        chosen = [*names, *{None for _, label in counts if label is None}]
-        header = ["in the file \\ chosen", *(name or "(none)" for name in chosen)]
-        rows = [[known, *(counts[known, name] for name in chosen)] for known in names]
-    else:
-        header = ["in the file", "chosen", "texts"]
-        wrong = ([*pair, count] for pair, count in counts.most_common() if pair[0] != pair[1])
-        rows = list(itertools.islice(wrong, _CONFUSIONS_LISTED))
-    if rows:
-        log.info("%s", aligned(header, rows))
+    if unlabelled := sum(count for (_, chosen), count in counts.items() if chosen is None):
+        labelled = counts.total() - unlabelled
+        log.info(f"Of the {labelled:,} that got a label, {confusions.right:,} got the right one.")
+    rows = [
+        [name, mistaken.total() + counts[name, name], recall, _commonest(mistaken)]
+        for name, recall in sorted(confusions.recalls().items(), key=lambda item: item[1])
+        for mistaken in [confusions.mistaken_for(name)]
+    ]
+    log.info("%s", aligned(["in the file", "texts", "recall", "mostly taken for"], rows))
+
+
+def _commonest(mistaken: Counter[str | None]) -> str:
+    return ", ".join(f"{name or '(none)'} {count:,}" for name, count in mistaken.most_common(3))
 
 
 def tag(
@@ -235,7 +235,8 @@ def tag(
             if as_json:
                 yield {"id": document.id, "tags": [each.to_dict() for each in tags]}
             else:
-                yield {"id": document.id, "text": document.text, "found": tags} | _columns(tags)
+                own = {"id": document.id, "text": document.text, "row": document.fields}
+                yield own | {"found": tags} | _columns(tags)
 
     def show(record: dict[str, Any]) -> None:
         if given.file:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +12,7 @@ import typer
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.base.texts import shortened
+from esa_lucene.base.texts import batches, shortened
 from esa_lucene.cli.options import (
     AsJson,
     EncoderName,
@@ -28,8 +28,10 @@ from esa_lucene.cli.texts import OptionalText
 
 if TYPE_CHECKING:
     from esa_lucene.collection.duplicates import Duplicate
+    from esa_lucene.collection.exports import Answer
     from esa_lucene.collection.model import Collection
     from esa_lucene.collection.searching import Hit
+    from esa_lucene.files import SourceFiles
 
 CollectionFolder = Annotated[
     Path, typer.Option("--collection", help="The folder that `esa collect` made.")
@@ -45,7 +47,14 @@ Where = Annotated[
         '"date>=2020". May be repeated.',
     ),
 ]
+Clusters = Annotated[
+    int | None,
+    typer.Option(
+        min=1, help="How many clusters to make. By default the number is chosen from the documents."
+    ),
+]
 _WORDS_SHOWN, _FIELDS_SHOWN, _COPIES_SHOWN, _MOST_WARNINGS = 8, 6, 8, 5
+_QUERIES_A_STEP, _WEAK = 200, "These hits are weak: most likely none of them answers the query."
 
 
 def _flag(name: str, help: str) -> Any:
@@ -163,7 +172,8 @@ def search(
     Example: esa search "storm damage" --collection indexes/notes
     """
     from esa_lucene import Collection
-    from esa_lucene.collection.exports import hits_export
+    from esa_lucene.collection.exports import Answer, hits_export
+    from esa_lucene.files.documents import Document
 
     if [query, like, queries].count(None) != 2:
         raise InputError("Give one of these: a query in quotes, --like ID, or --queries FILE.")
@@ -172,18 +182,22 @@ def search(
     opened = Collection.open(collection, index, encoder=encoder)
     options: Any = {"where": where, "min_relatedness": min_relatedness}
     if queries:
-        answers = _answers(opened, queries, file_options, top, not trec, options)
+        files = file_options.source(queries, out, opened.esa.index.language)
+        answers = _answers(opened, files, file_options, top, not trec, options)
     else:
         find, text = (opened.search, query) if like is None else (opened.like, like)
         if not (hits := find(text or "", top, reasons=not trec, **options)):
             log.warning("No hits. %s", opened.why_no_hits(query, **options))
         elif said := _corrections(hits):
             log.warning("%s", said)
-        if query and not trec and opened.are_weak(query, hits):
-            log.info("These hits are weak: most likely none of them answers the query.")
-        answers = iter([("1", hits)])
+        if are_weak := bool(query and not trec and opened.are_weak(query, hits)):
+            log.info(_WEAK)
+        answers = iter([Answer(Document("1"), hits, are_weak or not hits)])
     if as_json and not out:
-        lists: Any = ({"id": id, "hits": [hit.to_dict() for hit in hits]} for id, hits in answers)
+        lists: Any = (
+            {"id": asked.id, "hits": [hit.to_dict() for hit in hits], "are_weak": are_weak}
+            for asked, hits, are_weak in answers
+        )
         deliver(lists if queries else next(lists)["hits"], {}, None, True, print)
         return
     example, rows = hits_export(opened, answers)
@@ -193,29 +207,32 @@ def search(
 
 def _answers(
     collection: "Collection",
-    source: Path,
+    files: "SourceFiles",
     file_options: FileOptions,
     top: int,
     reasons: bool,
     options: dict[str, Any],
-) -> Iterator[tuple[str, list["Hit"]]]:
+) -> Iterator["Answer"]:
+    from esa_lucene.collection.exports import Answer
     from esa_lucene.files import Shape, Tally
     from esa_lucene.sources.reading import read_documents
 
-    shape = Shape(("text",), ("id",), title_in_text=True)
-    reading = file_options.reading(collection.esa.index.language)
-    queries, ahead = itertools.tee(read_documents(source, shape, reading, Tally()))
+    shape = Shape(("text",), ("id",), title_in_text=True, with_row=True)
+    queries, ahead = itertools.tee(read_documents(files, shape, file_options.reading(), Tally()))
     found = collection.search_all((q.text for q in ahead), top, reasons=reasons, **options)
     unanswered = corrected = 0
-    for hits, query in zip(found, queries, strict=True):
-        id = query.id.rpartition(":")[2] if query.numbered and not source.is_dir() else query.id
-        if not hits and (unanswered := unanswered + 1) <= _MOST_WARNINGS:
-            log.warning(
-                "No hits for query %s. %s", id, collection.why_no_hits(query.text, **options)
-            )
-        elif (said := _corrections(hits)) and (corrected := corrected + 1) <= _MOST_WARNINGS:
-            log.warning("Query %s: %s", id, said)
-        yield id, hits
+    for batch in batches(zip(found, queries, strict=True), _QUERIES_A_STEP, lambda _: 0):
+        texts, all_hits = [query.text for _, query in batch], [hits for hits, _ in batch]
+        weak = collection.lack_answers(texts, all_hits) if reasons else [False] * len(batch)
+        for (hits, query), are_weak in zip(batch, weak, strict=True):
+            id = query.id.rpartition(":")[2] if query.numbered and files.is_one_file else query.id
+            if not hits and (unanswered := unanswered + 1) <= _MOST_WARNINGS:
+                cause = collection.why_no_hits(query.text, **options)
+                log.warning("No hits for query %s. %s", id, cause)
+            elif (said := _corrections(hits)) and (corrected := corrected + 1) <= _MOST_WARNINGS:
+                log.warning("Query %s: %s", id, said)
+            row = query.fields or {"text": query.text}
+            yield Answer(query._replace(id=id, fields=row), hits, are_weak)
 
 
 def _corrections(hits: list["Hit"]) -> str:
@@ -228,36 +245,35 @@ def _corrections(hits: list["Hit"]) -> str:
 
 
 def _print_hit(row: dict[str, Any], of_many: bool) -> None:
-    if of_many and row["rank"] == 1:
+    if of_many and row["rank"] in (1, None):
         print(f"Query {shortened(row['query'], 90)}")
+        print_indented((_WEAK if row["rank"] else "No hits.") * row["are_weak"])
+    if not row["rank"]:
+        return
     print(f"{row['rank']:>2}. {row['score']:.3f}  {_named(row['id'], row['title'])}")
     words = ", ".join(row["words"][:_WORDS_SHOWN]) + (" …" if row["words"][_WORDS_SHOWN:] else "")
     print_indented(row["passage"])
     concepts = f" Concepts: {'; '.join(row['concepts'])}." * bool(row["concepts"])
     print_indented(f"Relatedness: {row['relatedness']:.2f}. Words: {words or 'none'}.{concepts}")
-    fields = [
-        f"{shortened(name, 30)}: {shortened(value, 40)}"
-        for name, value in row["fields"].items()
-        if value
-    ]
-    print_indented(" | ".join(fields[:_FIELDS_SHOWN] + ["…"] * bool(fields[_FIELDS_SHOWN:])))
+    _print_fields(row["fields"])
     print()
 
 
+def _print_fields(fields: Mapping[str, str]) -> None:
+    shown = [f"{shortened(name, 30)}: {shortened(v, 40)}" for name, v in fields.items() if v]
+    print_indented(" | ".join(shown[:_FIELDS_SHOWN] + ["…"] * bool(shown[_FIELDS_SHOWN:])))
+
+
 def _print_run_line(row: dict[str, Any]) -> None:
+    if not row["rank"]:
+        return
     query, id = (re.sub(r"\s", lambda space: quote(space[0]), row[key]) for key in ("query", "id"))
     print(query, "Q0", id, row["rank"], f"{row['score']:.8f}", "esa")
 
 
 def cluster(
     collection: CollectionFolder,
-    clusters: Annotated[
-        int | None,
-        typer.Option(
-            min=1,
-            help="How many clusters to make. By default the number is chosen from the documents.",
-        ),
-    ] = None,
+    clusters: Clusters = None,
     where: Where = None,
     index: MovedIndex = None,
     encoder: EncoderName = None,
@@ -299,6 +315,10 @@ def duplicates(
         float | None,
         typer.Option(help="The score from which two documents are duplicates. Default: 0.88."),
     ] = None,
+    unique: Annotated[
+        Path | None,
+        typer.Option(help="Write the documents to keep to this file: the fullest of each group."),
+    ] = None,
     where: Where = None,
     index: MovedIndex = None,
     encoder: EncoderName = None,
@@ -311,11 +331,19 @@ def duplicates(
     """
     from esa_lucene import Collection
     from esa_lucene.base.tables import check_place
-    from esa_lucene.collection.exports import duplicates_export
+    from esa_lucene.collection.exports import duplicates_export, unique_export
 
-    if out:
-        check_place(out)
+    for path in filter(None, (out, unique)):
+        check_place(path)
     opened = Collection.open(collection, index, encoder=encoder)
+    if unique:
+        kept = opened.unique(threshold, where=where)
+        example, rows = unique_export(opened, kept)
+        deliver(rows, example, unique, False, print)
+        dropped = sum(map(len, kept.values()))
+        log.info(f"It has {len(kept):,} documents, which stand for {dropped:,} more.")
+        if not out and not as_json:
+            return
     found = opened.duplicates(threshold, where=where)
     if not found:
         log.info("No two documents say the same thing. A lower --threshold finds looser pairs.")
@@ -330,12 +358,16 @@ def duplicates(
 
 def _print_duplicates(collection: "Collection", found: list["Duplicate"]) -> None:
     from esa_lucene.collection.duplicates import duplicate_groups
+    from esa_lucene.collection.fields import as_columns
 
-    for pair, ids in duplicate_groups(found):
+    for pair, ids in (groups := duplicate_groups(found)):
         alike = f"Score {pair.score:.2f}" + ", but they conflict" * pair.has_conflict
         print(f"{len(ids):,} copies of one text" if pair.is_copy else alike)
         for id in ids[: 1 if pair.is_copy else 2]:
-            print_indented(f"[{shortened(id, 70)}] {shortened(collection.document(id).whole, 180)}")
+            document = collection.document(id)
+            size = f"{len(document.whole):,} characters"
+            print_indented(f"[{shortened(id, 70)}, {size}] {shortened(document.whole, 180)}")
+            _print_fields(as_columns(document.fields, document.fields))
         if pair.is_copy:
             others = ", ".join(shortened(id, 70) for id in ids[1:_COPIES_SHOWN])
             more = f" and {len(ids) - _COPIES_SHOWN:,} more" * (len(ids) > _COPIES_SHOWN)
@@ -343,6 +375,45 @@ def _print_duplicates(collection: "Collection", found: list["Duplicate"]) -> Non
         for line in pair.difference_lines():
             print_indented(line)
         print()
+    if groups:
+        copied = sum(pair.is_copy for pair, _ in groups)
+        print(f"Texts with copies: {copied:,}. Pairs that are alike: {len(groups) - copied:,}.")
+
+
+def overview(
+    collection: CollectionFolder,
+    by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FIELD",
+            help="Compare the groups that this field makes. A date may name its unit, as in "
+            "date:century.",
+        ),
+    ] = None,
+    clusters: Clusters = None,
+    where: Where = None,
+    index: MovedIndex = None,
+    encoder: EncoderName = None,
+    out: Annotated[Path | None, typer.Option(help="Write it to this HTML file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Describe the documents on one page: their themes, their names, and what sets groups apart.
+
+    Example: esa overview --collection indexes/notes --out overview.html
+    """
+    from esa_lucene import Collection
+    from esa_lucene.base.writing import Outputs
+
+    if out:
+        (outputs := Outputs(out.parent, "esa-overview")).check([out.name])
+    found = Collection.open(collection, index, encoder=encoder).overview(by, clusters, where=where)
+    if out:
+        outputs.write({out.name: found.to_html().encode()})
+        log.info("Wrote %s.", out)
+    if as_json:
+        print_json(found.to_dict())
+    elif not out:
+        print("\n".join(found.lines()))
 
 
 def _named(id: str, title: str) -> str:

@@ -29,8 +29,8 @@ Measure = Annotated[
     str | None,
     choice(
         "NAME",
-        "spearman or pearson for pairs, or a measure such as AP for search. Default: each "
-        "set's usual one.",
+        "spearman or pearson for pairs; auc, accuracy or f1 where they have two ratings; or a "
+        "measure such as AP for search. Default: each set's usual one.",
     ),
 ]
 
@@ -79,8 +79,8 @@ def evaluate(
         list[str] | None,
         choice(
             "[NAME=]DIR[,OPTION=VALUE...]",
-            "An index to measure, with any options of its own. May be repeated. Default: the "
-            "one that ESA_INDEX names, or the starter index.",
+            "An index or a TSA model to measure, with any options of its own. May be repeated. "
+            "Default: the one that ESA_INDEX names, or the starter index.",
         ),
     ] = None,
     baseline: Annotated[
@@ -107,7 +107,7 @@ def evaluate(
     measure: Measure = None,
     out: Annotated[
         Path | None,
-        typer.Option(help="Write results.csv, results.tex and results.json into this folder."),
+        typer.Option(help="Write results.csv, .tex and .json, and pairs.csv, into this folder."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -117,6 +117,7 @@ def evaluate(
     """
     from esa_lucene import evaluation
     from esa_lucene.evaluation.loading import SetOptions, load_tasks
+    from esa_lucene.evaluation.methods import IndexMethod
     from esa_lucene.evaluation.results import FILES, outputs
     from esa_lucene.evaluation.tasks import check_measure
 
@@ -129,8 +130,9 @@ def evaluate(
         index = [str(index_folder(None))]
     methods = _methods(index or [], baseline or [], scores or [], options, search)
     alone = index and len(methods) == len(tasks) == 1 and tasks[0].kind == "pairs"
-    if alone and not (earlier or out or baseline):
-        _print_one(next(iter(methods.values())), tasks[0], as_json)
+    first = next(iter(methods.values()), None)
+    if alone and isinstance(first, IndexMethod) and not (earlier or out or baseline):
+        _print_one(first, tasks[0], as_json)
         return
     known = [*methods, *(name for table in earlier for name in table.methods)]
     if unknown := set(baseline or ()) - set(known):
@@ -144,7 +146,7 @@ def evaluate(
     if as_json:
         print_json(table.to_dict())
     else:
-        print(table)
+        print(table, *table.statements(), sep="\n\n")
 
 
 def _methods(
@@ -160,11 +162,17 @@ def _methods(
     given = [_parse_index(text) for text in indices]
     folders = [folder for _, folder, _ in given]
     methods: list[tuple[str, Any]] = []
+    languages = []
     for name, folder, settings in given:
         shown = folder.resolve().name
         if any(other != folder and other.resolve().name == shown for other in folders):
             shown = str(folder)
         name = name or " ".join([shown, *(f"{key}={value}" for key, value in settings.items())])
+        if model := _other_model(folder, settings):
+            methods.append((name, as_method(model)))
+            if model.esa:  # A model seems better or worse for the index that it sits on.
+                methods.append((f"ESA of {name}", as_method(model.esa)))
+            continue
         known = {
             field.name: settings.pop(field.name)
             for field in fields(options)
@@ -172,9 +180,10 @@ def _methods(
         }
         chosen = replace(options, **known)
         esa = chosen.open(folder, **settings)
+        languages.append(esa.index.language)
         methods.append((name, as_method(esa, **chosen.enriched)))
         methods += [(f"{name} search", CollectionSearch(esa))] if search else []
-    language = methods[0][1].esa.index.language if methods else "en"
+    language = next(iter(languages), "en")
     methods += [
         (name, as_method(name, language=language)) for name in baselines if name in BASELINES
     ]
@@ -186,6 +195,16 @@ def _methods(
     if len(dict(methods)) < len(methods):
         raise InputError("Two methods have one name. Name an index as in --index NAME=DIR.")
     return dict(methods)
+
+
+def _other_model(folder: Path, settings: dict[str, Any]) -> Any:
+    """That of a package which has registered the name of its models' manifest, as `tsa` does."""
+    from importlib.metadata import entry_points
+
+    for kind in entry_points(group="esa_lucene.models"):
+        if (folder.expanduser() / kind.name).exists():
+            return kind.load().open(folder, **settings)
+    return None
 
 
 def _parse_index(text: str) -> tuple[str, Path, dict[str, Any]]:
@@ -203,6 +222,7 @@ def _parse_index(text: str) -> tuple[str, Path, dict[str, Any]]:
 
 def _print_one(method: Any, rated: Any, as_json: bool) -> None:
     from esa_lucene import evaluation
+    from esa_lucene.evaluation.results import MEASURE_NAMES
 
     esa, result = method.esa, evaluation.evaluate(method, rated)
     defined = result.provenance["options"]["enrichment"] == "wikidef"
@@ -214,14 +234,15 @@ def _print_one(method: Any, rated: Any, as_json: bool) -> None:
         print_json({**result.to_dict(), **counts, "k": esa.k, "provenance": result.provenance})
         return
     print(f"{rated.title}: {len(rated.pairs):,} pairs, K={esa.k}, 95% intervals")
-    print(f"Spearman  {result.interval('spearman')}")
-    print(f"Pearson   {result.interval('pearson')}")
+    for measure in rated.measures():
+        print(f"{MEASURE_NAMES.get(measure, measure.title()):<10}{result.interval(measure)}")
     print(
         f"Unknown   {counts['unknown_texts']:,} of {counts['texts']:,} texts. Pairs that have one "
         f"still count: {counts['pairs_with_unknown_text']:,}."
     )
     if "definitions" in counts:
         print(f"Defined   {counts['definitions']:,} of {counts['texts']:,} texts")
+    print(f"\n{result.provenance['statement']}")
 
 
 def tune(

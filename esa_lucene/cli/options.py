@@ -9,6 +9,7 @@ import typer
 from esa_lucene.base.errors import InputError
 
 if TYPE_CHECKING:
+    from esa_lucene.files.listing import SourceFiles
     from esa_lucene.files.records import ReadOptions
     from esa_lucene.model import ESA
 
@@ -88,6 +89,15 @@ class FileOptions:
         from esa_lucene.files.records import ReadOptions
 
         return ReadOptions(self.columns, self.encoding, language=language)
+
+    def source(self, path: Path, out: Path | None, language: str) -> "SourceFiles":
+        """The files of a path, among which `out` must not lie."""
+        from esa_lucene.files.listing import SourceFiles
+
+        files = SourceFiles(path, self.encoding, language=language)
+        if out:
+            files.check_outside(out)
+        return files
 
 
 @dataclass(frozen=True)

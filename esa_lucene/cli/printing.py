@@ -1,8 +1,10 @@
 """How the commands print records, scores and explanations."""
 
+import itertools
 import json
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +12,11 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
 from esa_lucene.base.tables import aligned, write_rows
 from esa_lucene.base.texts import shortened
-from esa_lucene.cli.texts import Pair
+from esa_lucene.cli.texts import Pair, PairArguments
 
 if TYPE_CHECKING:
-    from esa_lucene.scoring.explanation import Explanation, SharedConcept
+    from esa_lucene.scoring.batches import ScoredBatch
+    from esa_lucene.scoring.explanation import Explanation
 
 _MOST_REASONS = 5
 
@@ -60,30 +63,42 @@ def print_indented(text: str) -> None:
         print(textwrap.fill(text, 100, initial_indent="    ", subsequent_indent="    "))
 
 
-def print_scores(
-    batches: Iterable[tuple[Sequence[Pair], Any, Sequence[str]]],
+def deliver_scores(
+    given: PairArguments,
+    language: str,
+    score: Callable[[Iterable[Pair]], Iterable["ScoredBatch"]],
     why_empty: Callable[[str], str],
-    *,
-    from_file: bool,
+    out: Path | None,
     as_json: bool,
 ) -> None:
-    """Print batches of (pairs, array of scores, texts with no concepts) as they come.
+    """Two texts give their score alone, and a file gives `a`, `b` and the score between tabs. The
+    file `out` gets every column of the input, and the score."""
+    records = given.read(language, out)
+    records, ahead = itertools.tee(records) if out else ((), records)
+    batches = _noting_empty_texts(score(map(itemgetter("a", "b"), ahead)), why_empty)
+    scored = itertools.chain.from_iterable(
+        zip(batch.pairs, batch.scores.tolist(), strict=True) for batch in batches
+    )
+    if out:
+        rows = (row | {"score": value} for row, (_, value) in zip(records, scored, strict=True))
+        deliver(rows, {"row": {}, "score": 0.0}, out, as_json, print)
+    elif as_json:
+        deliver(
+            ({"a": a, "b": b, "score": value} for (a, b), value in scored), {}, None, True, print
+        )
+    elif given.pairs:
+        write_rows(sys.stdout, ((a, b, round(value, 8)) for (a, b), value in scored))
+    else:
+        print(*(f"{value:.8f}" for _, value in scored))
 
-    Two texts give their score alone; a file gives `a`, `b` and the score, between tabs.
-    """
+
+def _noting_empty_texts(
+    batches: Iterable["ScoredBatch"], why_empty: Callable[[str], str]
+) -> Iterator["ScoredBatch"]:
     reported: set[str] = set()
-    opening = "["
-    for pairs, scores, empty_texts in batches:
-        rows = zip(pairs, scores.tolist(), strict=True)
-        if as_json:
-            objects = [{"a": a, "b": b, "score": score} for (a, b), score in rows]
-            sys.stdout.write(opening + json.dumps(objects)[1:-1])
-            opening = ",\n"
-        elif from_file:
-            write_rows(sys.stdout, ((a, b, round(score, 8)) for (a, b), score in rows))
-        else:
-            print(f"{scores[0]:.8f}")
-        for text in empty_texts:
+    for batch in batches:
+        yield batch
+        for text in batch.empty_texts:
             if text in reported or len(reported) > _MOST_REASONS:
                 continue
             reported.add(text)
@@ -91,8 +106,6 @@ def print_scores(
                 log.warning("More texts have no concepts, and score 0 too.")
             else:
                 warn_empty(text, why_empty(text))
-    if as_json:
-        print("[]" if opening == "[" else "]")
 
 
 def warn_empty(text: str, reason: str) -> None:
@@ -100,43 +113,6 @@ def warn_empty(text: str, reason: str) -> None:
 
 
 def print_explanation(why: "Explanation") -> None:
-    print(f"{shortened(why.a, 40)} ~ {shortened(why.b, 40)}: {why.score:.4f}")
-    if why.verdict:
-        print(f"{why.verdict}. {why.scale_line()}")
-    for line in (*why.warnings, *why.difference_lines()):
-        print(shortened(line, 200))
-    sides = (why.a, why.sense_a, why.context_a), (why.b, why.sense_b, why.context_b)
-    for text, sense, context in sides:
-        if context and len(text.split()) < 4:
-            label = f"sense {sense}" if sense else "context"
-            print(f"{shortened(text, 40)}, {label}: {shortened(context, 90)}")
-    if not why.concepts:
-        print("The texts share no concept.")
-        return
-    rows = [
-        [
-            _title(concept),
-            f"{concept.share:.4f}",
-            f"{concept.share / why.score:6.1%}",
-            shortened(_words(concept), 60),
-            shortened(concept.about, 70),
-        ]
-        for concept in why.concepts
-    ]
-    if why.other_concepts:
-        rest = f"{why.other_share:.4f}", f"{why.other_share / why.score:6.1%}"
-        rows.append([f"({why.other_concepts:,} more)", *rest, "", ""])
-    added = any(concept.added_a or concept.added_b for concept in why.concepts)
-    header = ["reason", "share", "of all", "words (+ added)" if added else "words", "about"]
-    print_table(header, rows)
+    from esa_lucene.scoring.page import explanation_lines
 
-
-def _title(concept: "SharedConcept") -> str:
-    more = f" +{len(concept.members) - 1:,}" if concept.is_group else ""
-    return shortened(concept.title, 40) + more
-
-
-def _words(concept: "SharedConcept") -> str:
-    sides = (concept.words_a, concept.added_a), (concept.words_b, concept.added_b)
-    a, b = (", ".join("+" * (word in added) + word for word in words) for words, added in sides)
-    return a if a.lower() == b.lower() else f"{a} ~ {b}"
+    print("\n".join(explanation_lines(why)))

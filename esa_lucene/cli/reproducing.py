@@ -15,8 +15,8 @@ def reproduce(
     corpus: Annotated[
         list[Path] | None,
         typer.Option(
-            help="A Wikipedia dump or folder. May be repeated. By default the paper's dump is "
-            "downloaded."
+            help="A Wikipedia dump or folder, or wikipedia:simple. May be repeated. By default the "
+            "paper's dump is downloaded."
         ),
     ] = None,
     index: Annotated[

@@ -1,12 +1,14 @@
 """The commands that compare texts: score and explain."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from esa_lucene.cli.options import AsJson, IndexFolder, ScoringOptions, index_folder
-from esa_lucene.cli.printing import print_explanation, print_json, print_scores, warn_empty
+from esa_lucene.base.progress import log
+from esa_lucene.cli.options import AsJson, IndexFolder, OutFile, ScoringOptions
+from esa_lucene.cli.printing import deliver_scores, print_explanation, print_json
 from esa_lucene.cli.texts import PairArguments, Text, TextArguments
 
 
@@ -14,15 +16,16 @@ def score(
     given: PairArguments,
     options: ScoringOptions,
     index: IndexFolder = None,
+    out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Say how related two texts are, from 0 to 1, or score each row of a file.
 
     Example: esa score "a cup of tea" "hot coffee"
     """
-    esa = options.open(index_folder(index))
-    batches = esa.score_batches(given.read(esa.index.language), **options.enriched)
-    print_scores(batches, esa.why_empty, from_file=bool(given.pairs), as_json=as_json)
+    esa = options.open(index)
+    batches = partial(esa.score_batches, **options.enriched)
+    deliver_scores(given, esa.index.language, batches, esa.why_empty, out, as_json)
 
 
 def explain(
@@ -47,18 +50,20 @@ def explain(
 
     Example: esa explain "The drug is safe." "The medicine is not safe."
     """
+    from esa_lucene.base.pages import MOST_REASONS
+    from esa_lucene.base.writing import Outputs
+    from esa_lucene.scoring.page import explanation_page
+
     esa = options.open(index)
     a, b = given.texts(a, b, language=esa.index.language)
-    explanation = esa.explain(a, b, top=top or (None if as_json else 10), **options.enriched)
-    if explanation.score == 0 and not explanation.warnings:
-        for text in next(esa.score_batches([(a, b)], **options.enriched)).empty_texts:
-            warn_empty(text, esa.why_empty(text))
+    most = top or (None if as_json else MOST_REASONS if html else 10)
+    why = esa.explain(a, b, top=most, **options.enriched)
+    for cause in [] if why.warnings else why.why_empty:
+        log.warning("%s So the score is 0.", cause)
     if html:
-        from esa_lucene.report.explanation_page import MOST_REASONS, write_page
-
-        why = esa.explain(a, b, top=top or MOST_REASONS, **options.enriched)
-        write_page(esa, why, html)
+        page = explanation_page(why.first(MOST_REASONS)).encode()
+        Outputs(html.parent, "esa-explain").write({html.name: page})
     if as_json:
-        print_json(explanation.to_dict())
+        print_json(why.to_dict())
     else:
-        print_explanation(explanation)
+        print_explanation(why.first(top or 10))

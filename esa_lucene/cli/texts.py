@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -58,14 +58,17 @@ class PairArguments(TextArguments, FileOptions):
         if not two_texts and (self.pairs is None or self.a is not None or self.files):
             raise InputError("Give either two texts, each in quotes, or --pairs FILE.")
 
-    def read(self, language: str = "en") -> Iterable[Pair]:
-        """`language` is the index's, and says which encodings are likely."""
+    def read(self, language: str, out: Path | None) -> Iterable[dict[str, Any]]:
+        """Records with `a` and `b` and, for `out`, their rows. `language` is the index's, and says
+        which encodings are likely."""
         if self.pairs is None:
             a, b = self.texts(self.a or "", self.b or "", language=language)
-            return [(a, b)]
-        from esa_lucene.files.reading import read_pairs
+            return [{"a": a, "b": b, "row": {"a": a, "b": b}}]
+        from esa_lucene.files import read_records
+        from esa_lucene.files.records import PAIRS
 
-        return read_pairs(self.pairs, self.reading(language), "Scoring")
+        files, shape = self.source(self.pairs, out, language), PAIRS._replace(with_row=bool(out))
+        return read_records(files, shape, self.reading(), progress="Scoring")
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ class DocumentArguments(TextArguments, FileOptions):
     def read(
         self, arguments: Sequence[str], out: Path | None, language: str = "en"
     ) -> Iterable["Document"]:
-        from esa_lucene.files import SourceFiles, Tally
+        from esa_lucene.files import Tally
         from esa_lucene.files.documents import Document
         from esa_lucene.files.records import TEXTS
         from esa_lucene.sources.reading import read_documents
@@ -93,9 +96,7 @@ class DocumentArguments(TextArguments, FileOptions):
             ids = arguments if self.files else map(str, range(1, len(arguments) + 1))
             typed = zip(ids, self.texts(*arguments, language=language), strict=True)
             return [Document(id, "", text, numbered=True) for id, text in typed]
-        files = SourceFiles(self.file, self.encoding, language=language)
-        if out:
-            files.check_outside(out)
-        documents = read_documents(files, TEXTS, self.reading(), Tally(self.skip_bad))
+        files, shape = self.source(self.file, out, language), TEXTS._replace(with_row=bool(out))
+        documents = read_documents(files, shape, self.reading(), Tally(self.skip_bad))
         # A table's title is in its text already, and a file's name is no part of its text.
         return (d if d.file else d._replace(text=d.whole) for d in documents)

@@ -19,10 +19,8 @@ from esa_lucene.base.texts import shortened
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.features import Features, OwnWords, originals
 from esa_lucene.collection.searching import Searcher
-from esa_lucene.collection.snapshot import Summary, summaries
-from esa_lucene.naming.candidates import prose
-from esa_lucene.naming.groups import Group, GroupName, name_groups
-from esa_lucene.naming.tags import choose_tags, listings, nearest_articles
+from esa_lucene.collection.snapshot import Summary
+from esa_lucene.naming.groups import GroupName, name_groups
 from esa_lucene.sparse.matrices import group_sums, nearest, unit_rows
 
 MAX_CLUSTERS = 1000
@@ -82,7 +80,7 @@ def find_clusters(searcher: Searcher, numbers: np.ndarray, count: int | None) ->
     def add(is_member: np.ndarray, name: str, tags: list[str]) -> None:
         if len(members := ranked[is_member[ranked]]):
             distinct = members[np.sort(np.unique(firsts[members], return_index=True)[1])]
-            typical = summaries(reader, numbers[distinct[:_TYPICAL]])
+            typical = list(map(Summary.of, snapshot.documents(numbers[distinct[:_TYPICAL]])))
             name = name or shortened(typical[0].title or typical[0].opening, 60)
             name += f" ({len(clusters) + 1})" * any(name == other.name for other in clusters)
             clusters.append(Cluster(name, len(members), tags, typical, [ids[at] for at in members]))
@@ -132,21 +130,11 @@ def _nearest(rows: csr_matrix, centroids: csr_matrix) -> tuple[np.ndarray, np.nd
 
 
 def _names(documents: OwnWords, groups: list[np.ndarray], encoding: Encoding) -> list[GroupName]:
-    space, files = encoding.esa.space, encoding.esa.files
-
-    def group(numbers: np.ndarray) -> Group:
-        texts = [prose(text[:_CHARACTERS_NAMED_FROM]) for text in documents.texts(numbers)]
-        neighbours = nearest_articles(documents.vectors("vector", numbers), space)
-        chosen = choose_tags(texts, neighbours, files, _TAGS_A_DOCUMENT)
-        return Group(
-            texts,
-            [[listing.title for listing in of_text] for of_text in listings(texts, chosen, files)],
-        )
-
-    with files.in_use():
-        return name_groups(
-            list(map(group, groups)), encoding.analyzer, files, encoding.esa.common_words
-        )
+    tagged = [
+        documents.tagged(numbers, _CHARACTERS_NAMED_FROM, _TAGS_A_DOCUMENT) for numbers in groups
+    ]
+    with (files := encoding.esa.files).in_use():
+        return name_groups(tagged, encoding.analyzer, files, encoding.esa.common_words)
 
 
 def spectral_labels(rows: csr_matrix, count: int) -> np.ndarray:

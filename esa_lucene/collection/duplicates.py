@@ -1,6 +1,7 @@
 """The documents of a collection that say the same thing, and what differs between them."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from esa_lucene.alignment.differences import TextDifference, difference_lines
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import checkpoint, progress_bar
+from esa_lucene.base.texts import copy_key
 from esa_lucene.collection.boilerplate import own_text, without_lines
 from esa_lucene.collection.features import Features, OwnWords, originals
 from esa_lucene.collection.ranking import Ranking
@@ -125,6 +127,44 @@ def duplicate_groups(pairs: Sequence[Duplicate]) -> list[tuple[Duplicate, list[s
     runs = itertools.groupby(pairs, lambda pair: (pair.a, pair.is_copy or pair.b))
     groups = (list(run) for _, run in runs)
     return [(group[0], [group[0].a, *(pair.b for pair in group)]) for group in groups]
+
+
+def unique_documents(
+    searcher: Searcher, numbers: np.ndarray, pairs: Sequence[Duplicate]
+) -> dict[str, list[str]]:
+    """As `Collection.unique`. A document joins only a kept one that it is itself paired with."""
+    esa, snapshot = searcher.encoding.given, searcher.snapshot
+    original = {pair.b: pair.a for pair in pairs if pair.is_copy}
+    partners = defaultdict[str, list[str]](list)
+    for pair in (pair for pair in pairs if not pair.is_copy and not pair.has_conflict):
+        partners[pair.a].append(pair.b)
+        partners[pair.b].append(pair.a)
+    paired = list(dict.fromkeys(id for pair in pairs for id in (pair.a, pair.b)))
+    documents = dict(zip(paired, snapshot.documents(snapshot.numbers(paired)), strict=True))
+    kept = {id: list[str]() for id in snapshot.reader.strings("id", numbers)}
+    keepers: dict[str, str] = {}  # By the first copy of each text.
+    texts_of: dict[str, list[str]] = {}  # The first copies that each kept one stands for.
+
+    def may_join(text: str, keeper: str) -> bool:
+        others = [(documents[text].whole, documents[other].whole) for other in texts_of[keeper][1:]]
+        with esa.files.in_use():
+            differences = esa.space.differences(others) if others else []
+        return not any(each.is_conflict for found in differences for each in found)
+
+    def fullness(id: str) -> tuple[int, int]:
+        return len(copy_key(documents[id].whole)), len(documents[id].fields)
+
+    for id in sorted(paired, key=fullness, reverse=True):
+        if (text := original.get(id, id)) not in keepers:
+            near = (
+                keepers[p] for p in partners[text] if p in keepers and texts_of[keepers[p]][0] == p
+            )
+            keepers[text] = next((keeper for keeper in near if may_join(text, keeper)), id)
+            texts_of.setdefault(keepers[text], []).append(text)
+        if keepers[text] != id:
+            kept[keepers[text]].append(id)
+            del kept[id]
+    return kept
 
 
 def _is_informative(title: str) -> bool:

@@ -7,6 +7,7 @@ from esa_lucene.base.texts import shortened
 from esa_lucene.collection.fields import as_columns
 from esa_lucene.collection.model import Collection
 from esa_lucene.collection.searching import Hit
+from esa_lucene.files.documents import Document
 
 if TYPE_CHECKING:
     from esa_lucene.collection.clustering import Cluster
@@ -22,17 +23,30 @@ class Export(NamedTuple):
     records: Iterator[Record]
 
 
-def hits_export(collection: Collection, answers: Iterable[tuple[str, Sequence[Hit]]]) -> Export:
-    """A row for each hit, from each query's id and hits."""
+class Answer(NamedTuple):
+    query: Document
+    """Its fields are the row that it was read from."""
+    hits: Sequence[Hit]
+    are_weak: bool
+    """True too if there are no hits."""
+
+
+def hits_export(collection: Collection, answers: Iterable[Answer]) -> Export:
+    """A row for each hit, and one without a rank for a query that has none."""
     names = collection.field_names
-    example = {"query": "", "rank": 0, "id": "", "title": "", "score": 0.0, "passage": ""}
-    example |= {"words": [""], "concepts": [""], "relatedness": 0.0}
-    records = (
-        {"query": query, "rank": rank} | vars(hit) | {"fields": as_columns(hit.fields, names)}
-        for query, hits in answers
-        for rank, hit in enumerate(hits, 1)
-    )
-    return Export(example | _field_columns(names, "fields"), records)
+    of_hits = {"rank": 0, "id": "", "title": "", "score": 0.0, "passage": ""}
+    of_hits |= {"words": [""], "concepts": [""], "relatedness": 0.0}
+    example = {"query": ""} | of_hits | _field_columns(names, "fields")
+
+    def records() -> Iterator[Record]:
+        for query, hits, are_weak in answers:
+            asked = {"query": query.id, "are_weak": are_weak, "row": query.fields}
+            for rank, hit in enumerate(hits, 1):
+                yield asked | vars(hit) | {"rank": rank, "fields": as_columns(hit.fields, names)}
+            if not hits:
+                yield asked | dict.fromkeys(of_hits) | {"fields": as_columns({}, names)}
+
+    return Export(example | {"are_weak": False, "row": {}}, records())
 
 
 def clusters_export(collection: Collection, clusters: Sequence["Cluster"]) -> Export:
@@ -66,6 +80,18 @@ def duplicates_export(collection: Collection, pairs: Sequence["Duplicate"]) -> E
         return found
 
     return Export(example, map(record, pairs))
+
+
+def unique_export(collection: Collection, kept: Mapping[str, list[str]]) -> Export:
+    """A row for each document to keep, with a column for each field."""
+    names = collection.field_names
+
+    def record(document: Document) -> Record:
+        own = {"id": document.id, "title": document.title, "text": document.text}
+        return own | {"row": as_columns(document.fields, names), "stands_for": kept[document.id]}
+
+    example = {"id": "", "title": "", "text": "", "row": {}, "stands_for": [""]}
+    return Export(example, map(record, map(collection.document, kept)))
 
 
 def _field_columns(names: Sequence[str], *columns: str) -> dict[str, Any]:

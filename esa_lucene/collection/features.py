@@ -1,5 +1,6 @@
 """What clusters and duplicates compare stored documents by, and which are copies of each other."""
 
+import itertools
 from collections.abc import Iterable
 from contextlib import closing
 from typing import Literal
@@ -13,6 +14,10 @@ from esa_lucene.collection.boilerplate import find_boilerplate, own_text
 from esa_lucene.collection.searching import Searcher
 from esa_lucene.encoders.encoder import unit
 from esa_lucene.lucene.reader import LuceneReader
+from esa_lucene.naming.candidates import prose
+from esa_lucene.naming.gazetteer import open_gazetteer
+from esa_lucene.naming.groups import Group
+from esa_lucene.naming.tags import Choice, choose_tags, listings, nearest_articles
 from esa_lucene.sparse.products import strongest
 from esa_lucene.sparse.rows import Rows
 
@@ -25,7 +30,7 @@ class OwnWords:
 
     def __init__(self, searcher: Searcher, numbers: np.ndarray) -> None:
         snapshot, encoding, self._passages = searcher.snapshot, searcher.encoding, searcher.passages
-        self.encoder = encoding.encoder
+        self.encoder, self._esa = encoding.encoder, encoding.esa
         self._snapshot, self.concept_count = snapshot, encoding.esa.space.first_word
         self.boilerplate = find_boilerplate(snapshot.reader)
         changed = numbers[np.isin(numbers, list(self.boilerplate))]
@@ -57,6 +62,21 @@ class OwnWords:
         """Each numbered document's heading and text."""
         documents = zip(numbers.tolist(), self._snapshot.documents(numbers), strict=True)
         return [own_text(document, self.boilerplate.get(at, ())) for at, document in documents]
+
+    def tagged(self, numbers: np.ndarray, longest: int, top: int) -> Group:
+        """So many characters of each numbered document's text, and its first tags."""
+
+        def of_some(span: tuple[int, int]) -> list[dict[str, Choice]]:
+            vectors, some = self.vectors("vector", numbers[slice(*span)]), texts[slice(*span)]
+            chosen = choose_tags(some, nearest_articles(vectors, space), files, top)
+            both = zip(listings(some, chosen, files), chosen, strict=True)
+            return [{each.title: c for each, c in zip(*of_text, strict=True)} for of_text in both]
+
+        texts = [prose(text[:longest]) for text in self.texts(numbers)]
+        space, files = self._esa.space, self._esa.files
+        with files.in_use():
+            open_gazetteer(files)  # Making it would hold up the pool's threads.
+            return Group(texts, [*itertools.chain(*in_parallel(of_some, space.jobs(texts)))])
 
     def vectors(self, field: Literal["vector", "main words"], numbers: np.ndarray) -> Rows:
         """As `LuceneReader.vectors`."""

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from esa_lucene.base.errors import InputError
+from esa_lucene.base.settings import check_names
 from esa_lucene.base.texts import unaccented
 from esa_lucene.files.cells import column_name
 from esa_lucene.files.dates import DateColumn, time_of_day
@@ -24,6 +26,16 @@ _UNITS = re.compile(r"[$€£¥]\s*|\s*[%$€£¥]$")
 _YEAR = re.compile(r"1[5-9]\d\d|2[01]\d\d")
 _VERSION = re.compile(r"[vV]?([0-9]{1,9}(?:\.[0-9]{1,9})*)")
 _LIKE_A_VERSION = re.compile("version|release|firmware")
+_MOST_PERIODS = 30
+_PERIODS: dict[str, Callable[[int], str]] = {
+    "day": lambda day: f"{day // 10_000:04}-{day // 100 % 100:02}-{day % 100:02}".replace(
+        "-00", ""
+    ),
+    "month": lambda day: f"{day // 10_000:04}-{day // 100 % 100:02}".replace("-00", ""),
+    "year": lambda day: f"{day // 10_000:04}",
+    "decade": lambda day: f"{day // 100_000:03}0s",
+    "century": lambda day: f"{day // 1_000_000:02}00–{day // 1_000_000:02}99",
+}
 _WITH_A_LEADING_ZERO = re.compile(r"0\d+")
 
 
@@ -59,6 +71,31 @@ class FieldValues:
         if self.kind == "date":
             return bool(self._dates[0].all())
         return self.kind == "number" and all(map(_digits, self.values))
+
+    def groups(self, unit: str = "") -> list[str]:
+        """The name of each value's group: its commonest spelling or, for dates, their period. By
+        default that is the shortest unit of which they fill few."""
+        if self.kind != "date":
+            if unit:
+                raise InputError(
+                    f"{self.name} holds no dates, so it has no {unit}. Leave that out."
+                )
+            by_use = np.argsort(self.postings.sizes, kind="stable").tolist()
+            spellings = {self._folded[at]: self.values[at] for at in by_use}
+            return [spellings[key] for key in self._folded]
+        check_names("unit", filter(None, [unit]), _PERIODS)
+        (is_date, readings), names = self._dates, np.full(len(self.values), "", object)
+        for name in [unit] if unit else _PERIODS:
+            ways = {tuple(map(_PERIODS[name], days.tolist())) for days in readings.values()}
+            if all(len(set(periods)) <= _MOST_PERIODS for periods in ways):
+                break
+        if len(ways) != 1:
+            raise InputError(
+                f"The dates of {self.name} do not show whether the day or the month comes first. "
+                f"Group them by {self.name}:year, or write them as 2024-03-31."
+            )
+        names[is_date] = ways.pop()
+        return names.tolist()
 
     def spelled(self, value: str) -> np.ndarray:
         """Whether each value is this one, but for letter case and accents."""

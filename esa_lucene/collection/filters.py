@@ -129,17 +129,21 @@ class Fields:
             found = found[self._passing(condition)[found]]
         return found
 
+    def values(self, name: str) -> FieldValues:
+        """Those of a field, however its name is spelt."""
+        return self._values(self._known(name))
+
     def why_none(self, where: tuple[Condition, ...]) -> str:
         """A sentence on a filter that no document passes."""
         for condition in where:
             if not len(self.chosen((condition,))):
-                some = self._values(self._known(condition.name)).commonest(5)
+                some = self.values(condition.name).commonest(5)
                 listed = ", ".join(shortened(value, 30) for value in some)
                 return f"No document has {condition}. That field has values such as {listed}."
         return f"No document has all of {' and '.join(map(str, where))}."
 
     def _documents_passing(self, condition: Condition) -> np.ndarray:
-        field = self._values(self._known(condition.name))
+        field = self.values(condition.name)
         has_value = np.zeros(self._reader.size, bool)
         has_value[field.postings.take(np.flatnonzero(_meeting(field, condition))).columns] = True
         return has_value != (condition.sign == "!=")

@@ -17,7 +17,7 @@ from esa_lucene.collection.fields import stored_fields
 from esa_lucene.collection.filters import Field, Where, conditions
 from esa_lucene.collection.ranking import Ranking
 from esa_lucene.collection.searching import DEEPEST, LIKE, Hit, Request, Searcher
-from esa_lucene.collection.snapshot import GivenIndex, Snapshot, Summary, summaries
+from esa_lucene.collection.snapshot import GivenIndex, Snapshot, Summary
 from esa_lucene.files.documents import Document
 from esa_lucene.files.streams import PathName
 from esa_lucene.model import ESA
@@ -27,6 +27,7 @@ from esa_lucene.scoring.explanation import Concept
 if TYPE_CHECKING:
     from esa_lucene.collection.clustering import Cluster
     from esa_lucene.collection.duplicates import Duplicate
+    from esa_lucene.collection.overview import Overview
 
 _MOST_QUERIES_A_BATCH, _HITS_A_BATCH = 200, 200_000
 _SEARCH = Ranking()
@@ -146,6 +147,30 @@ class Collection:
         searcher = self._current().searcher
         return find_duplicates(searcher, _chosen(searcher.snapshot, where), threshold)
 
+    def unique(
+        self, threshold: float | None = None, *, where: Where = None
+    ) -> dict[str, list[str]]:
+        """The ids of the documents to keep, each with those of its `duplicates` that it stands for.
+
+        The fullest of a group is kept, and no two documents of a group have a conflict.
+        """
+        from esa_lucene.collection.duplicates import find_duplicates, unique_documents
+
+        searcher = self._current().searcher
+        numbers = _chosen(searcher.snapshot, where)
+        return unique_documents(searcher, numbers, find_duplicates(searcher, numbers, threshold))
+
+    def overview(
+        self, by: str | None = None, clusters: int | None = None, *, where: Where = None
+    ) -> "Overview":
+        """The themes and the names of the documents that meet `where`, and what sets apart the
+        groups that a field makes. `by` names that field, or for dates is as "date:decade"."""
+        from esa_lucene.collection.overview import make_overview
+
+        searcher = self._current().searcher
+        numbers = _chosen(searcher.snapshot, where)
+        return make_overview(searcher, numbers, by, clusters, list(map(str, conditions(where))))
+
     @property
     def field_names(self) -> list[str]:
         """The names of all fields that any document has."""
@@ -172,7 +197,7 @@ class Collection:
     def summaries(self, ids: Iterable[str]) -> list[Summary]:
         """The id, title, heading and opening of each of some documents."""
         snapshot = self._current().snapshot
-        return summaries(snapshot.reader, snapshot.numbers(list(map(str, ids))))
+        return list(map(Summary.of, snapshot.documents(snapshot.numbers(list(map(str, ids))))))
 
     def titles(self, ids: Iterable[str]) -> list[str]:
         """The title of each of some documents."""
@@ -201,7 +226,15 @@ class Collection:
 
     def are_weak(self, query: str, hits: Sequence[Hit]) -> bool:
         """Whether a query has hits, but most likely none that answers it."""
-        return self._current().searcher.are_weak(query, hits)
+        return bool(hits) and self.lack_answers([query], [hits])[0]
+
+    def lack_answers(self, queries: Sequence[str], hits: Sequence[Sequence[Hit]]) -> list[bool]:
+        """For each of some queries and its hits, whether those are weak or there are none."""
+        lacking, have_hits = np.ones(len(queries), bool), np.flatnonzero(list(map(len, hits)))
+        if len(have_hits):
+            asked = [queries[at] for at in have_hits], [hits[at] for at in have_hits]
+            lacking[have_hits] = self._current().searcher.are_weak(*asked)
+        return lacking.tolist()
 
     def why_no_hits(
         self, query: str | None, where: Where = None, min_relatedness: float = 0

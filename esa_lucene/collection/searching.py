@@ -133,45 +133,55 @@ class Searcher:
             found = list(map(_Found, queries, concepts, rankings, hits))
             return self._explained(found, self._related_enough(found, request))
 
-    def are_weak(self, text: str, hits: Sequence[Hit]) -> bool:
-        """By a model that was fitted on searches with their answers withheld."""
+    def are_weak(self, texts: Sequence[str], hits: Sequence[Sequence[Hit]]) -> np.ndarray:
+        """For queries that have hits, by a model that was fitted with answers withheld."""
         model = self.encoding.given.decisions["answers"]
-        return bool(hits and model.chances(self.answer_features(text, hits))[1] < _LEAST_CHANCE)
+        return model.chances(self.answer_features(texts, hits))[1] < _LEAST_CHANCE
 
-    def answer_features(self, text: str, hits: Sequence[Hit]) -> Features:
-        """What tells whether the first few of a query's hits hold an answer."""
-        (query,), hits = self._queries.read([text]), hits[:_HITS_JUDGED]
+    def answer_features(self, texts: Sequence[str], hits: Sequence[Sequence[Hit]]) -> Features:
+        """What tells whether the first few of each query's hits hold an answer."""
+        everything = Request(_RIVALS + 1, Ranking(), False, 0, np.empty(0, np.float32))
+        rows, pairs = [], []
+        for query, found, unfiltered in zip(
+            self._queries.read(texts), hits, self.search(texts, everything), strict=True
+        ):
+            rivals = [hit for hit in unfiltered if hit.id != found[0].id][:_RIVALS]
+            heads = [entry.partition("\0")[0] for entry in self._entries([found[0], *rivals])]
+            rest = sum(hit.score for hit in rivals) / _RIVALS
+            lead = max(1 - rest / found[0].score, 0) ** 0.5
+            rows.append(self._evidence(query, found[:_HITS_JUDGED]) | {"lead": lead})
+            pairs += [(heads[0], head) for head in (*heads[1:], *[""] * _RIVALS)[:_RIVALS]]
+        evidence = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        # Where entries are much alike, a question that none answers is like them too.
+        evidence["crowding"] = self.encoding.given.score_pairs(pairs).reshape(-1, _RIVALS).mean(1)
+        entries = evidence.pop("entries")
+        return evidence | {f"{name} among entries": entries * v for name, v in evidence.items()}
+
+    def _evidence(self, query: Query, hits: Sequence[Hit]) -> dict[str, float]:
         terms = list(itertools.islice(query.terms.weights, query.terms.words))
         terms = [term for term in terms if term not in self.encoding.common] or terms
         idf = self._ranker.idf(frequencies := self._ranker.frequencies(terms))
         found = [{reason.title for reason in hit.reasons} for hit in hits]
         has_words = [[query.spellings[term] in titles for term in terms] for titles in found]
-        numbers = self._reader.find([hit.id for hit in hits])
-        everything = Request(_RIVALS + 1, Ranking(), False, 0, np.empty(0, np.float32))
-        rivals = [hit for hit in self.search([text], everything)[0] if hit.id != hits[0].id]
-        rest = sum(hit.score for hit in rivals[:_RIVALS]) / _RIVALS
-        leaders = self._reader.find([hit.id for hit in (hits[0], *rivals[:_RIVALS])])
-        first, *others = (e.partition("\0")[0] for e in self._reader.strings("entry", leaders))
-        relatedness = max(hit.relatedness or 0 for hit in hits) ** 0.5
         words = (has_words @ idf).max() / (idf.sum() or 1)
+        relatedness = max(hit.relatedness or 0 for hit in hits) ** 0.5
         length = np.log(np.clip(len(terms), 1, _LONGEST_QUERY))
-        evidence = {
+        return {
             "relatedness": relatedness,
             "relatedness by length": relatedness * length,
             "words": words,
             "all words": words > 0.99,
             "absent words": (frequencies == 0) @ idf / (idf.sum() or 1),
             "score": hits[0].score,
-            "lead": max(1 - rest / hits[0].score, 0) ** 0.5,
-            # Where entries are much alike, a question that none answers is like them too.
-            "crowding": self.encoding.given.score_pairs((first, e) for e in others).sum() / _RIVALS,
             "length": length,
             "bias": 1,
+            "entries": sum(map(bool, self._entries(hits))) / len(hits),
         }
-        entries = np.mean(
-            list(map(bool, self._reader.strings("entry", numbers[numbers >= 0]))) or 0
-        )
-        return evidence | {f"{name} among entries": entries * v for name, v in evidence.items()}
+
+    def _entries(self, hits: Sequence[Hit]) -> list[str]:
+        """A hit may have been removed since it was found."""
+        numbers = self._reader.find([hit.id for hit in hits])
+        return self._reader.strings("entry", numbers[numbers >= 0]) or [""]
 
     def _best(self, rankings: Sequence[Ranked], top: int) -> tuple[list[Ranked], list[list[Hit]]]:
         """The first `top` of each. Of equal scores, the smaller id goes first."""

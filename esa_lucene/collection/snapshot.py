@@ -1,7 +1,7 @@
 """A finished collection on the disk, and the index that it needs."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,21 +48,14 @@ class Summary:
     opening: str
     heading: str
     """The title or, if there is none but a file's name, the first line."""
+    characters: int
+    fields: Mapping[str, Any]
 
-
-def summaries(reader: LuceneReader, numbers: np.ndarray) -> list[Summary]:
-    """A summary of each numbered document."""
-    columns = (reader.strings(name, numbers) for name in ("id", "title", "text", "origin"))
-    return [
-        _summary(Document(id, title, text, file=origin))
-        for id, title, text, origin in zip(*columns, strict=True)
-    ]
-
-
-def _summary(document: Document) -> Summary:
-    heading = document.heading or document.text.lstrip().partition("\n")[0]
-    opening = shortened(document.text, _LONGEST_OPENING)
-    return Summary(document.id, document.title, opening, shortened(heading, _LONGEST_HEADING))
+    @classmethod
+    def of(cls, document: Document) -> "Summary":
+        heading = document.heading or document.text.lstrip().partition("\n")[0]
+        shown = shortened(document.text, _LONGEST_OPENING), shortened(heading, _LONGEST_HEADING)
+        return cls(document.id, document.title, *shown, len(document.whole), document.fields)
 
 
 class Snapshot:

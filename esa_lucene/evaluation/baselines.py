@@ -12,6 +12,7 @@ from esa_lucene.evaluation.methods import (
     Function,
     IndexMethod,
     Method,
+    Model,
     Pairs,
     Texts,
     numbered_pairs,
@@ -108,7 +109,7 @@ def as_method(given: Any, **options: Any) -> Method:
     if isinstance(given, ESA):
         return IndexMethod(given, **options)
     if hasattr(given, "score_pairs"):
-        return Function(given.score_pairs, **options)
+        return Model(given, **options)
     if hasattr(given, "encode"):
         return Encoder(given.encode, type(given).__name__, **options)
     if callable(given):

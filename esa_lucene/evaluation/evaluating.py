@@ -58,7 +58,7 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         task, figures = self.dataset, dict[str, Any]()
-        for measure in self._measures():
+        for measure in task.measures():
             estimate = self.interval(measure)
             figures |= {
                 measure: estimate.value,
@@ -71,11 +71,8 @@ class Evaluation:
 
     def __repr__(self) -> str:
         task = self.dataset
-        figures = ", ".join(f"{measure} {self.interval(measure)}" for measure in self._measures())
+        figures = ", ".join(f"{measure} {self.interval(measure)}" for measure in task.measures())
         return f"<{task.title}, {len(task):,} {task.unit}: {figures}>"
-
-    def _measures(self) -> tuple[Measure, ...]:
-        return CORRELATIONS if self.dataset.kind == "pairs" else (self.dataset.measure(),)
 
     def _chosen(self, measure: Measure | None) -> Measure:
         # Search refuses an unknown measure itself, and has aliases, such as MAP for AP.

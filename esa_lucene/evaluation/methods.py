@@ -174,6 +174,17 @@ class Function(Method):
         return {"kind": "function", "name": name, "options": _shown(self._options)}
 
 
+class Model(Function):
+    """An object with `score_pairs`, such as a `TSA`. Its `provenance`, if any, is recorded."""
+
+    def __init__(self, model: Any, **options: Any) -> None:
+        super().__init__(model.score_pairs, **options)
+        self._describe = getattr(model, "provenance", None)
+
+    def provenance(self) -> dict[str, Any]:
+        return self._describe(**self._options) if callable(self._describe) else super().provenance()
+
+
 def numbered_pairs(pairs: Pairs) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct texts, and the numbers of each pair's two."""
     texts, sides = numbered(text for pair in pairs for text in pair)

@@ -88,8 +88,8 @@ def _parsed(name: Any) -> Any:
         return measure
     except (SyntaxError, KeyError, ValueError, TypeError, AssertionError):
         raise InputError(
-            f"There is no measure {name!r}. Choose spearman or pearson, or for search one of "
-            f"ir_measures with the options that it requires, such as {_USUAL}."
+            f"There is no measure {name!r}. Choose spearman, pearson, auc, accuracy or f1, or for "
+            f"search one of ir_measures with the options that it requires, such as {_USUAL}."
         ) from None
 
 

@@ -1,9 +1,10 @@
 """Sets by methods: each figure with its interval, and its difference from a baseline."""
 
+import itertools
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.estimates import Difference, Estimate
+from esa_lucene.base.pages import html_table
 from esa_lucene.base.progress import log, progress_bar
 from esa_lucene.base.settings import check_names
 from esa_lucene.base.tables import aligned, csv_bytes
@@ -19,13 +21,14 @@ from esa_lucene.evaluation.baselines import BASELINES, as_method
 from esa_lucene.evaluation.evaluating import evaluate
 from esa_lucene.evaluation.loading import SetOptions, load_tasks
 from esa_lucene.evaluation.methods import NotApplicable
-from esa_lucene.evaluation.statistics import RESAMPLES, SEED, Draws, Measure, holm
-from esa_lucene.evaluation.tasks import Task, check_measure
+from esa_lucene.evaluation.statistics import BINARY_MEASURES, RESAMPLES, SEED, Draws, Measure, holm
+from esa_lucene.evaluation.tasks import Dataset, Task, check_measure
 from esa_lucene.files.streams import PathName
 from esa_lucene.report.parts import Table, latex_table
 from esa_lucene.report.write import jsonable
 
-FILES = ("results.csv", "results.tex", "results.json")
+FILES = ("results.csv", "results.tex", "results.json", "pairs.csv")
+MEASURE_NAMES = {"spearman": "Spearman", "pearson": "Pearson", "auc": "AUC", "f1": "F1"}
 _TASK_NAMES = {"topics": "topic from its name", "neighbours": "ten nearest"}
 
 
@@ -46,7 +49,7 @@ class RowHeading(NamedTuple):
         return cls(task.name, task.title, *described)
 
     def __str__(self) -> str:
-        measure = self.measure.title() if self.task == "pairs" else self.measure
+        measure = MEASURE_NAMES.get(self.measure, self.measure)
         return f"{self.title}{'†' * (self.use == 'tune')}, {_TASK_NAMES.get(self.task, measure)}"
 
 
@@ -60,7 +63,7 @@ class Cell(NamedTuple):
     """Corrected for the number of differences in the table."""
 
 
-@dataclass
+@dataclass(repr=False)
 class Results:
     """The figures of some methods on some sets. Printing it gives a table.
 
@@ -71,6 +74,8 @@ class Results:
     methods: dict[str, dict[str, Any]] = field(default_factory=dict)
     """The provenance of each."""
     baseline: str = ""
+    pairs: dict[str, dict[str, list]] = field(default_factory=dict)
+    """For each set of pairs, by its fingerprint: the columns of pairs.csv."""
 
     def cells(self) -> list[Cell]:
         """Each method's figure on each set, with its difference from the baseline."""
@@ -98,7 +103,7 @@ class Results:
     def against(self, baseline: str) -> "Results":
         """The same results, with another of their methods as the baseline."""
         check_names("method", [baseline], self.methods)
-        return Results(self.draws, self.methods, baseline)
+        return replace(self, baseline=baseline)
 
     def only(self, tasks: Iterable[Task]) -> "Results":
         """The results on these tasks alone."""
@@ -106,7 +111,8 @@ class Results:
         draws = {row: figures for row, figures in self.draws.items() if row.fingerprint in wanted}
         if not draws:
             raise InputError("These results hold none of the sets.")
-        return Results(draws, self.methods, self.baseline)
+        pairs = {key: columns for key, columns in self.pairs.items() if key in wanted}
+        return replace(self, draws=draws, pairs=pairs)
 
     def __or__(self, other: "Results") -> "Results":
         """Both tables in one. Rows meet where their sets have the same contents."""
@@ -118,7 +124,9 @@ class Results:
         for row, by_method in (*self.draws.items(), *other.draws.items()):
             first = rows.setdefault((row.fingerprint, row.measure), row)
             draws[first] = draws.get(first, {}) | by_method
-        return Results(draws, self.methods | other.methods, self.baseline or other.baseline)
+        pairs = other.pairs | self.pairs
+        pairs = {key: columns | other.pairs.get(key, {}) for key, columns in pairs.items()}
+        return Results(draws, self.methods | other.methods, self.baseline or other.baseline, pairs)
 
     def table(self) -> Table:
         """The results as a table, with the differences from the baseline under each row."""
@@ -131,6 +139,8 @@ class Results:
         caption = "Brackets hold 95% bootstrap intervals, paired for differences."
         if len(self.methods) > 1:
             caption += " p is corrected for the number of differences, by Holm's method."
+        if any(row.measure in ("accuracy", "f1") and row.task == "pairs" for row in self.draws):
+            caption += " The threshold for accuracy and F1 is cross-validated, in five folds."
         if any(row.use == "tune" for row in self.draws):
             caption += " † A tune set."
         return Table("results", caption, ["set", *self.methods], lines)
@@ -159,18 +169,24 @@ class Results:
         }
 
     def write(self, out: PathName) -> None:
-        """Write results.csv, results.tex and results.json into a folder, which `load` can read."""
+        """Write results.csv, .tex and .json into a folder, which `load` can read, and pairs.csv."""
         records = self.records()
         draws = [
             {name: [each.value, *each.resampled.round(7)] for name, each in by_method.items()}
             for by_method in self.draws.values()
         ]
-        contents = (
-            csv_bytes(list(records[0]), [list(record.values()) for record in records]),
-            latex_table(self.table()).encode(errors="backslashreplace"),
-            json.dumps(self.to_dict() | {"draws": jsonable(draws)}).encode(),
-        )
-        outputs(out).write(dict(zip(FILES, contents, strict=True)))
+        stored = self.to_dict() | {"draws": jsonable(draws), "pairs": self.pairs}
+        files = {
+            "results.csv": csv_bytes(list(records[0]), [list(row.values()) for row in records]),
+            "results.tex": latex_table(self.table()).encode(errors="backslashreplace"),
+            "results.json": json.dumps(stored).encode(),
+        }
+        if self.pairs:
+            header = list(dict.fromkeys(itertools.chain(*self.pairs.values())))
+            sets = ([columns.get(name, ()) for name in header] for columns in self.pairs.values())
+            rows = [row for columns in sets for row in itertools.zip_longest(*columns)]
+            files["pairs.csv"] = csv_bytes(header, rows)
+        outputs(out).write(files, FILES)
 
     @classmethod
     def load(cls, out: PathName) -> Self:
@@ -182,13 +198,22 @@ class Results:
                 RowHeading(**row): {name: _draws(values) for name, values in by_method.items()}
                 for row, by_method in zip(stored["sets"], stored["draws"], strict=True)
             }
-            return cls(draws, stored["methods"], stored["baseline"])
+            return cls(draws, stored["methods"], stored["baseline"], stored.get("pairs", {}))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{out} holds no results of `esa eval --out` ({error}).") from error
 
-    def __str__(self) -> str:
+    def statements(self) -> list[str]:
+        """What each of our methods was, in words for a paper."""
+        stated = {name: record.get("statement") for name, record in self.methods.items()}
+        return [f"{name}: {statement}" for name, statement in stated.items() if statement]
+
+    def __repr__(self) -> str:
         table = self.table()
         return f"{aligned(table.header, table.rows)}\n\n{table.caption}"
+
+    def _repr_html_(self) -> str:
+        table = self.table()
+        return html_table(table.caption, table.header, table.rows)
 
 
 _DIFFERENCE = ("difference", "difference_low", "difference_high")
@@ -219,20 +244,26 @@ def evaluate_all(
     if not tasks or not methods:
         raise InputError("Give at least one set and one method.")
     check_measure(measure, tasks)
-    rows = [RowHeading.of(task, measure) for task in tasks]
-    results = Results({row: {} for row in rows}, {}, baseline or next(iter(methods)))
+    rows = [_rows(task, measure) for task in tasks]
+    results = Results(
+        {row: {} for row in itertools.chain(*rows)}, {}, baseline or next(iter(methods))
+    )
     with progress_bar("Evaluating", len(tasks) * len(methods), unit=" runs") as bar:
         for name, given in methods.items():
             method, refusal = as_method(given), None
-            for task, row in zip(tasks, rows, strict=True):
+            for task, of_task in zip(tasks, rows, strict=True):
                 try:
                     evaluation = evaluate(method, task)
                 except NotApplicable as error:
                     refusal = error
-                    log.warning("%s has no figure for %s. %s", name, row, error)
+                    log.warning("%s has no figure for %s. %s", name, of_task[0], error)
                 else:
-                    results.draws[row][name] = evaluation.draws(row.measure)
                     results.methods[name] = evaluation.provenance
+                    for row in of_task:
+                        results.draws[row][name] = evaluation.draws(row.measure)
+                    if isinstance(task, Dataset):
+                        columns = results.pairs.setdefault(row.fingerprint, _columns(task))
+                        columns[name] = evaluation.scores.tolist()
                 bar.update()
             if refusal and name not in results.methods:
                 raise InputError(f"{name} fits none of the sets. {refusal}")
@@ -243,6 +274,18 @@ def evaluate_all(
 
 def outputs(out: PathName) -> Outputs:
     return Outputs(Path(out).expanduser(), "esa-eval")
+
+
+def _rows(task: Task, measure: Measure | None) -> list[RowHeading]:
+    """Unless a measure is chosen, pairs with two ratings have three more than the usual one."""
+    more = [name for name in task.measures() if name in BINARY_MEASURES and not measure]
+    return list(dict.fromkeys(RowHeading.of(task, name) for name in (measure, *more)))
+
+
+def _columns(rated: Dataset) -> dict[str, list]:
+    a, b = map(list, zip(*rated.pairs, strict=True))
+    ratings = rated.ratings.tolist()
+    return {"set": [rated.name] * len(a), "text_a": a, "text_b": b, "rating": ratings}
 
 
 def _draws(values: list[float | None]) -> Draws:

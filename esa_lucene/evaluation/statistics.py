@@ -6,6 +6,7 @@ A correlation is None where it is undefined: when either side is constant.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +20,8 @@ _BLOCK_CELLS = 250_000
 
 Measure = str
 CORRELATIONS = ("spearman", "pearson")
+BINARY_MEASURES = ("auc", "accuracy", "f1")
+_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +116,43 @@ def bootstrap(
     ]
     values = np.concatenate(blocks)
     return Draws(float(values[0]), values[1:])
+
+
+def bootstrap_binary(
+    scores: np.ndarray, is_true: np.ndarray, measure: Measure, resamples: int = RESAMPLES
+) -> Draws:
+    """The AUC, accuracy or F1 on each resample. For the last two, each of five folds is decided
+    by the threshold that does best on the others."""
+    ranks, is_chosen = _SortedList(scores, "spearman"), np.zeros(len(scores), bool)
+    folds = np.random.default_rng(SEED).permutation(len(scores)) % _FOLDS
+    for is_tested in (folds == fold for fold in np.unique(folds)):
+        threshold = _best_threshold(scores[~is_tested], is_true[~is_tested], measure)
+        is_chosen[is_tested] = scores[is_tested] >= threshold
+    blocks = []
+    for counts in _counts(len(scores), None, resamples, SEED):
+        true, total = counts[:, is_true].sum(axis=1), len(scores)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            if measure == "auc":
+                lead = (ranks.centred(counts) * counts)[:, is_true].sum(axis=1)
+                blocks.append(0.5 + lead / (2 * true * (total - true)))
+            else:
+                hits, chosen = (
+                    counts[:, at].sum(axis=1) for at in (is_true & is_chosen, is_chosen)
+                )
+                blocks.append(_of_decisions(measure, hits, chosen, true, total))
+    values = np.concatenate(blocks)
+    return Draws(float(values[0]), values[1:])
+
+
+def _best_threshold(scores: np.ndarray, is_true: np.ndarray, measure: Measure) -> float:
+    tried = np.append(np.unique(scores), np.inf)
+    hits, chosen = (len(s) - np.sort(s).searchsorted(tried) for s in (scores[is_true], scores))
+    return tried[np.argmax(_of_decisions(measure, hits, chosen, is_true.sum(), len(scores)))]
+
+
+def _of_decisions(measure: Measure, hits: Any, chosen: Any, true: Any, total: int) -> np.ndarray:
+    errors = chosen + true - 2 * hits
+    return 1 - errors / (np.maximum(chosen + true, 1) if measure == "f1" else total)
 
 
 def _counts(size: int, documents: np.ndarray | None, total: int, seed: int) -> Iterator[np.ndarray]:

@@ -13,12 +13,14 @@ from esa_lucene.base.store import digest
 from esa_lucene.evaluation.methods import Method, NotApplicable, numbered_pairs
 from esa_lucene.evaluation.ranking_measures import is_total, query_values, ranking_measure
 from esa_lucene.evaluation.statistics import (
+    BINARY_MEASURES,
     CORRELATIONS,
     RESAMPLES,
     SEED,
     Draws,
     Measure,
     bootstrap,
+    bootstrap_binary,
     bootstrap_mean,
 )
 from esa_lucene.files.reading import read_rated_pairs
@@ -68,6 +70,10 @@ class Task(ABC):
     @abstractmethod
     def measure(self, wanted: Measure | None = None) -> Measure:
         """The wanted one if it suits this task, else the usual one."""
+
+    def measures(self) -> tuple[Measure, ...]:
+        """Those that one method's figures are given in."""
+        return (self.measure(),)
 
     @abstractmethod
     def fingerprint(self) -> str: ...
@@ -126,7 +132,10 @@ class Dataset(Task):
 
     def measure(self, wanted: Measure | None = None) -> Measure:
         usual = self.benchmark.measure if self.benchmark else "spearman"
-        return wanted if wanted in CORRELATIONS else usual
+        return wanted if wanted in self.measures() else usual
+
+    def measures(self) -> tuple[Measure, ...]:
+        return CORRELATIONS + BINARY_MEASURES * (len(np.unique(self.ratings)) == 2)
 
     def fingerprint(self) -> str:
         return digest([self.pairs, self.ratings.tolist()])
@@ -139,6 +148,8 @@ class Dataset(Task):
     ) -> Draws:
         documents = self.documents[kept] if resamples and self.documents is not None else None
         scores, ratings = answers[kept], self.ratings[kept]
+        if measure in BINARY_MEASURES:
+            return bootstrap_binary(scores, ratings == self.ratings.max(), measure, resamples)
         return bootstrap(scores, ratings, measure, documents=documents, resamples=resamples)
 
     def folds(self, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -247,7 +258,7 @@ class Search(Task):
         return len(self.queries)
 
     def measure(self, wanted: Measure | None = None) -> Measure:
-        if wanted in (None, *CORRELATIONS):
+        if wanted in (None, *CORRELATIONS, *BINARY_MEASURES):
             return "nDCG@10"
         measure = ranking_measure(wanted)
         if min(measure.params.get("cutoff", 0), len(self.documents)) > _DEEPEST_RANK:
@@ -332,9 +343,11 @@ def _shuffled(count: int) -> np.ndarray:
 
 def check_measure(measure: Measure | None, tasks: Sequence[Task]) -> None:
     """Refuse a measure that does not exist, or that suits none of the tasks."""
-    if measure is None:
+    if measure is None or any(measure in task.measures() for task in tasks):
         return
-    if (kind := "pairs" if measure in CORRELATIONS else "search") == "search":
+    kind = "pairs" if measure in CORRELATIONS else "pairs with two ratings, such as 0 and 1"
+    if measure not in (*CORRELATIONS, *BINARY_MEASURES):
         ranking_measure(measure)
-    if all(task.kind != kind for task in tasks):
+        kind = "search"
+    if kind != "search" or all(task.kind != kind for task in tasks):
         raise InputError(f"{measure} is a measure for {kind}, which none of these sets has.")

@@ -34,6 +34,8 @@ class Shape(NamedTuple):
     """Whether the records join a store, where one replaces any other with its id."""
     with_fields: bool = False
     """Whether a record has its other columns too, under "fields"."""
+    with_row: bool = False
+    """Whether a record has all its cells as texts, by their headings, under "row"."""
     own_words: bool = False
     """Whether a text is taken without its markup, and without the messages that it quotes."""
 

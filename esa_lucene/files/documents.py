@@ -36,7 +36,7 @@ class Document(NamedTuple):
     file: str = ""
     """The whole path, where the document is a file and its id is that file's name."""
     fields: Mapping[str, Any] = {}
-    """The other columns of its row, where a collection keeps them."""
+    """The other columns of its row, where a collection keeps them, or all, for an output."""
 
     @property
     def heading(self) -> str:

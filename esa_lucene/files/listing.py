@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import os
 import shutil
 import sys
@@ -11,10 +12,12 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple, Self, TypeVar
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import progress_bar
+from esa_lucene.files.cells import cell_text
+from esa_lucene.files.containers import frame_table
 from esa_lucene.files.streams import DamagedFile, Entry, PathName, entries, is_hidden, wanted_names
 from esa_lucene.files.tally import TableWithoutText, Tally, UnclearColumns, UnreadFile
 
@@ -54,7 +57,7 @@ class SourceFiles:
         self.paths = source_paths(sources)
         if not self.paths:
             raise InputError("Give at least one source: a file or a folder.")
-        self.files = [self._saved(file) if again else file for file in _list_files(self.paths)]
+        self.files = [self._lasting(file) if again else file for file in _list_files(self.paths)]
         self.is_one_file = len(self.paths) == 1 and not self.paths[0].is_dir()
         self._encoding, self.language = encoding, language
         self.fingerprint_read = ""
@@ -62,6 +65,20 @@ class SourceFiles:
         self.reading = 0
         """The number of the file that `read` is at."""
         self._digests: list[bytes] = []
+
+    @classmethod
+    def of_bytes(cls, content: bytes, name: str, language: str = "en") -> Self:
+        """One file that has only been sent or made. Its name is no path."""
+        files = cls("-", language=language)
+        files.files = [files._saved(io.BytesIO(content), name)]
+        return files
+
+    @classmethod
+    def of_frame(cls, frame: Any) -> Self:
+        """A data frame, as a file that can be read again."""
+        records = (row.cells for row in frame_table(frame).rows)
+        lines = (json.dumps({name: cell_text(v) for name, v in row.items()}) for row in records)
+        return cls.of_bytes("\n".join(lines).encode(), "data frame.jsonl")
 
     def check_outside(self, out: Path) -> None:
         for source in self.paths:
@@ -156,14 +173,18 @@ class SourceFiles:
         parts = (name + digest for name, digest in zip(names, digests, strict=True))
         return hashlib.sha256(b"".join(parts)).hexdigest()
 
-    def _saved(self, source: SourceFile) -> SourceFile:
+    def _lasting(self, source: SourceFile) -> SourceFile:
         if source.path and source.path.is_file():
             return source
+        with source.open() as pipe:
+            return self._saved(pipe, source.name)._replace(place=source.place)
+
+    def _saved(self, stream: IO[bytes], name: str) -> SourceFile:
         folder = Path(tempfile.mkdtemp())
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        with source.open() as pipe, (folder / "saved").open("wb") as file:
-            shutil.copyfileobj(pipe, file)
-        return source._replace(path=folder / "saved")
+        with (folder / "saved").open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        return SourceFile(folder / "saved", name, name)
 
 
 class _Hashed(io.RawIOBase):

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from operator import itemgetter
 from typing import Any, TypeVar
 
 from esa_lucene.base.errors import InputError
@@ -85,13 +84,6 @@ def entry_records(
 def _check_format(entry: Entry) -> None:
     if kind := unknown_format(entry):
         raise UnreadFile(UNKNOWN_FORMAT, f"it is in an unknown or unsupported format: {kind}")
-
-
-def read_pairs(
-    source: Sources | Any, options: ReadOptions = _DEFAULTS, progress: str = ""
-) -> Iterator[tuple[str, str]]:
-    """The two texts of each row, as they are read. `progress` heads a bar of the bytes read."""
-    return map(itemgetter("a", "b"), read_records(source, PAIRS, options, progress=progress))
 
 
 def read_rated_pairs(

@@ -1,6 +1,7 @@
 """The one reader of records. Every command reads its tables, JSON and Parquet through it."""
 
 import itertools
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -92,6 +93,8 @@ class Reader:
                 if self.shape.with_fields:
                     named = _headed(cells, keys, header)
                     record["fields"] = as_fields([*_unused(named, layout), ("quoted", quoted)])
+                if self.shape.with_row:
+                    record["row"] = _whole_row(_headed(cells, keys, header))
             except _LeftOut as reason:
                 tally.left_out[str(reason)] += 1
             except InputError as fault:
@@ -213,6 +216,17 @@ def _headed(cells: Any, keys: list[str], header: list[str]) -> Iterator[tuple[st
         return ((column_name(name), name, cell) for name, cell in cells.items())
     columns = itertools.zip_longest(keys, header, cells, fillvalue="")
     return ((key, name or str(at), cell) for at, (key, name, cell) in enumerate(columns, 1))
+
+
+def _whole_row(cells: Iterator[tuple[str, str, Any]]) -> dict[str, str]:
+    """A heading that repeats is numbered, and a nested value is JSON."""
+    row: dict[str, str] = {}
+    for _, heading, cell in cells:
+        names = (heading + f" ({count})" * (count > 1) for count in itertools.count(1))
+        if isinstance(cell, list | dict | bool):
+            cell = json.dumps(cell, ensure_ascii=False, default=str)
+        row[next(name for name in names if name not in row)] = cell_text(cell)
+    return row
 
 
 def _unused(cells: Iterator[tuple[str, str, Any]], layout: Layout) -> Iterator[tuple[str, Any]]:

@@ -56,6 +56,12 @@ class Index:
         return self.build.is_current
 
     @property
+    def corpus(self) -> str:
+        """The names of the files or folders that it was built from."""
+        names = self.build.details.get("corpus") or [source["name"] for source in self.sources]
+        return ", ".join(names) if len(names) <= 3 else f"{names[0]} to {names[-1]}"
+
+    @property
     def is_faithful(self) -> bool:
         """Whether this is English Wikipedia under the unchanged `paper` recipe."""
         return self.wikipedia and self.language == "en" and self.recipe == Recipe("paper")

@@ -16,7 +16,7 @@ from esa_lucene.sparse.rows import Rows
 from esa_lucene.text.tokens import Tokens
 
 KINDS = "proper name", "named subject", "unnamed subject"
-_SUBJECTS_TRIED, _FEWEST_VOTES = 12, 0.08
+_SUBJECTS_TRIED, _FEWEST_VOTES, _PER_ARTICLES = 12, 0.08, 10_000
 _ENOUGH = {"context": 0.25, "neighbourhood": 0.2}
 """A name that fits its text better than this is no likelier: a film fits its subject too."""
 # Markup, addresses, and a news agency's credit: "(AP) AP -" or "PARIS (AFP) -".
@@ -71,9 +71,11 @@ def find_candidates(
     in_texts = counts.spread(np.arange(len(texts)) * terms) + counts.columns
     is_said = np.isin(qualifier.spread(of_text * terms) + qualifier.columns, in_texts)
     is_supported = qualifier.sums(is_said) > 0
+    # In a small index, the one article with a qualifier does not make it usual.
+    of_a_kind = qualifier.sums(qualifier.weights) * min(1, _PER_ARTICLES / size)
     of_pairs = {
         "qualifier in the text": is_supported,
-        "usual qualifier": np.log1p(qualifier.sums(qualifier.weights) * 1e4 / size) * ~is_supported,
+        "usual qualifier": np.log1p(of_a_kind) * ~is_supported,
         "cosine": np.sqrt(fit[:, 0]),
         "context": np.sqrt(fit[:, 1]),
         "shared terms": np.log1p(fit[:, 2]),

@@ -85,7 +85,7 @@ def name_reasons(
         voted = articles.searchsorted(sorted(worth, key=lambda article: -worth[article]))
         tried = [column for column in (lead, *voted.tolist()) if column < len(articles)]
         if chosen := [column for column in tried if articles[column] in supported][:1]:
-            name = ReasonName(*files.catalog.titles(articles[chosen]), chosen[0], [at])
+            name = ReasonName(files.catalog.titles(articles[chosen])[0], chosen[0], [at])
         else:
             in_turn = [*filter(None, itertools.chain(*itertools.zip_longest(*words[at])))]
             of_topic = words_in_use(titles[at], written) * (lead >= len(articles))

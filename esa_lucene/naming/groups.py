@@ -11,6 +11,7 @@ from esa_lucene.index.analysis import Analyzer
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.naming.namer import Namer, unlike
 from esa_lucene.naming.phrases import COMPANY_FORMS, plain_words
+from esa_lucene.naming.tags import Choice
 from esa_lucene.sparse.selection import largest
 
 _LEAST_SHARE, _LEAST_SHARE_TAGGED, _LEAST_OF_THE_BEST = 0.11, 0.15, 0.15
@@ -19,8 +20,8 @@ _PARTS, _TAGS, _WORDS_TRIED, _TEXTS_SPELLED_FROM = 4, 12, 12, 150
 
 class Group(NamedTuple):
     texts: list[str]
-    tags: list[list[str]]
-    """The titles of each text's."""
+    tags: list[dict[str, Choice]]
+    """Each text's, by their titles."""
 
 
 class GroupName(NamedTuple):

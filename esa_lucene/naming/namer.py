@@ -1,8 +1,8 @@
 """The one namer: from a word to the whole name or phrase in which some texts mostly have it."""
 
-import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +41,8 @@ class Namer:
         self, texts: Sequence[str], language: str, files: IndexFiles | None = None
     ) -> None:
         self._words = words = Tokens(list(map(prose, texts)), for_names=True)
-        self._capitals = capitals = Capitals(words, language, files and open_gazetteer(files))
+        gazetteer = open_gazetteer(files) if files else None
+        self._capitals = capitals = Capitals(words, language, gazetteer)
         self._is_content = ~capitals.is_among() & (
             (words.ends - words.starts > 1) | (words.cases == CASELESS)
         )
@@ -56,8 +57,9 @@ class Namer:
             words.ends - words.starts,
         )
 
-    def name(self, phrase: str, texts: slice = slice(None), whole: bool = True) -> Name | None:
-        """None if some of the texts do not have the phrase. Without `whole`, it is only spelt."""
+    def name(self, phrase: str, texts: np.ndarray | None = None, whole: bool = True) -> Name | None:
+        """By all texts or some numbered ones, and None if they lack the phrase. Without `whole`, it
+        is only spelt."""
         capitals, (firsts, lasts) = self._capitals, self._uses(phrase, texts)
         if not (uses := len(firsts)):
             return None
@@ -83,7 +85,19 @@ class Namer:
         usual += "." * (usual[-2:-1] == "." and usual[-1].isupper())  # "U.S."
         return Name(usual, bool(is_proper), bool(is_whole and not is_fragment), uses)
 
-    def names(self, phrases: Iterable[str], texts: slice = slice(None)) -> list[str]:
+    def words(self) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The distinct words that may name something; and the text and the word of each use."""
+        at = np.flatnonzero(self._is_content)
+        _, firsts, numbers = np.unique(self._words.hashes[at], True, return_inverse=True)
+        return self._words.written(at[firsts], at[firsts]), self._words.texts[at], numbers
+
+    def places(self, phrase: str) -> dict[int, tuple[int, int]]:
+        """Where a phrase first stands in each text that has it."""
+        words, (firsts, lasts) = self._words, self._uses(phrase, None)
+        columns = words.texts[firsts], words.starts[firsts], words.ends[lasts]
+        return {text: (start, end) for text, start, end in np.transpose(columns)[::-1].tolist()}
+
+    def names(self, phrases: Iterable[str], texts: np.ndarray | None = None) -> list[str]:
         """Each phrase as its whole name, or as it is given if the texts lack it."""
         return [(self.name(phrase, texts) or Name(phrase)).phrase for phrase in phrases]
 
@@ -103,10 +117,13 @@ class Namer:
         ]
         return 2 * sum(text.rfind("(") > text.rfind(")") for text in before) > len(before)
 
-    def _uses(self, phrase: str, texts: slice) -> tuple[np.ndarray, np.ndarray]:
+    def _uses(self, phrase: str, texts: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         hashes, wanted = self._words.hashes, Tokens([phrase], for_names=True).hashes.tolist()
-        start, end = self._words.edges[[*texts.indices(len(self._words.strings))[:2]]]
-        firsts = np.arange(start, end - len(wanted) + 1 if wanted else start)
+        if texts is None:
+            firsts = np.flatnonzero(hashes == [*wanted, 0][0])
+        else:
+            firsts = np.concatenate([np.arange(*self._words.edges[at : at + 2]) for at in texts])
+        firsts = firsts[firsts + len(wanted) <= len(hashes) * bool(wanted)]
         for step, key in enumerate(wanted):
             firsts = firsts[hashes[firsts + step] == key]
         lasts = firsts + len(wanted) - 1
@@ -150,13 +167,19 @@ class Namer:
         return firsts, lasts
 
 
-def unlike(names: Iterable[str], said: Iterable[str] = ()) -> list[str]:
-    """The names, without those that repeat an earlier one's word, as "Iraqi" does "Iraq"."""
-    kept, known = [], [word for name in said for word in _words(name)]
+def unlike(names: Iterable[str], said: Iterable[str] = (), wholly: bool = False) -> list[str]:
+    """The names, without those that repeat an earlier one's word, as "Iraqi" does "Iraq". With
+    `wholly`, one of the two must have all the other's words."""
+    kept, known = [], list(map(_words, said))
+
+    def repeats(ours: list[str], theirs: list[str]) -> bool:
+        shared = sum(any(_are_alike(a, b) for b in theirs) for a in ours)
+        return shared >= (min(len(ours), len(theirs)) if wholly else 1)
+
     for name in names:
-        if not any(itertools.starmap(_are_alike, itertools.product(_words(name), known))):
+        if not any(map(partial(repeats, words := _words(name)), known)):
             kept.append(name)
-            known += _words(name)
+            known.append(words)
     return kept
 
 

@@ -24,7 +24,8 @@ class LinearModel:
 
     def log_odds(self, features: Features, output: int = 0) -> np.ndarray:
         """The weighted sum of the features that the model names."""
-        return sum(weights[output] * features[name] for name, weights in self.weights.items())
+        terms = (weights[output] * features[name] for name, weights in self.weights.items())
+        return np.asarray(sum(terms))
 
     def chances(self, features: Features) -> np.ndarray:
         """By outcomes: the one that the log-odds are against, and then one for each output."""

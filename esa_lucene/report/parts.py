@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from esa_lucene.base.estimates import Estimate
+from esa_lucene.base.tables import cell_shown
 
 _ESCAPES = str.maketrans(
     {
@@ -85,18 +86,6 @@ def scores_table(dataset: Any, runs: Mapping[str, Any]) -> Table:
     )
 
 
-def cell_text(cell: Any, heading: str = "") -> str:
-    if cell is None or cell != cell:
-        return "-"
-    if isinstance(cell, bool):
-        return "yes" if cell else "no"
-    if isinstance(cell, Integral):
-        return str(cell) if heading == "K" else f"{cell:,}"
-    if isinstance(cell, Real):
-        return f"{cell:.3f}"
-    return str(cell)
-
-
 def plain_columns(table: Table) -> tuple[list[str], list[list[Any]]]:
     """The table as a spreadsheet wants it: each estimate as its value, low and high."""
     split = table.holds(Estimate)
@@ -143,7 +132,7 @@ def latex_table(table: Table) -> str:
         r"\toprule",
         _row(table.header),
         r"\midrule",
-        *(_row(map(cell_text, row, table.header)) for row in table.rows),
+        *(_row(map(cell_shown, row, table.header)) for row in table.rows),
         r"\bottomrule",
         r"\end{tabular}}",
         rf"\caption{{{escape(table.caption)}}}",

@@ -5,14 +5,13 @@ import dataclasses
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from esa_lucene.base.estimates import Estimate
-from esa_lucene.base.tables import csv_bytes
+from esa_lucene.base.pages import rendered
+from esa_lucene.base.tables import cell_shown, csv_bytes
 from esa_lucene.base.writing import Outputs
-from esa_lucene.report.parts import Figure, Section, Table, cell_text, latex_table, plain_columns
+from esa_lucene.report.parts import Figure, Section, Table, latex_table, plain_columns
 from esa_lucene.report.plotting import pictures
 
 
@@ -46,9 +45,8 @@ class Report:
             elif isinstance(part, Figure):
                 files |= pictures(part.draw, part.size, part.files)
         images = {name: base64.b64encode(files[name]).decode() for name in files if ".png" in name}
-        files["report.html"] = rendered(
-            "report.html", title=title, sections=sections, images=images
-        )
+        shown = {"title": title, "sections": sections, "images": images, "cell_shown": cell_shown}
+        files["report.html"] = rendered("report.html", **shown).encode()
         files["results.json"] = json.dumps(plain := jsonable(results), indent=1).encode() + b"\n"
         self._outputs.write(files, self._files)
         return Reproduction(self.folder / "report.html", plain)
@@ -72,21 +70,3 @@ def table_files(table: Table) -> dict[str, bytes]:
     if not table.data_only:
         contents.append(latex_table(table).encode(errors="backslashreplace"))
     return dict(zip(table.files, contents, strict=True))
-
-
-def rendered(template: str, **values: Any) -> bytes:
-    return _pages().get_template(template).render(values).encode(errors="backslashreplace")
-
-
-@cache
-def _pages() -> Any:
-    import jinja2
-
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    pages.filters["cell_text"] = cell_text
-    pages.tests |= {
-        "table": lambda part: isinstance(part, Table),
-        "estimate": lambda cell: isinstance(cell, Estimate),
-    }
-    return pages

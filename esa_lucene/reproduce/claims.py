@@ -1,6 +1,5 @@
 """Each claim of the paper as a difference of correlations that is positive when it is true."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -11,6 +10,12 @@ from esa_lucene.reproduce.lab import WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, METHODS, READINGS, paper
 
 _MOST_ARTICLES, _BEST, _KNEE, _FEWEST_ARTICLES = 100, 200, 1000, 2000
+_LEADS = {
+    "holds": "Of the paper's claims about the number of articles, these hold",
+    "within noise": "These are too close to call",
+    "does not hold": "These do not hold",
+    "not measured": "These were not measured",
+}
 
 Correlation = Callable[[str, int, str], Draws]
 """Spearman for a data set, a K and a method; NaN where that cannot be measured."""
@@ -21,6 +26,12 @@ class Claim:
     claim: str
     test: str
     difference: Difference
+
+    @property
+    def outcome(self) -> str:
+        """As the difference's verdict, but no change bears out a claim that scores hold."""
+        is_steady = "scores hold" in self.claim and self.difference.verdict == "within noise"
+        return "holds" if is_steady else self.difference.verdict
 
 
 def size_claims(spearman: Correlation, ks: list[int]) -> Iterator[Claim]:
@@ -93,18 +104,30 @@ def verdict_lines(lab: Lab) -> list[str]:
         f"On {corpus}, plain ESA's Spearman correlation with WordSim-353 is {ours} at K={k}"
         + (f"; the paper's is {published:.3f}." if published else ".")
     ]
+    size = list(size_claims(_correlations(lab, "literal"), lab.ks))
+    for outcome, lead in _LEADS.items():
+        if claims := [f"“{claim.claim}”" for claim in size if claim.outcome == outcome]:
+            lines.append(f"{lead}: {'; '.join(claims)}.")
     for reading, name in zip(READINGS, ("Read literally", "In our balanced reading"), strict=True):
-        claims = list(enrichment_claims(_correlations(lab, reading), lab.ks))[: len(ENRICHED)]
-        verdicts = (f"“{c.claim}”: {c.difference.verdict}" for c in claims)
-        lines.append(f"{name}: {'; '.join(verdicts)}.")
-    size = Counter(c.difference.verdict for c in size_claims(_correlations(lab, "literal"), lab.ks))
-    counts = ", ".join(f"{count} “{verdict}”" for verdict, count in size.items())
-    return [*lines, f"The paper's {size.total()} claims about the number of articles: {counts}."]
+        of_enrichment = list(enrichment_claims(_correlations(lab, reading), lab.ks))
+        verdicts = (f"“{c.claim}”: {c.outcome}" for c in of_enrichment[: len(ENRICHED)])
+        lines.append(f"{name}, over Table 2's rows: {'; '.join(verdicts)}.")
+    return [*lines, balanced_caveat(lab)]
+
+
+def balanced_caveat(lab: Lab) -> str:
+    k = lab.main_k
+    gain = lab.evaluate(WORDS, k, "ESA_CEWikiDef", "balanced").gain_over(lab.evaluate(WORDS, k))
+    return (
+        "The balanced reading's weight was chosen on WordSim-353, so that set does not test it. "
+        f"At K={k} its gain with definitions is {gain}"
+        f"{', which is within noise' * (gain.verdict == 'within noise')}."
+    )
 
 
 def claims_section(lab: Lab) -> Section:
     size = [
-        [claim.claim, claim.test, claim.difference, claim.difference.verdict]
+        [claim.claim, claim.test, claim.difference, claim.outcome]
         for claim in size_claims(_correlations(lab, "literal"), lab.ks)
     ]
     readings = (enrichment_claims(_correlations(lab, reading), lab.ks) for reading in READINGS)
@@ -119,8 +142,8 @@ def claims_section(lab: Lab) -> Section:
         [
             "Each claim is tested as a difference in Spearman correlation that is positive when "
             'the claim is true. It "holds" or "does not hold" when the paired 95% interval '
-            'excludes zero, and is otherwise "within noise". For a claim that scores hold, "within '
-            'noise" is what the paper predicts. No interval is corrected for the number of tests.',
+            'excludes zero, and is otherwise "within noise". A claim that scores hold is borne '
+            "out unless they fall beyond noise. No interval is corrected for the number of tests.",
             Table(
                 "claims_size",
                 "Claims about the number of articles.",

@@ -26,10 +26,8 @@ _TERMS = {
 
 
 def describe_corpus(index: Index, name: str | None) -> str:
-    files = [source["name"] for source in index.sources]
-    listed = ", ".join(files) if len(files) <= 3 else f"{files[0]} to {files[-1]}"
     details = f"{index.pages['read']:,} pages, fingerprint {index.fingerprint[:12]}"
-    return f"{name} ({listed}; {details})" if name else f"{listed} ({details})"
+    return f"{name} ({index.corpus}; {details})" if name else f"{index.corpus} ({details})"
 
 
 def standing(index: Index) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 from esa_lucene.evaluation import coverage
 from esa_lucene.report import Section, Table, scores_table
+from esa_lucene.reproduce.claims import balanced_caveat
 from esa_lucene.reproduce.figures import enrichment_figure, size_figure
 from esa_lucene.reproduce.lab import REPORT_SETS, WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, METHODS, READINGS, paper
@@ -23,7 +24,7 @@ def table2_section(lab: Lab) -> Section:
         "Spearman correlation with the ratings of WordSim-353. The literal reading follows the "
         "paper's section 4: a word and its context are one query. The balanced reading is ours: "
         f"unit(word) + {lab.index.recipe.scoring.context_weight:g} × unit(word and context), "
-        "which keeps a long context from drowning the word."
+        f"which keeps a long context from drowning the word. {balanced_caveat(lab)}"
     ]
     if missing := [str(k) for k in published.table2 if k not in lab.ks]:
         parts.append(f"The index has no K={', '.join(missing)}, so those rows are left out.")

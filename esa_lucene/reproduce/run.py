@@ -1,5 +1,6 @@
 """The whole reproduction, from a corpus or an index to the report."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -20,7 +21,9 @@ from esa_lucene.reproduce.figures import KINDS
 from esa_lucene.reproduce.lab import REPORT_SETS, WORDS, Lab, main_k
 from esa_lucene.reproduce.paper import ENRICHED, READINGS
 from esa_lucene.reproduce.search import SEARCH_SETS, search_section
+from esa_lucene.resources.download import DownloadError
 from esa_lucene.resources.fetch import PAPER_DUMP, fetch
+from esa_lucene.resources.wikipedia import edition_named, fetch_edition
 from esa_lucene.resources.wordnet import wordnet_path
 from esa_lucene.sources.corpus import Corpus
 
@@ -61,7 +64,7 @@ def reproduce(
     datasets, missing = load_datasets(gold, search)
     wordnet_path()
     if built is None:
-        corpus = corpus or [fetch(PAPER_DUMP)]
+        corpus = list(map(_fetched, corpus)) or [_paper_dump(out)]
         built = build_faithful(corpus, index or out / "index", ks, index is None, skip_bad)
     stemmed: Index | None = None
     if stemming and corpus:
@@ -72,6 +75,23 @@ def reproduce(
     notes = [f"{BENCHMARKS[name].title} was not at hand, so it is left out." for name in missing]
     with closing(Lab(built, stemmed, datasets)) as lab:
         return _report(lab, report, record.describe_corpus(built, corpus_name), notes, search)
+
+
+def _fetched(source: PathName) -> PathName:
+    edition = edition_named(Path(source))
+    if edition not in (None, "simple", "en"):
+        raise InputError("The paper's benchmarks are English. Give wikipedia:simple or :en.")
+    return fetch_edition(edition) if edition else source
+
+
+def _paper_dump(out: Path) -> Path:
+    try:
+        return fetch(PAPER_DUMP)
+    except DownloadError as error:
+        raise DownloadError(
+            f"{error} To run the same experiments on Simple English Wikipedia instead: "
+            f"esa reproduce --corpus wikipedia:simple --out {shlex.quote(str(out))}"
+        ) from error
 
 
 def _report(lab: Lab, report: Report, corpus: str, notes: list[str], search: bool) -> Reproduction:

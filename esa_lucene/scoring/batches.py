@@ -1,8 +1,8 @@
 """Scores pairs in batches: each distinct text once, and the best over its interpretations."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sized
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from esa_lucene.projection.space import Space
 from esa_lucene.scoring.enrichment import Interpretations
 
 _MOST_PAIRS = 100_000
+Result = TypeVar("Result")
 
 
 class ScoredBatch(NamedTuple):
@@ -61,6 +62,24 @@ def as_texts(texts: Any) -> Iterable[str]:
         return list(map(cell_text, texts.to_pylist()))
     # In a column, as in a whole frame, None and NaN are empty cells.
     return list(map(cell_text, texts)) if hasattr(texts, "dtype") else texts
+
+
+class _Counted(Iterator[Result]):
+    """An iterator that knows its length, as pandas wants of a new column."""
+
+    def __init__(self, results: Iterator[Result], length: int) -> None:
+        self._results, self._length = results, length
+
+    def __next__(self) -> Result:
+        return next(self._results)
+
+    def __len__(self) -> int:
+        return self._length
+
+
+def one_for_each(texts: Any, results: Iterator[Result]) -> Iterator[Result]:
+    """The results, with the length of the texts if those have one."""
+    return _Counted(results, len(texts)) if isinstance(texts, Sized) else results
 
 
 def check_top(top: int | None) -> None:

@@ -1,9 +1,11 @@
 """Concepts with their identities, and a score split among those that two texts share."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from esa_lucene.alignment.differences import TextDifference, difference_lines
+from esa_lucene.base.pages import MOST_REASONS, framed
+from esa_lucene.scoring.page import explanation_lines, explanation_page
 
 
 class Identity(NamedTuple):
@@ -87,7 +89,7 @@ class SharedConcept:
         return self.abstract
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Explanation:
     a: str
     b: str
@@ -113,6 +115,8 @@ class Explanation:
     """The kinds that `differences` cannot hold, as the index's language has no list for them."""
     warnings: list[str] = field(default_factory=list)
     """A sentence for each text that is not in the index's language. There is then no verdict."""
+    why_empty: list[str] = field(default_factory=list)
+    """A sentence for each text that has no concept, if that leaves the score at 0."""
 
     def scale_line(self) -> str:
         """What the verdict rests on."""
@@ -129,3 +133,15 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+    def first(self, top: int) -> Self:
+        """With only so many reasons listed."""
+        rest = [concept.share for concept in self.concepts[top:]]
+        count, share = self.other_concepts + len(rest), self.other_share + sum(rest)
+        return replace(self, concepts=self.concepts[:top], other_concepts=count, other_share=share)
+
+    def __repr__(self) -> str:
+        return "\n".join(explanation_lines(self.first(10)))
+
+    def _repr_html_(self) -> str:
+        return framed(explanation_page(self.first(MOST_REASONS)), 480)

@@ -9,9 +9,9 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from esa_lucene.base.errors import ESAError, InputError
+from esa_lucene.base.pages import stylesheet
 from esa_lucene.base.texts import storable
 from esa_lucene.base.version import __version__
-from esa_lucene.report.explanation_page import stylesheet
 from esa_lucene.server.guard import Guard, Site, refused
 from esa_lucene.server.schemas import Problem, Refusal, invalid
 from esa_lucene.server.workload import Workload

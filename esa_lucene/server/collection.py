@@ -6,28 +6,31 @@ from functools import lru_cache
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
+from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
 from esa_lucene.alignment.differences import TextDifference
-from esa_lucene.base.tables import records_csv
 from esa_lucene.classification import Tag, tag
 from esa_lucene.collection.clustering import MAX_CLUSTERS, Cluster
 from esa_lucene.collection.duplicates import THRESHOLD, Duplicate, duplicate_groups
-from esa_lucene.collection.exports import Export, clusters_export, duplicates_export, hits_export
+from esa_lucene.collection.exports import Answer, clusters_export, duplicates_export, hits_export
 from esa_lucene.collection.filters import MAX_CONDITIONS
 from esa_lucene.collection.model import Collection
+from esa_lucene.collection.overview import Overview
 from esa_lucene.collection.searching import Hit
 from esa_lucene.collection.snapshot import Summary
+from esa_lucene.files.documents import Document
 from esa_lucene.server.app import PAGE, Part
-from esa_lucene.server.schemas import Body, Refusal, Text, blaming
-from esa_lucene.server.scoring import DescribedConcept, Top, described
+from esa_lucene.server.schemas import CSV, Body, Refusal, Text, blaming, csv_file
+from esa_lucene.server.scoring import DescribedConcept, Top, View, described
 from esa_lucene.server.workload import Kept
 
 Count = Annotated[int | None, Query(ge=1, le=MAX_CLUSTERS, description="Default: chosen.")]
-_CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 _WHERE = 'Conditions such as "region=north" or "date>=2020", which must all hold.'
 Where = Annotated[list[str] | None, Query(max_length=MAX_CONDITIONS, description=_WHERE)]
 Threshold = Annotated[float | None, Query(gt=0, le=1, description="The least score of a pair.")]
+_BY = 'A field, or one of dates with a unit, as in "date:decade".'
+By = Annotated[str | None, Query(max_length=300, description=_BY)]
 Offset = Annotated[int, Query(ge=0)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 _COPIES_SHOWN = 10
@@ -88,7 +91,7 @@ class TaggedDocument(BaseModel):
     concepts: list[DescribedConcept]
 
 
-class Overview(BaseModel):
+class NumberedCluster(BaseModel):
     number: int
     name: str
     size: int
@@ -105,6 +108,7 @@ class Members(BaseModel):
 def collection_part(collection: Callable[[], Collection]) -> Part:
     routes = APIRouter()
     kept_clusters, kept_duplicates = Kept[list[Cluster]](4), Kept[list[Duplicate]](4)
+    kept_overviews = Kept[Overview](4)
 
     def checked(where: list[str] | None, may_be_none: bool = False) -> tuple[str, ...]:
         with blaming("where"):
@@ -135,9 +139,11 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
             hits = collection().search(body.query, body.top, **body.limits())
         return answer(hits, body.query, body)
 
-    @routes.post("/search/csv", response_class=Response, responses=_CSV)
+    @routes.post("/search/csv", response_class=Response, responses=CSV)
     def search_csv(body: ToSearch) -> Response:
-        return _csv("hits", hits_export(collection(), [(body.query[:1000], search(body).hits)]))
+        found = search(body)
+        asked = Answer(Document(body.query[:1000]), found.hits, found.are_weak or not found.hits)
+        return csv_file("hits", *hits_export(collection(), [asked]))
 
     @routes.post("/like")
     def like(body: Like) -> Hits:
@@ -164,10 +170,12 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
         ]
         return SomeDuplicates(total=len(groups), duplicates=shown)
 
-    @routes.get("/duplicates/csv", response_class=Response, responses=_CSV)
+    @routes.get("/duplicates/csv", response_class=Response, responses=CSV)
     def duplicates_csv(threshold: Threshold = None, where: Where = None) -> Response:
         """A row for each pair."""
-        return _csv("duplicates", duplicates_export(collection(), duplicates_of(threshold, where)))
+        return csv_file(
+            "duplicates", *duplicates_export(collection(), duplicates_of(threshold, where))
+        )
 
     @routes.get("/document")
     def document(id: str, top: Annotated[int, Query(ge=1, le=1000)] = 10) -> TaggedDocument:
@@ -187,10 +195,10 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
         )
 
     @routes.get("/clusters")
-    def overview(clusters: Count = None, where: Where = None) -> list[Overview]:
+    def all_clusters(clusters: Count = None, where: Where = None) -> list[NumberedCluster]:
         """The largest first. The first call after a change works them out."""
         return [
-            Overview(number=at, **vars(each))
+            NumberedCluster(number=at, **vars(each))
             for at, each in enumerate(clusters_of(clusters, where), 1)
         ]
 
@@ -214,10 +222,28 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
             documents=collection().summaries(cluster.ids[offset : offset + limit]),
         )
 
-    @routes.get("/clusters/csv", response_class=Response, responses=_CSV)
+    @routes.get("/clusters/csv", response_class=Response, responses=CSV)
     def clusters_csv(clusters: Count = None, where: Where = None) -> Response:
         """Each document's cluster."""
-        return _csv("clusters", clusters_export(collection(), clusters_of(clusters, where)))
+        return csv_file("clusters", *clusters_export(collection(), clusters_of(clusters, where)))
+
+    @routes.get("/overview")
+    def overview(by: By = None, clusters: Count = None, where: Where = None) -> Overview:
+        """The themes, the most named, and what sets apart the groups that a field makes."""
+        key = collection().version, by, clusters, checked(where)
+        with blaming("by" if by else "clusters"):
+            return kept_overviews.get(key, lambda: collection().overview(by, clusters, where=where))
+
+    @routes.get("/overview/view")
+    def overview_view(by: By = None, clusters: Count = None, where: Where = None) -> View:
+        """The same as HTML, for /style.css."""
+        return View(html=overview(by, clusters, where).view())
+
+    @routes.get("/overview/html", response_class=HTMLResponse)
+    def overview_page(by: By = None, clusters: Count = None, where: Where = None) -> Response:
+        """The same as a file that needs no other."""
+        headers = {"content-disposition": 'attachment; filename="overview.html"'}
+        return HTMLResponse(overview(by, clusters, where).to_html(), headers=headers)
 
     @lru_cache(maxsize=1)
     def describe(version: str) -> dict[str, Any]:
@@ -237,8 +263,3 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
     return Part(
         "collection", routes, lambda: describe(collection().version), [PAGE / "collection.js"]
     )
-
-
-def _csv(name: str, export: Export) -> Response:
-    headers = {"content-disposition": f'attachment; filename="{name}.csv"'}
-    return Response(records_csv(*export), headers=headers, media_type="text/csv")

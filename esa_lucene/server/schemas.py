@@ -1,17 +1,20 @@
 """What all requests share: their limits, and errors that name the field and the remedy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
+from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from esa_lucene.base.errors import InputError
+from esa_lucene.base.tables import records_csv
 from esa_lucene.base.texts import MAX_TEXT_CHARACTERS, shortened
 
 MAX_BODY_BYTES, MAX_BATCH = 32_000_000, 100_000
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
 Texts = Annotated[list[Text], Field(max_length=MAX_BATCH)]
+CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 _MOST_CELLS = 2_000_000
 _JSON = "Send one JSON object, with the header Content-Type: application/json."
 _REMEDIES = {
@@ -52,6 +55,12 @@ def blaming(field: str, status: int = 422) -> Iterator[None]:
         yield
     except InputError as error:
         raise Refusal(status, f"{field}: {error}", field) from None
+
+
+def csv_file(name: str, example: Any, records: Iterable[Any]) -> Response:
+    """The answer of a route that has `CSV` among its responses."""
+    headers = {"content-disposition": f'attachment; filename="{name}.csv"'}
+    return Response(records_csv(example, records), headers=headers, media_type="text/csv")
 
 
 def check_answer(cells: int) -> None:

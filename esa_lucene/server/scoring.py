@@ -7,9 +7,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from esa_lucene.base.pages import MOST_REASONS
 from esa_lucene.model import ESA
-from esa_lucene.report.explanation_page import MOST_REASONS, explanation_view
 from esa_lucene.scoring.explanation import Explanation
+from esa_lucene.scoring.page import explanation_view
 from esa_lucene.server.app import PAGE, Part
 from esa_lucene.server.classifying import classifying_routes, tagging_routes
 from esa_lucene.server.schemas import MAX_BATCH, Body, Enriched, Text, Texts, blaming
@@ -106,10 +107,8 @@ def scoring_part(esa: Callable[[], ESA]) -> Part:
     def view(body: Pair) -> View:
         """The same as HTML, for /style.css."""
         with blaming("enrichment"):
-            why = (opened := esa()).explain(
-                body.a, body.b, top=min(body.top, MOST_REASONS), **body.chosen()
-            )
-        return View(html=explanation_view(opened, why))
+            why = esa().explain(body.a, body.b, top=min(body.top, MOST_REASONS), **body.chosen())
+        return View(html=explanation_view(why))
 
     @routes.post("/concepts")
     def concepts(body: OneText) -> Concepts:

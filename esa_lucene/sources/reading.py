@@ -63,7 +63,7 @@ def _documents(
 ) -> Iterator[Document]:
     for number, record in enumerate(records, 1):
         title, label, id = (record.get(role, "").strip() for role in ("title", "label", "id"))
-        fields = record.get("fields", {})
+        fields = record.get("fields") or record.get("row", {})
         if entry and record.get("whole file"):
             path = str(Path(entry.place).absolute())
             yield Document(id, title or file_title(entry), record["text"], file=path, fields=fields)

@@ -12,7 +12,8 @@ from pyarrow import parquet
 
 from esa_lucene import InputError, collect
 from esa_lucene.base.tables import write_records
-from esa_lucene.collection.exports import hits_export
+from esa_lucene.collection.exports import Answer, hits_export
+from esa_lucene.files.documents import Document
 from tsa import ESAConcepts, build_model
 
 WORDS = st.text("bcdfgklmnprt", min_size=5, max_size=9)
@@ -180,7 +181,8 @@ def test_half_an_emoji_can_be_exported(collected, tmp_path):
     )
     collection = collected(source)
     write_records(
-        out := tmp_path / "a.parquet", *hits_export(collection, [("1", collection.search("car"))])
+        out := tmp_path / "a.parquet",
+        *hits_export(collection, [Answer(Document("1"), collection.search("car"), False)]),
     )
     assert parquet.read_table(out)["fields"].to_pylist() == [{"note?": "?"}]
 

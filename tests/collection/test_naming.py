@@ -29,6 +29,8 @@ ARTICLES = {
     "Swallow": "A swallow is a bird. It may eat a beetle.",
     "C++": "C++ is a language with a compiler, classes and templates.",
     "Password reset": "Whoever cannot log in to an account gets a link by mail.",
+    # A tag rests on the articles around it, as in a Wikipedia.
+    "Lockout": "After a lockout, a user cannot log in to an account without a password reset.",
 }
 PIECES = [
     "Mercury",

@@ -128,7 +128,11 @@ def test_the_commands(run_esa, tiny_index, tmp_path):
     shown = r"\[b.txt]\n    the railway\n    Relatedness: [01]\.\d\d\. Words: none. Concepts: Train"
     assert re.search(shown, search("train").stdout)
     first, second = json.loads(search("--queries", "q.jsonl", "--json").stdout)
-    assert first["hits"][0]["id"] == "a cat.txt" and second == {"id": "q2", "hits": []}
+    assert first["hits"][0]["id"] == "a cat.txt" and second == {
+        "id": "q2",
+        "hits": [],
+        "are_weak": True,
+    }
     assert search("--queries", "q.jsonl", "--trec").stdout.startswith("q1 Q0 a%20cat.txt 1 ")
     search("tiger", "--out", "hits.csv")
     assert next(csv.DictReader((tmp_path / "hits.csv").open()))["passage"] == "'=a tiger hunts"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from esa_lucene.index.language import LanguageCheck
-from esa_lucene.report.explanation_page import explanation_view
+from esa_lucene.scoring.page import explanation_view
 
 FRENCH = "Le chat dort sur le canapé."
 
@@ -54,7 +54,7 @@ def test_there_is_no_verdict(tiny):
     assert tiny.explain("The cat sleeps.", "A tiger hunts deer.").verdict
     why = tiny.explain("The cat sleeps.", FRENCH)
     assert (why.verdict, why.percentile) == (None, None)
-    assert "The second text seems to be in French" in explanation_view(tiny, why)
+    assert "The second text seems to be in French" in explanation_view(why)
 
 
 @pytest.mark.slow

@@ -178,7 +178,10 @@ def test_the_command_sets_methods_side_by_side(tiny, tiny_index, run_esa, folder
     first = stored["methods"]["all"]
     assert first["corpus_fingerprint"] == tiny.index.fingerprint and stored["seed"] == 2014
     assert first["recipe"]["name"] == "paper" and "esa-lucene" in first["versions"]
-    assert "the wiki enrichment (balanced)" in stored["methods"][rows[1]["method"]]["statement"]
+    assert (
+        "the wiki enrichment in its balanced reading"
+        in stored["methods"][rows[1]["method"]]["statement"]
+    )
     assert r"\toprule" in (folder / "out/results.tex").read_text()
     later = ["--results", "out", "--baseline", "bm25", "--json"]
     joined = json.loads(run_esa("eval", "rated.csv", *later, cwd=folder).stdout)["results"]

@@ -208,8 +208,9 @@ def test_a_damaged_table_is_not_passed_over(folder):
 
 def test_plain_pairs_load_no_library(folder):
     code = (
-        "import sys; from esa_lucene.files.reading import read_pairs; "
-        "print(*read_pairs(sys.argv[1]), *sys.modules)"
+        "import sys; from esa_lucene.files import Shape, read_records; "
+        "(row,) = read_records(sys.argv[1], Shape(('a', 'b'))); "
+        "print((row['a'], row['b']), *sys.modules)"
     )
     path = folder({"pairs.csv": "café,tea\n".encode()}) / "pairs.csv"
     printed = subprocess.check_output([sys.executable, "-X", "utf8", "-c", code, path]).decode()

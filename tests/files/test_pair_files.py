@@ -6,10 +6,11 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pairs import read_pairs
 
 from esa_lucene import InputError
 from esa_lucene.base.tables import write_rows
-from esa_lucene.files.reading import read_pairs, read_rated_pairs
+from esa_lucene.files.reading import read_rated_pairs
 
 RATED = [("car", "train", 6.5), ("null", "NaN", 1), ("NA", "café", 0.25)]
 CLEAN = "car,train,6.5\nnull,NaN,1\nNA,café,0.25\n"

@@ -12,10 +12,11 @@ import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pairs import read_pairs
 
 from esa_lucene import InputError
 from esa_lucene.files import ReadOptions, Tally, read_records, streams
-from esa_lucene.files.reading import read_pairs, read_rated_pairs
+from esa_lucene.files.reading import read_rated_pairs
 from esa_lucene.files.records import DOCUMENTS, RATED_PAIRS, TEXTS
 from esa_lucene.sources.corpus import Corpus
 

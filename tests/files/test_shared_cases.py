@@ -3,11 +3,12 @@
 import re
 
 import pytest
+from pairs import read_pairs
 
 from esa_lucene import InputError, build_index
 from esa_lucene.evaluation import evaluate
 from esa_lucene.files import ReadOptions, Tally, read_records
-from esa_lucene.files.reading import read_pairs, read_rated_pairs
+from esa_lucene.files.reading import read_rated_pairs
 from esa_lucene.files.records import DOCUMENTS, TEXTS
 from esa_lucene.sources.corpus import Corpus
 from esa_lucene.sources.reading import read_documents

@@ -11,11 +11,12 @@ import zipfile
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pairs import read_pairs
 
 from esa_lucene import InputError
 from esa_lucene.evaluation.loading import load_dataset
 from esa_lucene.files import ReadOptions, Shape, Tally, read_records
-from esa_lucene.files.reading import read_pairs, read_rated_pairs
+from esa_lucene.files.reading import read_rated_pairs
 from esa_lucene.files.records import DOCUMENTS, TEXTS
 from esa_lucene.sources.reading import read_documents
 

@@ -133,7 +133,7 @@ def test_the_collection(page):
     expect(page.locator("mark").first).to_have_text("tiger")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
-    assert download.value.path().read_text().startswith("query,rank,id,title")
+    assert download.value.path().read_text().startswith("\ufeffquery,rank,id,title")
     page.get_by_role("link", name="onerror").click()
     expect(page.locator("article")).to_contain_text("hunts <b>deer</b>")
     expect(page.locator("section", has_text="Tags")).to_contain_text("Tiger")

@@ -23,8 +23,9 @@ ARTICLES = {
     "Relief": "relief aid tents quake sirens",
     "Sierra Leone": "sierra leone country freetown",
     "By-election": "election seat vacant",
-    "Mercury (planet)": "mercury planet orbit probe",
-    "Mercury (band)": "mercury band singer tour",
+    "Mercury (planet)": "the planet Mercury has an orbit and a probe",
+    "Messenger": "a probe in orbit of the planet Mercury",
+    "Mercury (band)": "the band Mercury has a singer and a tour",
     "Plague (board game)": "plague game dice cards",
 } | {word.title(): f"{word} filler" for word in FILLER}
 
@@ -39,7 +40,7 @@ def generated():
         when = FIRST + timedelta(day)
         planted = {
             "A Quake, and the rubble.": 3 * (day in quakes),
-            "At last the Relief.": 2 * (day - 3 in quakes and when.year < 2003),
+            "At last the relief.": 2 * (day - 3 in quakes and when.year < 2003),
             "Sirens!": 1 * (day + 2 in quakes),
             "The probe is in orbit of a planet, Mercury.": 2
             * ((when.year, when.month) == (2002, 3)),
@@ -153,7 +154,7 @@ def test_what_rises_with_a_word_must_belong_with_it(tsa):
     found = tsa.related("quake", passages=1)
     assert {(row.title, row.lag, row.together) for row in found} == {
         ("rubble", 0, 135),
-        ("Relief", 3, 0),
+        ("relief", 3, 0),
         ("Sirens", -2, 0),
     }
     assert all(row.title in row.passages[0].text for row in found)
@@ -203,7 +204,7 @@ def test_relatedness_period_by_period(tsa):
     assert [each.period for each in scores] == ["2001", "2002"]
     assert all(each.score > each.chance_high >= each.shared == 0 for each in scores)
     (alike,), (unlike,) = (tsa.periods("quake", other, start=2003) for other in ("rubble", "balo"))
-    assert alike.own == pytest.approx(1) and unlike.own_low < unlike.own < unlike.own_high
+    assert alike.own == pytest.approx(1) and unlike.own_low <= unlike.own <= unlike.own_high
     assert scores[0].score == tsa.relatedness("tremor", "tents", shift=3, start=2001, end=2001)
     assert tsa.relatedness("tremor", "tents", shift=3, start=2003) == 0
     assert tsa.periods("tremor", "balo", shift=3)[0].score < scores[0].score / 5
@@ -244,7 +245,7 @@ def test_the_commands(tsa, run_tsa, tmp_path):
     shown = run(
         "explain", "filler tremor", "filler tents", "--concepts", 200, "--shift", 3, "--passages", 1
     ).stdout
-    assert "(160 equal names)" in shown.splitlines()[2] and "At last the Relief" in shown
+    assert "(160 equal names)" in shown.splitlines()[2] and "At last the relief" in shown
 
 
 @pytest.mark.slow

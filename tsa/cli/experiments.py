@@ -11,7 +11,6 @@ from esa_lucene.cli import DEMO_INDEX, AsJson, Gold, demo_index, demo_pairs, pri
 from tsa.cli.building import print_model
 from tsa.cli.exploring import bursts
 from tsa.cli.options import Concepts, ModelOptions
-from tsa.cli.scoring import print_explanation
 
 _NOTICE = (
     "This is neither Wikipedia nor the New York Times: the concepts are WordNet's synsets,\n"
@@ -50,7 +49,7 @@ def demo(
         print("\nSpearman on WordSim-353")
         print_table(labels, [list(spearman.values())])
     print(f"\n$ tsa explain war peace --model {out}")
-    print_explanation(why, top=10)
+    print(why)
     print(f"\n$ tsa bursts war --top 5 --passages 0 --model {out}")
     bursts(ModelOptions(out), "war", top=5, passages=0)
 

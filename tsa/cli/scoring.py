@@ -15,8 +15,8 @@ from esa_lucene.cli import (
     TextArguments,
     choice,
     deliver,
+    deliver_scores,
     print_json,
-    print_scores,
     print_table,
     warn_empty,
 )
@@ -24,21 +24,24 @@ from tsa.cli.exploring import print_passages
 from tsa.cli.options import ModelOptions, ScoringOptions
 
 if TYPE_CHECKING:
-    from tsa.model import TSA, Explanation, Match
+    from tsa.model import TSA
 
 _MATCHES_WITH_PASSAGES = 5
 
 
 def score(
-    given: PairArguments, model: ModelOptions, options: ScoringOptions, as_json: AsJson = False
+    given: PairArguments,
+    model: ModelOptions,
+    options: ScoringOptions,
+    out: OutFile = None,
+    as_json: AsJson = False,
 ) -> None:
     """Say how far the concepts of two texts rise and fall together, or score a file of pairs.
 
     Example: tsa score war peace --model indexes/news
     """
     tsa = model.open(**vars(options))
-    batches = tsa.score_batches(given.read(tsa.stored.language))
-    print_scores(batches, tsa.why_empty, from_file=bool(given.pairs), as_json=as_json)
+    deliver_scores(given, tsa.stored.language, tsa.score_batches, tsa.why_empty, out, as_json)
 
 
 def explain(
@@ -65,7 +68,9 @@ def explain(
     why = tsa.explain(a, b)
     if not why.matches:
         _warn_if_empty(tsa, a, b)
-    shown = [m for m in _timed(why)[: min(top, _MATCHES_WITH_PASSAGES)] if passages and m.share > 0]
+    shown = [
+        m for m in why.by_time()[: min(top, _MATCHES_WITH_PASSAGES)] if passages and m.share > 0
+    ]
     behind = {match: tsa.match_passages(match, passages) for match in shown}
     if as_json:
         document = asdict(why)
@@ -74,7 +79,7 @@ def explain(
                 fields[f"passages_{side}"] = list(map(asdict, found))
         print_json(document)
     else:
-        print_explanation(why, top)
+        print(why.to_text(top))
         for match, (of_a, of_b) in behind.items():
             print_passages(
                 f"{match.concept_a} ~ {match.concept_b}",
@@ -149,42 +154,11 @@ def periods(
         plot_periods(scores, f"{shortened(a, 40)} ~ {shortened(b, 40)}", plot)
 
 
-def print_explanation(why: "Explanation", top: int) -> None:
-    print(f"{shortened(why.a, 40)} ~ {shortened(why.b, 40)}: {why.score:.4f}")
-    if why.static_share:
-        print(f"Of that, {why.static_share:.4f} is ESA's.")
-    timed, shared = _timed(why), [match for match in why.matches if match.is_shared]
-    # A match that adds nothing is no reason.
-    informative = [match for match in timed if round(match.share, 4)]
-    listed = informative[:top]
-    rows: list[list[Any]] = [
-        [shortened(m.concept_a, 36), shortened(m.concept_b, 36), m.q, m.chance, m.lag, m.share]
-        for m in listed
-    ]
-    if shared:
-        names, total = "; ".join(m.concept_a for m in shared), sum(m.share for m in shared)
-        rows.insert(
-            0, [f"({len(shared)} equal names)", shortened(names, 36), 1.0, None, None, total]
-        )
-    header = [shortened(why.a, 36), shortened(why.b, 36), "Q", "chance", f"lag ({why.bin}s)"]
-    if not any(match.chance for match in listed):
-        for row in (header, *rows):
-            del row[3]
-    if rows:
-        print_table([*header, "share"], ([*cells, f"{share:.4f}"] for *cells, share in rows))
-    if idle := len(timed) - len(informative):
-        print(f"Matches that add nothing to the score: {idle}.")
-
-
 def _band(value: Any, low: Any, high: Any) -> str:
     if value is None:
         return ""
     verdict = " (above)" if value > high + 1e-9 else " (below)" if value < low - 1e-9 else ""
     return f"{low:.3f} to {high:.3f}{verdict}"
-
-
-def _timed(why: "Explanation") -> list["Match"]:
-    return sorted((m for m in why.matches if not m.is_shared), key=lambda match: -match.share)
 
 
 def _warn_if_empty(tsa: "TSA", *texts: str) -> None:

@@ -77,7 +77,8 @@ class BurstFinder:
             ]
         inside = np.flatnonzero(np.isin(around.columns, self._scan.inside))
         postings = stored.texts.postings(ranked, inside)
-        during = [self._during(postings[row].indices, Run(*ends[row], 0, 0, 0)) for row in ranked]
+        runs = [Run(ends[row][0], ends[row][1], 0, 0, 0) for row in ranked]
+        during = list(map(self._during, (postings[row].indices for row in ranked), runs))
         # A main event is written about much, and not only more than usual.
         weights = 2 * ratios[ranked] * postings[ranked].getnnz(axis=1) ** _VOLUME_POWER
         words = [BurstingWord(ranked[at], weights[at], during[at]) for at in largest(weights)]
@@ -103,7 +104,7 @@ class BurstFinder:
             names = self._names_of(phrase, during, np.setdiff1d(documents, during))
             # Of the documents at its peak, those with the most of its names tell its story best.
             peak = self._around.at_the_peak(during, self._passages)
-            held = sum((np.isin(peak, own) for own in names.values()), np.zeros(len(peak)))
+            held = np.sum([np.isin(peak, own) for own in names.values()], axis=0)
             shown = self._within.passages(
                 peak[np.argsort(-held, kind="stable")], phrase, self._passages
             )

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ _MODULES_WITH_KERNELS = ("tsa.measures.aligning", "tsa.explore.scanning")
 
 
 def build_model(
-    sources: PathName | Iterable[PathName],
+    sources: Any,
     concepts: ConceptRepository | PathName,
     out: PathName,
     *,
@@ -36,16 +37,20 @@ def build_model(
     skip_bad: bool = False,
     replace: bool = True,
 ) -> StoredModel:
-    """Build a TSA model in the folder `out` from files of dated text, and return it.
+    """Build a TSA model in the folder `out` from dated text, and return it.
 
-    `concepts` is an ESA index's folder, or a repository of your own. `bin` defaults to the finest
-    of day, month and year that the dates give. Without `replace`, a model in `out` that was made
-    from anything else is left alone. The other keywords are the options of `tsa build`.
+    `sources` are files, folders or a data frame. `concepts` is an `ESA`, its folder, or a
+    repository of your own. `bin` defaults to the finest of day, month and year that the dates give.
+    Without `replace`, a model in `out` that was made from anything else is left alone. The other
+    keywords are the options of `tsa build`.
     """
     if bin not in (None, *BINS):
         raise InputError(f"There is no bin {bin!r}. Choose from: {', '.join(BINS)}.")
     out = Path(out).expanduser().absolute()
-    files, options = SourceFiles(sources, encoding, again=True), ReadOptions(columns, encoding)
+    is_frame, options = hasattr(sources, "columns"), ReadOptions(columns, encoding)
+    files = (
+        SourceFiles.of_frame(sources) if is_frame else SourceFiles(sources, encoding, again=True)
+    )
     files.check_outside(out)
     documents = DatedDocuments(files, options, date_order, skip_bad)
     start_java()

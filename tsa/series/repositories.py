@@ -85,7 +85,10 @@ class _UsersRepository(Repository):
         return self._given.transform(texts)
 
 
-def as_repository(given: ConceptRepository) -> Repository:
+def as_repository(given: ConceptRepository, by_place: bool = True) -> Repository:
+    """With `by_place`, an `ESA` without settings of its own stands for its index."""
+    if by_place and isinstance(given, ESA) and not (given.chosen or given.weighting):
+        return ESAConcepts(given.index.folder, given.k)
     return given if isinstance(given, Repository) else _UsersRepository(given)
 
 

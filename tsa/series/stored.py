@@ -99,7 +99,7 @@ class StoredModel:
     def spellings(self, text: str) -> list[str]:
         """The phrases that a text stands for: each that a "|" parts, with and without the accents
         that the documents give its words."""
-        phrases = []
+        phrases: list[str] = []
         for words in filter(None, map(PhraseIndex.words, text.split("|"))):
             forms = ({w, unaccented(w), *self._accented.get(unaccented(w), ())} for w in words)
             others = itertools.islice(itertools.product(*map(sorted, forms)), _MOST_SPELLINGS)
@@ -125,7 +125,7 @@ class StoredModel:
     def open_repository(self, given: ConceptRepository | PathName | None) -> Repository:
         """The model's concepts: those given, else those at the place that it recorded."""
         if given is not None and not isinstance(given, str | os.PathLike):
-            return self._checked(as_repository(given), "given")
+            return self._checked(as_repository(given, self._concepts["kind"] == "esa"), "given")
         if self._concepts["kind"] == "custom":
             raise StoreError(
                 f"The model in {self.folder} was built with a repository made in Python. Pass the "

@@ -84,12 +84,14 @@ export class Visit {
   download(name, route, body) {
     const note = el("div");
     async function save() {
-      const href = URL.createObjectURL(await request(route, body?.(), "blob"));
+      const content = await request(route, await body?.(), "blob");
+      // Without this mark, Excel would not take the file for UTF-8.
+      const href = URL.createObjectURL(new Blob(["\ufeff", content], { type: content.type }));
       el("a", { href, download: name }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     }
     const onclick = () => note.replaceChildren(this.region(save, "Preparing the file…"));
-    return [el("button", { type: "button", onclick }, "Download CSV"), note];
+    return [el("button", { type: "button", onclick }, `Download ${name.split(".").at(-1).toUpperCase()}`), note];
   }
 
   /** A list that grows in place, and gives the focus to its first new row.

@@ -1,7 +1,7 @@
 import { bar, count, el, entitle, line, marked, nothing, number, rows, shortened } from "./dom.js";
 import { field, form, within } from "./forms.js";
 import { address, amend } from "./navigation.js";
-import { tagRows } from "./tags.js";
+import { MOST_TAGS, tagRows } from "./tags.js";
 
 export const title = "Collection";
 export const heading = "Your documents";
@@ -18,8 +18,8 @@ function query(values, where) {
 /** One showing of a part of the view. `kept` are the values that every link carries along. */
 class Part {
   constructor(values, visit, collection) {
-    const { q, where, least, clusters, threshold } = values;
-    Object.assign(this, { values, visit, collection, kept: { q, where, least, clusters, threshold } });
+    const { q, where, least, clusters, threshold, by } = values;
+    Object.assign(this, { values, visit, collection, kept: { q, where, least, clusters, threshold, by } });
   }
 
   link(changes, text, attributes) {
@@ -122,7 +122,7 @@ class Part {
       return found.hits.length ? rows(headed(found), (hit) => this.hit(hit)) : nothing(found.why_empty);
     };
     return this.visit.region(async () => {
-      const found = await this.visit.ask(`document?${new URLSearchParams({ id, top: 8 })}`);
+      const found = await this.visit.ask(`document?${new URLSearchParams({ id, top: MOST_TAGS })}`);
       entitle("Document", found.heading);
       return [
         el("article.card.document", { tabindex: 0 }, found.heading === found.title && el("h2", { dir: "auto" }, found.heading),
@@ -178,7 +178,8 @@ class Part {
     };
     const row = ({ documents, size, score, is_copy, has_conflict, difference_lines }) => [
       line(is_copy ? `${number(size)} copies of one text` : has_conflict ? "Two that are alike, but conflict" : "Two that say much the same", is_copy ? "" : score.toFixed(2)),
-      documents.slice(0, is_copy ? 1 : 2).map((each) => el("blockquote", this.summary(each))),
+      documents.slice(0, is_copy ? 1 : 2).map((each) => el("blockquote", this.summary(each),
+        el("p.aside", { dir: "auto" }, `${each.id} · ${count(each.characters, "character")}`), fieldLine(each.fields))),
       is_copy && el("p.aside", "Also as ", documents.slice(1).map((each, at) => [at > 0 && ", ", this.documentLink(each, each.id)]),
         size > documents.length && ` and ${number(size - documents.length)} more`, "."),
       difference_lines.length > 0 && el("ul.differences", difference_lines.map((text) => el("li", { dir: "auto" }, text))),
@@ -190,8 +191,26 @@ class Part {
       this.visit.region(async () => {
         const { total, list, more } = await this.growing("More duplicates", ROWS, load, row);
         if (!total) return nothing("No two documents say the same thing. A lower least score finds looser pairs.");
-        return [list, el("div.actions", more, this.visit.download("duplicates.csv", `duplicates/csv?${query({ threshold }, where)}`))];
+        const all = el("p.aside", `${count(total, "group")} of copies or of two that are alike.`);
+        return [all, list, el("div.actions", more, this.visit.download("duplicates.csv", `duplicates/csv?${query({ threshold }, where)}`))];
       }, "Finding the duplicates. For a large collection this takes a minute, once…"),
+    ];
+  }
+
+  overview() {
+    const { by, clusters, where } = this.values;
+    const asked = query({ by, clusters }, where);
+    const units = ({ name, kind }) => [name, ...(kind === "date" ? ["month", "year", "decade", "century"].map((unit) => `${name}:${unit}`) : [])];
+    const options = [["", "Nothing"], ...this.collection.fields.flatMap(units).map((value) => [value, value])];
+    entitle("Overview");
+    return [
+      this.form("overview", "Show", [options.length > 1 && field("Compare by", "by", by, { options, small: true })]),
+      this.visit.region(async () => {
+        const view = el("div");
+        // The server's template has escaped the texts.
+        view.innerHTML = (await this.visit.ask(`overview/view?${asked}`)).html;
+        return [view, el("div.actions", this.visit.download("overview.html", `overview/html?${asked}`))];
+      }, "Making the overview. For a large collection this takes half a minute, once…"),
     ];
   }
 }
@@ -204,7 +223,7 @@ function fieldLine(fields, most = FIELDS_SHOWN) {
 }
 
 export function render(values, visit, { collection }) {
-  const tabs = { search: "Search", clusters: "Clusters", duplicates: "Duplicates" };
+  const tabs = { search: "Search", clusters: "Clusters", duplicates: "Duplicates", overview: "Overview" };
   const asked = Object.hasOwn(tabs, values.show) ? values.show : "clusters" in values ? "clusters" : "search";
   const shown = "id" in values ? "document" : "cluster" in values ? "members" : asked;
   const part = new Part(values, visit, collection);

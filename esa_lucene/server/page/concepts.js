@@ -4,6 +4,8 @@ import { field, form } from "./forms.js";
 export const title = "Concepts";
 export const heading = "Which concepts weigh most in a text's vector?";
 
+const SHOWN = 16;
+
 function conceptRows(concepts) {
   const most = Math.max(...concepts.map((concept) => concept.weight));
   return rows(concepts, (concept) => [
@@ -19,8 +21,9 @@ export function render(values, visit, { index }) {
   return [
     form("concepts", "Find concepts", [field("Text", "text", text, { rows: 3, required: "" })]),
     visit.region(async () => {
-      const { concepts, why_empty } = await visit.ask("concepts", { text, top: 16 });
-      return [await visit.languageWarnings([text]), concepts.length ? conceptRows(concepts) : nothing(why_empty)];
+      const { concepts, why_empty } = await visit.ask("concepts", { text, top: SHOWN });
+      return [await visit.languageWarnings([text]), concepts.length ? conceptRows(concepts) : nothing(why_empty),
+        concepts.length === SHOWN && el("p.aside", `These are the ${SHOWN} heaviest. “esa concepts --top” gives more.`)];
     }),
   ];
 }

@@ -137,7 +137,7 @@ def _named(
     namer, topics = Namer(abstracts, files.analyzer.language), []
     for number, (size, centroid) in enumerate(zip(members.getnnz(axis=1), centroids, strict=True)):
         typical = centroid.indices[largest(centroid.data, 2 * _WORDS_A_NAME)]
-        names = namer.names((words.spellings[at] for at in typical), slice(number, number + 1))
+        names = namer.names((words.spellings[at] for at in typical), np.array([number]))
         examples = "; ".join(files.catalog.titles(central[number][:_EXAMPLES]))
         title = f"Topic: {', '.join(unlike(names)[:_WORDS_A_NAME])}"
         topics.append(Listing(f"topic-{number}", title, f"{size:,} articles, such as {examples}."))
