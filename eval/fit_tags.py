@@ -2,7 +2,7 @@
 
 They learn from links that people made: GERDAQ's, and those of the pages with an even id in some
 MediaWiki dumps. What is no link comes from tag_labels.jsonl, which is model-labelled: the
-candidates of news items and posts, and of model-written everyday sentences.
+candidates of news items, posts and requests, and of model-written everyday sentences.
 """
 
 import argparse
@@ -50,7 +50,11 @@ def read_texts(gold: Path) -> dict[str, list[str]]:
     with (gold / "agnews" / "test.csv").open(encoding="utf-8", newline="") as file:
         news = [f"{title}\n{body}".replace("\\", " ") for _, title, body in csv.reader(file)]
     with (gold / "newsgroups" / "posts.jsonl").open(encoding="utf-8") as file:
-        return {"agnews": news, "newsgroups": [json.loads(line)["text"] for line in file]}
+        texts = {"agnews": news, "newsgroups": [json.loads(line)["text"] for line in file]}
+    for name in ("banking77", "clinc150"):
+        with (gold / name / "train.csv").open(encoding="utf-8", newline="") as file:
+            texts[name] = [row["text"] for row in csv.DictReader(file)]
+    return texts
 
 
 def labelled(texts: dict[str, list[str]], use: str) -> list[Judged]:

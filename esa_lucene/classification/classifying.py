@@ -41,7 +41,7 @@ class Classification:
 def classify(
     esa: ESA,
     texts: Iterable[str],
-    labels: Mapping[str, str] | None = None,
+    labels: Mapping[str, str] | Iterable[str] | None = None,
     enrichment: str | None = None,
     context: str | None = None,
     reasons: int = 3,
@@ -51,14 +51,16 @@ def classify(
 ) -> Iterator[Classification]:
     """Yield a label for each text, with its score, its confidence and its reasons.
 
-    `labels` maps names to descriptions. A text gets the one that scores highest, the first in a
-    tie, or None if none fits. `examples` correct the descriptions, or stand in for them. They are
-    pairs of a text and a label, or a path, a data frame or dicts with `text` and `label`.
-    With `adapt` the labels are first fitted to the texts, so a text's label depends on the others.
-    A text gets no label if its confidence is under `min_confidence`.
+    `labels` are names, or map names to descriptions. A text gets the one that scores highest, the
+    first in a tie, or None if none fits. `examples` correct the descriptions, or stand in for them.
+    They are pairs of a text and a label, or a path, a data frame or dicts with `text` and
+    `label`. With `adapt` the labels are first fitted to the texts, so a text's label depends on the
+    others. A text gets no label if its confidence is under `min_confidence`.
     """
     given = [] if examples is None else read_examples(examples)
-    classifier = Classifier(esa, labels or {}, given, enrichment, context)
+    if not isinstance(labels, Mapping):
+        labels = {name: name for name in as_texts(() if labels is None else labels)}
+    classifier = Classifier(esa, labels, given, enrichment, context)
     found = classifier.classify(as_texts(texts), reasons, adapt, min_confidence)
     return one_for_each(texts, (result for _, result in found))
 

@@ -78,13 +78,13 @@ class Contrasts:
                 yield name.phrase, self._namer.places(name.phrase)
 
     def _weights(self, inside: np.ndarray, totals: np.ndarray | int, size: int) -> np.ndarray:
-        """A share in the group, times the logarithm of its ratio to that elsewhere. It is 0 where
-        chance could give so many of the totals to the group, or the ratio is small."""
+        """The root of a share in the group, times the logarithm of its ratio to that elsewhere. It
+        is 0 where chance could give so many of the totals to the group, or the ratio is small."""
         shares, elsewhere = inside / size, (totals - inside + 1) / (len(self._ids) - size + 2)
         chances = bdtrc(np.maximum(inside - 1, 0), totals, size / len(self._ids))
         is_telling = (inside >= _FEWEST_TEXTS) & (chances < self._bar)
         ratios = np.where(is_telling & (shares >= _LEAST_RATIO * elsewhere), shares / elsewhere, 1)
-        return shares * np.log(ratios)
+        return np.sqrt(shares) * np.log(ratios)
 
 
 def _passage(text: str, start: int, end: int) -> str:

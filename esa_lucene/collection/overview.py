@@ -16,6 +16,7 @@ from esa_lucene.collection.features import OwnWords, originals
 from esa_lucene.collection.searching import Searcher
 from esa_lucene.collection.snapshot import Snapshot, Summary
 from esa_lucene.naming import Namer
+from esa_lucene.naming.building import bare
 from esa_lucene.naming.gazetteer import PERSON, Gazetteer, open_gazetteer
 from esa_lucene.naming.groups import Group
 from esa_lucene.naming.tags import NO_ARTICLE
@@ -23,6 +24,7 @@ from esa_lucene.text.tokens import Tokens, places_in
 
 MAX_GROUPS, NO_VALUE = 300, "(none)"
 _MOST_READ, _CHARACTERS_READ, _TAGS_A_DOCUMENT, _MOST_NAMED = 20_000, 5000, 15, 12
+_LEAST_NAMED = 0.05
 _KINDS = "people", "places and other names", "subjects"
 
 
@@ -117,12 +119,14 @@ def make_overview(
     shuffled = np.random.default_rng(0).permutation(numbers)
     distinct = shuffled[originals(snapshot.texts(shuffled)) == np.arange(len(numbers))]
     read = np.sort(distinct[:_MOST_READ])
-    tagged = OwnWords(searcher, read).tagged(read, _CHARACTERS_READ, _TAGS_A_DOCUMENT)
+    own = OwnWords(searcher, read)
+    tagged = _in_their_words(own.tagged(read, _CHARACTERS_READ, _TAGS_A_DOCUMENT))
     with esa.files.in_use():
         named, described = _most_named(tagged, open_gazetteer(esa.files)), []
         if groups.members:
             namer = Namer(tagged.texts, esa.index.language, esa.files)
-            contrasts = Contrasts(tagged, snapshot.reader.strings("id", read), namer, len(sizes))
+            quoted = tagged._replace(texts=own.texts(read))
+            contrasts = Contrasts(quoted, snapshot.reader.strings("id", read), namer, len(sizes))
         for name, members in groups.members.items():
             places = np.flatnonzero(np.isin(read, members))
             is_a_part = 0 < len(places) < len(read)
@@ -165,6 +169,15 @@ def _groups(snapshot: Snapshot, numbers: np.ndarray, by: str) -> _Groups:
     return _Groups(field.name, field.kind == "date", members)
 
 
+def _in_their_words(tagged: Group) -> Group:
+    """Without the subjects that hardly any of the texts name, and without qualifiers."""
+    counts = Counter(title for tags in tagged.tags for title in tags)
+    named = Counter(title for tags in tagged.tags for title, tag in tags.items() if tag.mentions)
+    kept = {title: bare(title) for title in named if named[title] >= _LEAST_NAMED * counts[title]}
+    tags = [{kept[title]: tags[title] for title in tags if title in kept} for tags in tagged.tags]
+    return tagged._replace(tags=tags)
+
+
 def _most_named(tagged: Group, gazetteer: Gazetteer) -> dict[str, list[Named]]:
     senses, named = gazetteer.senses, {kind: list[Named]() for kind in _KINDS}
     persons = set(senses.columns[senses.weights.astype(int) & PERSON > 0].tolist())
@@ -172,8 +185,8 @@ def _most_named(tagged: Group, gazetteer: Gazetteer) -> dict[str, list[Named]]:
     for title, count in Counter(title for tags in tagged.tags for title in tags).most_common(2000):
         if articles[title] == NO_ARTICLE:  # A person's name starts with another person's.
             known = places_in(gazetteer.keys, Tokens([title], for_names=True).hashes)
-            lower, _, as_first_name = gazetteer.uses[known[0], :3] * (known[0] >= 0)
-            kind = int(not (len(known) > 1 and 10 * as_first_name > lower))
+            lower, capital, as_first_name = gazetteer.uses[known[0], :3] * (known[0] >= 0)
+            kind = int(not (len(known) > 1 and 20 * as_first_name > lower + capital))
         else:
             kind = (
                 2 if gazetteer.is_general[articles[title]] else int(articles[title] not in persons)

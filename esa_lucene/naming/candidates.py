@@ -70,12 +70,14 @@ def find_candidates(
     qualifier, terms = gazetteer.qualifiers.take(articles), len(gazetteer.terms)
     in_texts = counts.spread(np.arange(len(texts)) * terms) + counts.columns
     is_said = np.isin(qualifier.spread(of_text * terms) + qualifier.columns, in_texts)
+    of_title = title.sums(np.isin(title.spread(of_text * terms) + title.columns, in_texts))
     is_supported = qualifier.sums(is_said) > 0
     # In a small index, the one article with a qualifier does not make it usual.
     of_a_kind = qualifier.sums(qualifier.weights) * min(1, _PER_ARTICLES / size)
     of_pairs = {
         "qualifier in the text": is_supported,
         "usual qualifier": np.log1p(of_a_kind) * ~is_supported,
+        "title's words in a short text": (of_title > 0) / np.sqrt(counts.sizes[of_text] + 1),
         "cosine": np.sqrt(fit[:, 0]),
         "context": np.sqrt(fit[:, 1]),
         "shared terms": np.log1p(fit[:, 2]),

@@ -33,7 +33,8 @@ class Capitals:
 
     def __init__(self, words: Tokens, language: str, gazetteer: Gazetteer | None) -> None:
         self.words, self.language = words, language
-        self.is_joined, self._sizes = words.gaps == JOINED, words.ends - words.starts
+        is_after_a_sign, self._sizes = self._after_a_sign(), words.ends - words.starts
+        self.is_joined = (words.gaps == JOINED) | is_after_a_sign
         self.is_function_word = self.is_among()
         if gazetteer:
             known = places_in(gazetteer.keys, words.hashes)
@@ -54,7 +55,7 @@ class Capitals:
         self.is_familiar = (capital > _FAMILIAR) & bool(gazetteer)
         """Whether many abstracts have it with a capital, as they have "Syria" and "Syrian"."""
         self.in_headline = self._headlines()
-        self.is_forced = (words.gaps >= NEW_SENTENCE) | self.in_headline
+        self.is_forced = (words.gaps >= NEW_SENTENCE) & ~is_after_a_sign | self.in_headline
         self.is_chosen = words.is_capital & ~self.is_forced & (self._sizes > 1)
         """Whether it has a capital that its place does not explain."""
         self.is_in_a_name, self.firsts, self.lasts = self._names(gazetteer)
@@ -83,8 +84,7 @@ class Capitals:
     def _names(self, gazetteer: Gazetteer | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         words, places = self.words, np.arange(len(self.words))
         first_names, particles, _ = self.in_persons
-        is_joined, is_hyphenated = self.is_joined | self._after_a_sign(), words.links == _HYPHEN
-        is_joined &= words.links != _DASH
+        is_joined, is_hyphenated = self.is_joined & (words.links != _DASH), words.links == _HYPHEN
         may_be_part = words.is_capital & ~self.is_among(*_NO_NAMES)
         is_part = may_be_part & ~(self.is_ordinary & self.is_forced)
         is_part &= not word_lists(self.language).capitalises_nouns or ~self.is_ordinary
@@ -128,7 +128,9 @@ class Capitals:
     def _after_a_sign(self) -> np.ndarray:
         """Whether each word goes on with a name, as in "Tate & Lyle" and "St. Louis"."""
         words = self.words
-        found = words.is_capital & ~self.is_joined & (words.starts - np.roll(words.ends, 1) <= 3)
+        found = (
+            words.is_capital & (words.gaps != JOINED) & (words.starts - np.roll(words.ends, 1) <= 3)
+        )
         found &= np.roll(words.is_capital, 1) & (words.gaps != NEW_TEXT)
         for at in np.flatnonzero(found).tolist():
             before = words.strings[words.texts[at]][words.starts[at - 1] : words.starts[at]]

@@ -193,4 +193,4 @@ def _words(name: str) -> list[str]:
 
 def _are_alike(a: str, b: str) -> bool:
     size = min(max(min(len(a), len(b)), 4), 6)
-    return a[:size] == b[:size]
+    return a[:size].removesuffix("s") == b[:size].removesuffix("s")

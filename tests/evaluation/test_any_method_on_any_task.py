@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
 
 from esa_lucene import InputError
 from esa_lucene.evaluation import (
@@ -290,3 +291,32 @@ def test_a_measure_that_no_set_has_is_refused(measure, tiny_index, run_esa, tmp_
         "eval", tmp_path / "rated.csv", "--index", tiny_index, "--k", 0, "--measure", measure
     )
     assert done.returncode == 1 and measure in done.stderr
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.booleans()), max_size=30))
+def test_the_auc_is_scikit_learns(rated):
+    scores, ratings = np.array([*rated, (1, False), (2, True)], float).T
+    task = Dataset("binary", [("a", "b")] * len(scores), ratings)
+    found = task.draws(scores, "auc", resamples=0).value
+    assert found == pytest.approx(roc_auc_score(ratings, scores))
+
+
+def test_binary_ratings_get_a_threshold_that_has_not_seen_its_pairs(tmp_path):
+    random = np.random.default_rng(0)
+    pairs = [(f"={n}", "b", n % 4 == 0) for n in range(200)]
+    methods = {
+        "right": lambda a, b: int(a[1:]) % 4 == 0,
+        "chance": lambda a, b: random.random(),
+        "silent": lambda a, b: 0,
+    }
+    results = evaluate_all(methods, [Dataset.of("binary", pairs)], out=tmp_path)
+    figures = {(row["method"], row["measure"]): row["value"] for row in results.records()}
+    assert [figures["right", name] for name in ("auc", "accuracy", "f1")] == [1, 1, 1]
+    assert [figures["silent", name] for name in ("auc", "accuracy", "f1")] == [0.5, 0.75, 0.4]
+    assert figures["chance", "accuracy"] <= 0.75
+    with (tmp_path / "pairs.csv").open() as file:
+        first = next(csv.DictReader(file))
+    assert (first["text_a"], first["rating"], first["right"]) == ("'=0", "1.0", "1.0")
+    assert Results.load(tmp_path).pairs == results.pairs and "<table" in results._repr_html_()
+    with pytest.raises(InputError, match="two ratings"):
+        evaluate_all(methods, [Dataset.of("graded", RATED)], measure="auc")

@@ -84,7 +84,7 @@ def first_run(tmp_path_factory, corpus, gold, run_esa):
 
 @pytest.mark.slow
 def test_with_no_corpus_the_papers_dump_is_fetched_and_checked(server, gold, tmp_path):
-    with pytest.raises(DownloadError, match="--corpus FILE"):
+    with pytest.raises(DownloadError, match=r"--corpus FILE.*--corpus wikipedia:simple --out"):
         reproduce(tmp_path / "out", gold=gold)
     pages = "".join(
         f'<page id="{number}" orglength="1" newlength="1" stub="0"><title>{title}</title>'
@@ -132,6 +132,7 @@ def test_the_report_says_what_it_is_and_what_it_lacks(first_run):
     page = (out / "report.html").read_text()
     for text in ("replication on other data", "Lee50 was not at hand", "in 3 rows of 4"):
         assert text in page
+    assert "weight was chosen on WordSim-353" in " ".join(done.stdout.split())
     assert read_csv(out / "claims_size.csv")[0]["verdict"] == "not measured"
     engines = read_csv(out / "pairs_wordsim353.csv")[5]
     assert float(engines["K=200 ESA"]) == 0 < float(engines["K=200 ESA stemming=True"])

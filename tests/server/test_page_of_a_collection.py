@@ -99,3 +99,27 @@ def test_the_filter_that_is_shown_is_the_one_applied(page, tickets):
     expect(page.locator("section .fields")).to_contain_text(["region: north"] * 5)
     page.get_by_role("link", name="Remove the filter").click()
     expect(page.locator("section .fields").filter(has_text="south").first).to_be_visible()
+
+
+def test_the_overview_and_its_download(page, tickets):
+    page.goto(tickets.view)
+    page.click("#tab-overview")
+    page.select_option("#by", "region")
+    page.click("#send")
+    expect(page.get_by_text("The themes by region")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download HTML").click()
+    assert "The themes by region" in download.value.path().read_text()
+
+
+def test_a_file_is_classified_with_all_its_columns(page, tickets):
+    page.goto(f"{tickets.address}#/classify")
+    send(page, labels="animal=cat tiger\nvehicle=car", examples="animl = a furry cat")
+    expect(page.get_by_text("Only the examples have “animl”")).to_be_visible()
+    content = "text;agent\nthe car on the road;Zoë\n".encode()
+    page.set_input_files("#file", {"name": "t.csv", "mimeType": "text/csv", "buffer": content})
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    header, row = download.value.path().read_text().splitlines()
+    assert header.startswith("\ufeffid,text,label") and header.endswith(",agent")
+    assert ",vehicle," in row and row.endswith(",Zoë")

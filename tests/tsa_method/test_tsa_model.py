@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 
 from esa_lucene import ESAError, InputError, StoreError, build_index
@@ -199,3 +200,24 @@ def test_closing_releases_the_models_files(news, tiny_index, tmp_path):
     assert not is_mapped()
     with pytest.raises(ESAError, match="This TSA is closed"):
         opened.passages("war", 1)
+
+
+def test_a_model_from_a_data_frame_and_an_open_index(tsa, news, tiny, run_esa, tmp_path):
+    frame = pandas.read_json(news, lines=True)
+    assert frame.date.dtype.kind == "M"
+    folder = build_model(frame, tiny, tmp_path / "news").folder
+    with TSA.open(folder) as model:
+        why = model.explain("war", "peace", shift=3)
+        assert why.score == tsa.relatedness("war", "peace", shift=3) > 0
+        assert repr(why).startswith("war ~ peace: ") and "<table" in why._repr_html_()
+    assert tiny.relatedness("car", "train") > 0  # The model closes only its own copy.
+
+    (tmp_path / "rated.csv").write_text("war,peace,9\ncar,train,7\nwar,banana,1\n")
+    run_esa("eval", "rated.csv", "--index", "time=news,shift=3", "--out", "results", cwd=tmp_path)
+    stored = json.loads((tmp_path / "results/results.json").read_text())
+    (scores,), methods = stored["pairs"].values(), stored["methods"]
+    assert scores["time"][0] == why.score
+    assert scores["ESA of time"][0] == tiny.relatedness("war", "peace")
+    assert "shift=3" in methods["time"]["statement"] and methods["time"]["kind"] == "tsa"
+    assert "from tiny.jsonl" in methods["ESA of time"]["statement"]
+    assert "cut at 1,000 concepts" in methods["ESA of time"]["statement"]
