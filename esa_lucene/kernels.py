@@ -10,16 +10,17 @@ import functools
 import hashlib
 import importlib
 import pickle
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import numpy as np
 
-from esa_lucene.base.machine import cache_folder
+from esa_lucene.base.machine import cache_folder, thread_count
 from esa_lucene.base.progress import log
 from esa_lucene.base.writing import write_whole
 
@@ -41,7 +42,7 @@ OutInt64s = Annotated[np.ndarray, np.int64, 1, "written"]
 
 _KERNELS: list["_Kernel"] = []
 _UNREGISTERED: list[tuple[Callable[..., Any], bool]] = []
-_loading = threading.RLock()
+_loading, _ahead = threading.RLock(), threading.Lock()
 
 
 def kernel(function: Function, fastmath: bool = False) -> Function:
@@ -70,10 +71,35 @@ def allocating_inner(function: Function) -> Function:
 
 def compile_kernels(*modules: str) -> None:
     """Make sure that the cache has the kernels of these modules and of all imported so far."""
+    for each in _kernels_of(modules):
+        each.load()
+
+
+@contextmanager
+def compiling_kernels(*modules: str) -> Iterator[None]:
+    """As `compile_kernels`, in another process while the block runs. Inside another such block, it
+    leaves the work to that one."""
+    if not _ahead.acquire(blocking=False):
+        yield
+        return
+    with ExitStack() as stack:
+        stack.callback(_ahead.release)
+        missing = [each for each in _kernels_of(modules) if not each.load(compiling=False)]
+        if missing and thread_count() > 1:
+            _announce()
+            code = f"from {__name__} import compile_kernels; compile_kernels(*{modules!r})"
+            helper = subprocess.Popen([sys.executable, "-P", "-c", code], stderr=subprocess.DEVNULL)
+            stack.enter_context(helper)
+            stack.callback(helper.kill)
+        yield
+        for each in reversed(missing):  # The two processes meet in the middle.
+            each.load()
+
+
+def _kernels_of(modules: tuple[str, ...]) -> list["_Kernel"]:
     for module in modules:
         importlib.import_module(module)
-    for each in _KERNELS:
-        each.load()
+    return list(_KERNELS)
 
 
 @contextmanager
@@ -99,16 +125,19 @@ class _Kernel:
         pairs = zip(self._converters, arguments, strict=True)
         return self.load()(*[convert(argument) for convert, argument in pairs])
 
-    def load(self) -> Any:
+    def load(self, compiling: bool = True) -> Any:
+        """Its machine code. Without `compiling`, None if the cache lacks that."""
         if self._code is None:
             with _loading:
                 self._code = self._code or _machine_code(
-                    self._function, self._hints, self._fastmath
+                    self._function, self._hints, self._fastmath, compiling
                 )
         return self._code
 
 
-def _machine_code(function: Callable[..., Any], hints: list[Any], fastmath: bool) -> Any:
+def _machine_code(
+    function: Callable[..., Any], hints: list[Any], fastmath: bool, compiling: bool
+) -> Any:
     """numba's own cache checks nothing, needs a folder that it can write, and first imports the
     whole compiler, which takes longer than all else in a short command. So we keep the code."""
     numba: Any = importlib.import_module("numba")
@@ -127,6 +156,8 @@ def _machine_code(function: Callable[..., Any], hints: list[Any], fastmath: bool
         if stored := next(filter(None, map(_checked_content, places)), None):
             runtime.rtsys.initialize(context)
             return compiler.CompileResult._rebuild(context, *pickle.loads(stored)).entry_point
+        if not compiling:
+            return None
         from numba.extending import register_jitable
 
         _announce()

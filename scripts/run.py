@@ -1,7 +1,8 @@
 """Runs a command in the project's environment, which it first makes: python scripts/run.py esa demo
 
 It needs only Python 3.11 and pip. It installs uv into .tools, and the project into .venv, without
-the neural packages that Pyserini asks for.
+the neural packages that Pyserini asks for. The tools for testing come only with other commands
+than esa and tsa.
 """
 
 import os
@@ -23,13 +24,17 @@ def main() -> int:
         install = [*PIP, "install", "--quiet", "--upgrade", "--target", str(TOOLS), "uv>=0.10,<1"]
         subprocess.run(install, check=True)
     environment = dict(os.environ)
-    environment.pop("VIRTUAL_ENV", None)
+    # A module's bytecode is kept when it is first imported, which spares compiling them all.
+    for name in ("VIRTUAL_ENV", "PYTHONDONTWRITEBYTECODE"):
+        environment.pop(name, None)
     # uv does not read pip's settings, and a mirror may be the only way out.
     asked = subprocess.run([*PIP, "config", "get", "global.index-url"], capture_output=True)
     mirror = os.environ.get("PIP_INDEX_URL") or asked.stdout.decode().strip()
     if mirror and "UV_INDEX_URL" not in environment:
         environment.setdefault("UV_DEFAULT_INDEX", mirror)
     run = [str(uv), "run", "--project", str(ROOT), "--python", sys.executable]
+    if sys.argv[1] in ("esa", "tsa"):
+        run += ["--no-dev", "--all-extras"]
     if sys.version_info >= (3, 14) and not any(ROOT.glob(".venv/**/gensim/test/test_data")):
         # Only its data files are read, so a wheel for another Python serves.
         install = [str(uv), "pip", "install", "--quiet", "--no-deps", "--python-version", "3.13"]

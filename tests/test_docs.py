@@ -66,7 +66,7 @@ def test_both_demos(demos):
 @pytest.mark.slow
 def test_the_demo_shows_what_its_commands_print(demos, run_esa):
     shown = re.findall(r"^\$ esa (.*)\n((?:.+\n)+)", demos[1].stdout, re.M)
-    assert len(shown) == 3 and "A negation" in shown[0][1] and "central bank" in shown[1][1]
+    assert len(shown) == 3 and "A negation" in shown[1][1] and "central bank" in shown[2][1]
     for command, output in shown:
         assert run_esa(*shlex.split(command), cwd=demos[0]).stdout == output
 

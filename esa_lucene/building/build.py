@@ -4,7 +4,7 @@ import dataclasses
 import shutil
 from collections.abc import Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,7 @@ from esa_lucene.index.layout import (
 )
 from esa_lucene.index.manifest import Index
 from esa_lucene.index.segments import READING, analyze_corpus, segments_folder
-from esa_lucene.kernels import compile_kernels
+from esa_lucene.kernels import compiling_kernels
 from esa_lucene.lucene.bridge import start_java
 from esa_lucene.lucene.writers import Indexer
 from esa_lucene.naming.gazetteer import open_gazetteer
@@ -122,7 +122,7 @@ def build_index(
     prepare_tables(recipe)
     # The same bytes are read otherwise as a lone file than as a folder's only one.
     resume_key = digest([key(fingerprint), corpus.describe(), ANALYSIS_VERSION])
-    with INDEX_STORE.staging(out, resume_key) as staging:
+    with compiling_inner_loops(), INDEX_STORE.staging(out, resume_key) as staging:
         analysis = staging.stages.get("analysis")
         if analysis and analysis["results"]["fingerprint"] != fingerprint:
             staging.start_over()  # The sources changed while the interrupted build read them.
@@ -135,7 +135,6 @@ def build_index(
         if recipe.tables:
             staging.details["tables"] = table_keys(recipe)
         staging.details["article_url"] = urls.pop() if len(urls) == 1 else None
-    compile_inner_loops()
     index = Index.open(out)
     if recipe.tables:  # Its first explanation would otherwise wait for the names.
         with closing(index.open_files()) as files:
@@ -143,9 +142,9 @@ def build_index(
     return index
 
 
-def compile_inner_loops() -> None:
-    """Compile what scoring needs, unless that is cached, so that no later command waits for it."""
-    compile_kernels(*_MODULES_WITH_KERNELS)
+def compiling_inner_loops() -> AbstractContextManager[None]:
+    """Compile what scoring needs while a block runs, so that no later command waits for it."""
+    return compiling_kernels(*_MODULES_WITH_KERNELS)
 
 
 def _fetched(

@@ -40,7 +40,7 @@ def made_starter(folder: Path) -> Path:
         from esa_lucene.building.starter import build_starter_index
 
         make_writable(folder.parent)
-        log.warning("Building the starter index. That takes about a minute, only this once.")
+        log.warning("Building the starter index. That takes under a minute, only this once.")
         with FileLock(folder.with_suffix(".lock")):
             if not _is_whole(folder):
                 build_starter_index(folder)

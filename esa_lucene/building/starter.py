@@ -1,17 +1,16 @@
 """A corpus that needs no download: one article for each WordNet synset. It is not Wikipedia."""
 
 import json
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from esa_lucene.base.progress import log
-from esa_lucene.building.build import build_index
+from esa_lucene.building.build import build_index, compiling_inner_loops
 from esa_lucene.index.manifest import Index
-from esa_lucene.resources.wordnet import Synset, all_synsets
+from esa_lucene.resources.wordnet import Synset, all_synsets, derived
 
 DEMO_KS, STARTER_K = (50, 100, 200), 50
+_CORPUS = "wordnet-starter-corpus.jsonl"
 
 
 def synset_articles() -> Iterator[dict[str, str]]:
@@ -32,12 +31,13 @@ def build_starter_index(out: Path) -> Index:
 
 
 def _build(out: Path, **options: Any) -> Index:
-    log.info("Writing the starter corpus from WordNet.")
-    with tempfile.TemporaryDirectory() as folder:
-        corpus = Path(folder, "wordnet-starter-corpus.jsonl")
-        with corpus.open("w", encoding="utf-8") as file:
-            file.writelines(json.dumps(article) + "\n" for article in synset_articles())
-        return build_index(corpus, out, **options)
+    with compiling_inner_loops():
+        return build_index(derived("starter", None, _write_corpus) / _CORPUS, out, **options)
+
+
+def _write_corpus(folder: Path) -> None:
+    with (folder / _CORPUS).open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(article) + "\n" for article in synset_articles())
 
 
 def _paragraph(synset: Synset) -> str:

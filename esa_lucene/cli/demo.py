@@ -1,7 +1,8 @@
 """The command that shows the whole pipeline, offline: demo."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -30,34 +31,51 @@ def demo(
     out: Annotated[Path, typer.Option(help="The folder for the `paper` index.")] = DEMO_INDEX,
     as_json: AsJson = False,
 ) -> None:
-    """Explain two sentences, tag a third, and run the paper's method on WordNet, all offline."""
+    """Run the paper's method on WordNet, explain two sentences and tag a third, all offline."""
+    from esa_lucene.building.build import compiling_inner_loops
+
+    with compiling_inner_loops():
+        table, of_words = _show_the_paper(index := demo_index(out), out, as_json)
+        of_sentences, tags = _show_tuned(as_json)
+    if as_json:
+        found = {"corpus": _NOTICE, "index": str(out), "table2": table}
+        print_json(found | {"examples": [of_words, of_sentences], "tags": tags})
+    else:
+        print(f"\n{_NOTICE}\nFor Wikipedia, run: esa build wikipedia:simple --recipe tuned")
+    shorten_later_starts(index)
+
+
+def _show_the_paper(index: "Index", out: Path, as_json: bool) -> tuple[list[Any], dict[str, Any]]:
+    from esa_lucene.model import ESA
+
+    with ESA.open(out, k := min(index.articles)) as esa:
+        why = esa.explain(*_WORDS, top=3)
+    if not as_json:
+        print("This is the method of Aggarwal et al. (2014).")
+        print(f"\n$ esa explain {' '.join(_WORDS)} --index {out} --k {k} --top 3")
+        print_explanation(why)
+        sys.stdout.flush()
+    if (table := _table_2(index)) and not as_json:
+        print("\nTable 2: Spearman on WordSim-353, for the N articles that have K distinct words")
+        print_table(list(table[0]), [list(row.values()) for row in table])
+        print("The CE columns add WordNet's synonyms, related abstracts or the word's definition.")
+        print("\nWhat follows is the recipe `tuned`, which is for your own texts.", flush=True)
+    return table, why.to_dict()
+
+
+def _show_tuned(as_json: bool) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     from esa_lucene.building.default_index import made_starter, starter_folder
     from esa_lucene.classification import tag
     from esa_lucene.model import ESA
 
-    shorten_later_starts(index := demo_index(out))
     with ESA.open(made_starter(starter_folder())) as esa:
-        of_sentences, (tags,) = esa.explain(*_SENTENCES), tag(esa, [_TO_TAG])
-    table = _table_2(index)
-    with ESA.open(out, min(index.articles)) as esa:
-        of_words = esa.explain(*_WORDS, top=3)
-    if as_json:
-        found = {"corpus": _NOTICE, "index": str(out), "table2": table}
-        examples = [of_words.to_dict(), of_sentences.to_dict()]
-        print_json(found | {"examples": examples, "tags": [each.to_dict() for each in tags]})
-        return
-    print('$ esa explain "{}" "{}"'.format(*_SENTENCES))
-    print_explanation(of_sentences)
-    print(f'\n$ esa tag "{_TO_TAG}"')
-    print_tags(_TO_TAG, tags)
-    print("\nThose used the recipe `tuned`. What follows is the method of Aggarwal et al. (2014).")
-    print(f"\n$ esa explain {' '.join(_WORDS)} --index {out} --k {min(index.articles)} --top 3")
-    print_explanation(of_words)
-    if table:
-        print("\nTable 2: Spearman on WordSim-353, for the N articles that have K distinct words")
-        print_table(list(table[0]), [list(row.values()) for row in table])
-        print("The CE columns add WordNet's synonyms, related abstracts or the word's definition.")
-    print(f"\n{_NOTICE}\nFor Wikipedia, run: esa build wikipedia:simple --recipe tuned")
+        why, (tags,) = esa.explain(*_SENTENCES), tag(esa, [_TO_TAG])
+    if not as_json:
+        print('\n$ esa explain "{}" "{}"'.format(*_SENTENCES))
+        print_explanation(why)
+        print(f'\n$ esa tag "{_TO_TAG}"')
+        print_tags(_TO_TAG, tags)
+    return why.to_dict(), [each.to_dict() for each in tags]
 
 
 def _table_2(index: "Index") -> list[dict[str, float | None]]:

@@ -146,7 +146,7 @@ def test_after_a_build_nothing_compiles_even_where_the_install_cannot_be_written
 
     # All but one of the kernels that a build compiles are there already, which saves a minute.
     listing = "import esa_lucene.building.build as b, esa_lucene.kernels as k\n"
-    listing += "b.compile_inner_loops(); "
+    listing += "k.compile_kernels(*b._MODULES_WITH_KERNELS); "
     listing += "print(*{own.__module__ for own in k._KERNELS})"
     modules = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
     (kernels := tmp_path / "cache/kernels").mkdir(parents=True)
