@@ -224,7 +224,7 @@ class ESA:
         """The relatedness of every pair of texts, as a symmetric float32 matrix.
 
         `tuned` aligns every pair of short texts, which is far slower than the cosines of
-        `transform`'s rows.
+        `transform`'s rows. So it takes 10,000 sentences, and 50,000 texts in all.
         """
         texts = list(itertools.chain.from_iterable(text_batches(as_texts(texts))))
         if len(texts) > MAX_PAIRWISE_TEXTS:

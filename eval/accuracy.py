@@ -6,6 +6,7 @@ It needs the `benchmark` dependency group, and downloads the dense baselines.
 import argparse
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from encoders import MiniLM, WordLlama
 from measuring import markdown_table
@@ -13,7 +14,9 @@ from measuring import markdown_table
 from esa_lucene import ESA, build_index
 from esa_lucene.base import log
 from esa_lucene.base.tables import cell_shown
+from esa_lucene.building.default_index import made_starter, starter_folder
 from esa_lucene.evaluation import Results, as_method, evaluate_all
+from esa_lucene.tuned.layers import Layers
 
 RATED_REPORT_SETS = ("wordsim353", "mturk287", "stsb", "semrel", "sts2012", "lee50")
 REPORT_SETS = (*RATED_REPORT_SETS, "agnews", "cisi")
@@ -26,6 +29,18 @@ WITHOUT: dict[str, dict[str, float]] = {
     "no contexts": {"expansion": 0},
     "all as documents": {"document_words": 1},
 }
+
+
+_ABOUT_WIKIPEDIA = (
+    "With no articles, a vector keeps its synsets, topics and words, though the topics, the words' "
+    "contexts and their rarity still come from the articles. With no Wikipedia, the index is the "
+    "starter, which has WordNet alone."
+)
+
+
+def shares_without_articles(layers: Layers, texts: Any, shares: Any = Layers.shares) -> Any:
+    found = shares(layers, texts)
+    return found._replace(word_articles=0 * found.words, text_articles=0 * found.words)
 
 
 def markdown(results: Results) -> str:
@@ -76,7 +91,10 @@ def main() -> None:
     }
     results = evaluate_all(methods, REPORT_SETS + TUNE_SETS, "tuned", gold=options.gold)
     parts = {"tuned": tuned} | {name: tuned.variant(**less) for name, less in WITHOUT.items()}
+    parts["no Wikipedia"] = ESA.open(made_starter(starter_folder()))
     ablation = evaluate_all(parts, REPORT_SETS, gold=options.gold)
+    with mock.patch.object(Layers, "shares", shares_without_articles):
+        ablation |= evaluate_all({"no articles": tuned.variant()}, REPORT_SETS, gold=options.gold)
     text = (
         "# Accuracy\n\nWritten by `eval/accuracy.py`, on a corpus of "
         f"{paper.index.pages['read']:,} pages (fingerprint {paper.index.fingerprint[:12]}), "
@@ -84,7 +102,7 @@ def main() -> None:
         "[mpnet.md](mpnet.md) has a larger model. The alignment of `tuned` is fitted on "
         "STS-B train and dev, SemRel train and OnWN 2013. MiniLM was not fitted on STS-B."
         f"\n\n{markdown(results)}\n"
-        f"## `tuned` without each part\n\n{markdown(ablation)}"
+        f"## `tuned` without each part\n\n{_ABOUT_WIKIPEDIA}\n\n{markdown(ablation)}"
     )
     options.out.write_text(text, encoding="utf-8")
     print(text)

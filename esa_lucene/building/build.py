@@ -50,6 +50,7 @@ from esa_lucene.tuned.tables.steps import make_tables, prepare_tables, table_key
 
 PAPER_KS = range(100, 2001, 100)
 _LARGEST_K = 10_000_000
+_TUNED_KS, _MANY_ARTICLES = (50, 100, 200), 50_000
 _MODULES_WITH_KERNELS = (
     "esa_lucene.projection.space",
     "esa_lucene.tuned.space",
@@ -103,15 +104,17 @@ def build_index(
     if chosen := {name: value for name, value in given.items() if value}:
         settings["read_with"] = chosen
 
-    def key(fingerprint: str, stored_recipe: Any = settings["recipe"], version: int = 0) -> str:
+    def key(fingerprint: str, built: Iterable[int], stored_recipe: Any, version: int) -> str:
         made_from = settings | {"recipe": stored_recipe, "fingerprint": fingerprint}
-        return digest([version or INDEX_STORE.version, made_from, wanted, skip_bad])
+        return digest([version, made_from, wanted or list(built), skip_bad])
 
     fingerprint = corpus.files.fingerprint()
     if reuse and (finished := _finished_index(out)) and finished.recipe == recipe:
         # Its recipe is taken as it was stored, so that settings added since then change no key.
         version = finished.first_built.get("format_version", finished.build.format_version)
-        if finished.key == key(fingerprint, finished.build.details["recipe"], version):
+        if finished.key == key(
+            fingerprint, finished.articles, finished.build.details["recipe"], version
+        ):
             log.info("Reusing the index in %s: its corpus and recipe match.", finished.folder)
             return finished
     if not replace and (out / INDEX_STORE.manifest).exists():
@@ -121,13 +124,14 @@ def build_index(
         )
     prepare_tables(recipe)
     # The same bytes are read otherwise as a lone file than as a folder's only one.
-    resume_key = digest([key(fingerprint), corpus.describe(), ANALYSIS_VERSION])
+    current = settings["recipe"], INDEX_STORE.version
+    resume_key = digest([key(fingerprint, (), *current), corpus.describe(), ANALYSIS_VERSION])
     with compiling_inner_loops(), INDEX_STORE.staging(out, resume_key) as staging:
         analysis = staging.stages.get("analysis")
         if analysis and analysis["results"]["fingerprint"] != fingerprint:
             staging.start_over()  # The sources changed while the interrupted build read them.
         results = _run_stages(corpus, recipe, language, wanted, staging)
-        staging.key = key(results["fingerprint"])
+        staging.key = key(results["fingerprint"], results["articles"], *current)
         urls = {site.article_url for site in corpus.sites}
         staging.details = settings | results | {"sources": corpus.describe()}
         staging.details["corpus"] = [path.absolute().name for path in paths]
@@ -158,7 +162,7 @@ def _fetched(
     wanted = _choose_ks(ks, True, recipe)
     prepare_tables(recipe)
     INDEX_STORE.check_place(out)
-    return fetch_edition(edition, out, len(wanted))
+    return fetch_edition(edition, out, len(wanted) or 1)
 
 
 def corpus_language(corpus: Corpus) -> str:
@@ -182,7 +186,7 @@ def _run_stages(
     as_published &= indexing.changed({"stemming": False, "default_k": None}) == Indexing()
     as_published &= not recipe.tables
     analyzer = Analyzer(language, indexing, 1 if as_published else ANALYSIS_VERSION)
-    indexer = Indexer(analyzer.java, count_terms=indexing.k_counts == "terms", largest_k=ks[-1])
+    indexer = Indexer(analyzer.java, indexing.k_counts == "terms", largest_k=max(ks or _TUNED_KS))
     if staging.stages:
         done = [stage for stage in staging.stages if stage != READING] or ["a part of the reading"]
         log.info("Resuming an interrupted build. Finished: %s.", ", ".join(done))
@@ -199,7 +203,7 @@ def _run_stages(
                 "The sources hold one document. With a single concept, every known pair of texts "
                 "would score 1. Give more documents, or pass --lines to get one from each line."
             )
-        articles = _count_articles(words, ks, results["pages"])
+        articles = _count_articles(words, ks or [_suitable_k(words)], results["pages"])
         staging.finish_stage("analysis", analysis)
         built = sorted({ALL_ARTICLES, *articles})
         derive_indices(built, words, staging, indexer, pool)
@@ -210,6 +214,12 @@ def _run_stages(
     if (indexing.anchors or indexing.minimum_links) and not results["has_links"]:
         log.warning("This source has no Wikipedia links, so the recipe's link rules were left out.")
     return results | {"articles": articles}
+
+
+def _suitable_k(words: np.ndarray) -> int:
+    """The largest that keeps very many articles, or half of those that the smallest keeps."""
+    kept = {k: np.count_nonzero(words >= k) for k in _TUNED_KS}
+    return max(k for k in kept if kept[k] >= min(_MANY_ARTICLES, kept[min(kept)] / 2))
 
 
 def _count_articles(words: np.ndarray, ks: list[int], pages: dict[str, Any]) -> dict[int, int]:
@@ -244,9 +254,12 @@ def _for_language(recipe: Recipe, language: str, stemming: bool | None) -> Recip
 
 
 def _choose_ks(ks: Iterable[int] | None, wikipedia: bool, recipe: Recipe) -> list[int]:
+    """The list is empty where the articles' lengths will decide."""
     if ks is None:
         if not wikipedia:
             return [ALL_ARTICLES]
+        if recipe.name == "tuned":
+            return []
         default = recipe.indexing.default_k
         return list(PAPER_KS) if default is None else [default]
     ks = list(ks)

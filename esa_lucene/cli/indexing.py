@@ -41,8 +41,8 @@ def build(
         str | None,
         typer.Option(
             help="How many distinct words an article needs to be a concept. 200,500 builds two "
-            "indices. Default: 0 for your own documents. For Wikipedia it is the recipe's K, "
-            "or under paper 100, 200 ... 2000."
+            "indices. Default: 0 for your own documents. For Wikipedia, tuned chooses it, "
+            "and paper builds 100, 200 ... 2000."
         ),
     ] = None,
     recipe: Annotated[

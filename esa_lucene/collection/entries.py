@@ -10,7 +10,6 @@ from esa_lucene.collection.ranking import Ranked
 from esa_lucene.files.documents import Document
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.model import ESA
-from esa_lucene.sparse.rows import offsets
 from esa_lucene.text.tokens import distinct_words
 
 LEADERS = 30
@@ -52,16 +51,22 @@ def scorer_share(query: str) -> float:
     return float(np.interp(distinct_words([query], _WORDS[-1])[0], _WORDS, _SHARES))
 
 
-def best_relatedness(esa: ESA, pairs: Sequence[tuple[str, Collection[str]]]) -> np.ndarray:
-    """For each query and some texts, the highest of its scores with them."""
-    if not pairs:
-        return np.empty(0)
-    scores = esa.score_pairs((query, text) for query, texts in pairs for text in texts)
-    return np.maximum.reduceat(scores, offsets(np.array([len(texts) for _, texts in pairs]))[:-1])
+class Relatedness:
+    """Scores queries with texts, and each pair only once."""
+
+    def __init__(self, esa: ESA) -> None:
+        self._esa, self._known = esa, dict[tuple[str, str], float]()
+
+    def best(self, asked: Sequence[tuple[str, Collection[str]]]) -> list[float]:
+        """For each query and some texts, the highest of its scores with them."""
+        pairs = dict.fromkeys((query, text) for query, texts in asked for text in texts)
+        if new := [pair for pair in pairs if pair not in self._known]:
+            self._known.update(zip(new, self._esa.score_pairs(new).tolist(), strict=True))
+        return [max(self._known[query, text] for text in texts) for query, texts in asked]
 
 
 def reranked(
-    esa: ESA,
+    relatedness: Relatedness,
     reader: LuceneReader,
     queries: Sequence[str],
     rankings: Sequence[Ranked],
@@ -90,7 +95,7 @@ def reranked(
                 leaders = list(dict.fromkeys(itertools.compress(entries, ranked.scores > bar)))
         chosen.append((entries, leaders := list(filter(None, leaders))))
         pairs += [(query, entry.split("\0")) for entry in leaders]
-    scores = iter(best_relatedness(esa, pairs).tolist())
+    scores = iter(relatedness.best(pairs))
     return [
         _blended(ranked, entries, {entry: next(scores) for entry in scored}, share)
         for ranked, (entries, scored), share in zip(rankings, chosen, shares, strict=True)

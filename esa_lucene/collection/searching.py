@@ -9,7 +9,7 @@ import numpy as np
 
 from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.collection.encoding import Encoding
-from esa_lucene.collection.entries import LEADERS, best_relatedness, reranked
+from esa_lucene.collection.entries import LEADERS, Relatedness, reranked
 from esa_lucene.collection.fields import stored_fields
 from esa_lucene.collection.passage_vectors import PassageVectors
 from esa_lucene.collection.queries import Query, QueryReader
@@ -117,7 +117,7 @@ class Searcher:
             return [" ".join(query.spellings[term] for term in of_hit) for of_hit in found]
 
         self.encoding.esa.language_check.notice(texts)
-        jobs = spans(len(texts), _QUERIES_A_JOB)
+        jobs, scorer = spans(len(texts), _QUERIES_A_JOB), Relatedness(self.encoding.given)
         if self.passages:
             self.passages.load()  # Once, and on all cores.
         with self.encoding.esa.files.in_use():
@@ -125,13 +125,13 @@ class Searcher:
                 *itertools.chain(*in_parallel(rank, jobs)), strict=True
             )
             if self._is_aligning:
-                asked, given = [query.text for query in queries], self.encoding.given
-                rankings = reranked(given, self._reader, asked, rankings, depth, words_in_fields)
+                asked = [query.text for query in queries]
+                rankings = reranked(scorer, self._reader, asked, rankings, depth, words_in_fields)
             rankings, hits = self._best(rankings, depth)
             if not is_explained:
                 return hits
             found = list(map(_Found, queries, concepts, rankings, hits))
-            return self._explained(found, self._related_enough(found, request))
+            return self._explained(found, self._related_enough(found, request, scorer))
 
     def are_weak(self, texts: Sequence[str], hits: Sequence[Sequence[Hit]]) -> np.ndarray:
         """For queries that have hits, by a model that was fitted with answers withheld."""
@@ -196,7 +196,9 @@ class Searcher:
             hits.append([Hit(named[at][0], named[at][1], scores[at]) for at in order])
         return best, hits
 
-    def _related_enough(self, found: list[_Found], request: Request) -> list[list[_Judged]]:
+    def _related_enough(
+        self, found: list[_Found], request: Request, scorer: Relatedness
+    ) -> list[list[_Judged]]:
         """For each query, its first `top` hits that have the least relatedness. They are judged in
         growing runs, as most queries have enough among their first few."""
         kept: list[list[_Judged]] = [[] for _ in found]
@@ -206,14 +208,15 @@ class Searcher:
             for at, query in enumerate(found)
             if len(kept[at]) < request.top and first < len(query.hits)
         ]:
-            for at, judged in zip(
-                short, self._judged([found[at] for at in short], first, end), strict=True
-            ):
+            runs = self._judged([found[at] for at in short], first, end, scorer)
+            for at, judged in zip(short, runs, strict=True):
                 kept[at] += [hit for hit in judged if hit.relatedness >= request.min_relatedness]
             first, end = end, 4 * end
         return [hits[: request.top] for hits in kept]
 
-    def _judged(self, found: list[_Found], first: int, end: int) -> list[list[_Judged]]:
+    def _judged(
+        self, found: list[_Found], first: int, end: int, scorer: Relatedness
+    ) -> list[list[_Judged]]:
         """Each query's hits between two ranks."""
 
         def read(result: _Found) -> list[tuple[Passage, set[str]]]:
@@ -235,7 +238,7 @@ class Searcher:
             for result, hits in zip(found, by_query, strict=True)
             for _, texts in hits
         ]
-        scores = iter(best_relatedness(self.encoding.given, pairs).tolist())
+        scores = iter(scorer.best(pairs))
         return [
             [_Judged(rank, passage, next(scores)) for rank, (passage, _) in enumerate(hits, first)]
             for hits in by_query

@@ -100,7 +100,7 @@ def _start(optimising: bool) -> None:
         # Little outlives a call, so a small young generation serves, and stays in the cache.
         # The heap starts small, as garbage would fill whatever it starts with.
         small = ["-XX:+UseSerialGC", "-Xmn16m", "-Xms64m"]
-        large = ["-XX:+UseParallelGC", "-XX:MaxNewSize=256m", "-XX:GCTimeRatio=19"]
+        large = ["-XX:+UseParallelGC", "-XX:GCTimeRatio=9"]
         ours += large if optimising else small
     if not optimising:
         ours.append("-XX:TieredStopAtLevel=1")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -183,6 +183,7 @@ def unlike(names: Iterable[str], said: Iterable[str] = (), wholly: bool = False)
     return kept
 
 
+@lru_cache(10_000)
 def _words(name: str) -> list[str]:
     """Those of two letters are mostly links, as "of" is."""
     words = [word.casefold() for word in Tokens([name]).written()]

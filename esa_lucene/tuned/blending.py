@@ -55,6 +55,10 @@ class Blender:
         """The texts that are short enough to be aligned whole."""
         return PreparedTexts(self._aligner, self._tokens.only(self._shortness > 0))
 
+    def count_sentences(self) -> int:
+        """The texts that are neither single words nor too long to be aligned."""
+        return np.count_nonzero((self._shortness > 0) & (self._lengths > 1))
+
     def shares(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The alignment's part in each score, and the part that it would have if no text were too
         short. It has the latter where a text has no concept, such as a new name."""

@@ -73,7 +73,7 @@ class Layers:
         return Texts(texts, self.lexicon, self.vocabulary, self.scoring)
 
     def vectors(self, texts: Texts) -> Rows:
-        scoring, shares = self.scoring, self._shares(texts)
+        scoring, shares = self.scoring, self.shares(texts)
         short, whole = self._word_by_word(texts, shares), self._whole_text(texts, shares)
         by_word = self._concepts(texts, short, self._word_articles, scoring.word_by_word_soft_cut)
         synsets = self._heaviest(
@@ -123,7 +123,7 @@ class Layers:
     def word_shares(self, text: str, columns: np.ndarray) -> tuple[list[str], np.ndarray]:
         """As `Space.word_shares`."""
         texts = self.texts([text])
-        shares, rare = self._shares(texts), texts.rare_terms
+        shares, rare = self.shares(texts), texts.rare_terms
         short, whole = self._word_by_word(texts, shares), self._whole_text(texts, shares)
         topics = Matrix(self.vocabulary.topics, len(self.vocabulary.usual))
         senses, by_sense, their_terms = self._senses(texts, shares, short)
@@ -142,7 +142,7 @@ class Layers:
             np.add.at(credit, np.searchsorted(terms, its_terms), parts)
         return self._spelled(texts, terms), credit.T
 
-    def _shares(self, texts: Texts) -> _Shares:
+    def shares(self, texts: Texts) -> _Shares:
         scoring = self.scoring
         grown = np.log(np.maximum(texts.lengths / scoring.phrase_words, 1))
         span = np.log(scoring.document_words / scoring.phrase_words)

@@ -8,6 +8,7 @@ import numpy as np
 from esa_lucene.alignment.comparison import CONFLICTS
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.machine import row_blocks
+from esa_lucene.base.progress import progress_bar
 from esa_lucene.encoders.encoder import Encoder
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.index.layout import table_folder
@@ -30,6 +31,7 @@ from esa_lucene.tuned.reasons import (
 )
 
 _LEAST_SCORE_OF_VERSIONS = 0.3
+_MOST_SENTENCES_ALIGNED, _ROOM_FOR_A_PAIR = 10_000, 32
 
 
 class TunedSpace(Space):
@@ -69,11 +71,20 @@ class TunedSpace(Space):
         return blender.has_concepts, blender.blend(left, right, cosines).scores
 
     def all_scores(self, queries: Queries) -> np.ndarray:
-        blender, vectors = self._blender(queries), self.vectors(queries)
+        blender = self._blender(queries)
+        if (sentences := blender.count_sentences()) > _MOST_SENTENCES_ALIGNED:
+            raise InputError(
+                f"pairwise aligns every pair of sentences, so it takes {_MOST_SENTENCES_ALIGNED:,} "
+                f"of them, not {sentences:,}. To find those that are alike, collect them and use "
+                "duplicates, or take the cosines of transform's rows."
+            )
+        vectors = self.vectors(queries)
         matrix, blender.has_concepts = all_cosines(vectors, self.width), vectors.sizes > 0
-        for first, end in row_blocks(len(matrix), 4 * len(matrix)):
-            a, b = blender.pairs_to_blend(first, matrix[first:end, :end])
-            matrix[a, b] = matrix[b, a] = blender.blend(a, b, matrix[a, b]).scores
+        with progress_bar("Scoring", len(matrix) ** 2 // 2, " pairs") as bar:
+            for first, end in row_blocks(len(matrix), _ROOM_FOR_A_PAIR * len(matrix)):
+                a, b = blender.pairs_to_blend(first, matrix[first:end, :end])
+                matrix[a, b] = matrix[b, a] = blender.blend(a, b, matrix[a, b]).scores
+                bar.update(end**2 // 2 - first**2 // 2)
         return matrix
 
     def split(self, two: Queries | Rows) -> Split:
