@@ -1,6 +1,7 @@
 """The measures of ir_measures: their names, and their values for each query."""
 
 import ast
+import importlib.util
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -71,6 +72,11 @@ def is_total(measure: Any) -> bool:
 
 def _parsed(name: Any) -> Any:
     """The parser of ir_measures fails on Python 3.14."""
+    if not importlib.util.find_spec("ir_measures"):
+        raise InputError(
+            f"The measure {name} needs ir-measures. Install it with `pip install ir-measures`, "
+            "which on ARM Linux needs a C++ compiler."
+        )
     from ir_measures.measures import registry
 
     head, at, cutoff = str(name).partition("@")

@@ -258,9 +258,8 @@ class Search(Task):
         return len(self.queries)
 
     def measure(self, wanted: Measure | None = None) -> Measure:
-        if wanted in (None, *CORRELATIONS, *BINARY_MEASURES):
-            return "nDCG@10"
-        measure = ranking_measure(wanted)
+        is_usual = wanted in (None, *CORRELATIONS, *BINARY_MEASURES)
+        measure = ranking_measure("nDCG@10" if is_usual else wanted)
         if min(measure.params.get("cutoff", 0), len(self.documents)) > _DEEPEST_RANK:
             raise InputError(
                 f"Rankings end after {_DEEPEST_RANK:,} documents, so {measure} cannot be measured. "
