@@ -156,10 +156,8 @@ class TSA:
             return self.variant(**scoring).explain(a, b)
         (pairs,) = pair_batches([(a, b)], _BATCH_TEXTS)
         (aligned,) = self.align(pairs)
-        first, second = (
-            aligned.a.concepts[aligned.matching.a],
-            aligned.b.concepts[aligned.matching.b],
-        )
+        first = aligned.a.concepts[aligned.matching.a]
+        second = aligned.b.concepts[aligned.matching.b]
         rows = zip(self.stored.rows[first].tolist(), self.stored.rows[second].tolist(), strict=True)
         matches = [
             Match(title_a, title_b, q, self._aligner.lag(*series), share, series, chance)

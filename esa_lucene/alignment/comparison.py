@@ -280,12 +280,10 @@ def _agreement(close: np.ndarray, neighbours: np.ndarray, i: int, j: int, crosse
 @inner
 def _find_contrasts(words: Words, uses: Uses, pair: _Pair, penalised: np.ndarray) -> None:
     """Marks other numbers, one number in two units, and opposites, in like surroundings."""
-    closeness, similar, near, partners = (
-        pair.closeness,
-        pair.similar,
-        pair.neighbours,
-        pair.partners,
-    )
+    closeness = pair.closeness
+    similar = pair.similar
+    near = pair.neighbours
+    partners = pair.partners
     supports = pair.supports
     for i in range(pair.split):
         for j in range(pair.split, len(partners)):

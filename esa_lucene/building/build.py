@@ -186,7 +186,8 @@ def _run_stages(
     as_published &= indexing.changed({"stemming": False, "default_k": None}) == Indexing()
     as_published &= not recipe.tables
     analyzer = Analyzer(language, indexing, 1 if as_published else ANALYSIS_VERSION)
-    indexer = Indexer(analyzer.java, indexing.k_counts == "terms", largest_k=max(ks or _TUNED_KS))
+    largest = max(ks or _TUNED_KS)
+    indexer = Indexer(analyzer.java, count_terms=indexing.k_counts == "terms", largest_k=largest)
     if staging.stages:
         done = [stage for stage in staging.stages if stage != READING] or ["a part of the reading"]
         log.info("Resuming an interrupted build. Finished: %s.", ", ".join(done))

@@ -31,10 +31,8 @@ class WordReasons:
             yield from ([] for _ in texts)
             return
         words, counts = self._analyzer.word_counts(texts)
-        known, namer = (
-            self._known(words),
-            Namer(texts, self._analyzer.language, self._space.esa.files),
-        )
+        known = self._known(words)
+        namer = Namer(texts, self._analyzer.language, self._space.esa.files)
         support = np.reshape([row for _, row in known], (-1, self._labels))
         for number, label in enumerate(labels):
             columns, times = counts.row(number)

@@ -222,10 +222,8 @@ def _write(
         if space.encoder:
             passages = [rows.tobytes() for rows in document_vectors(space.encoder, documents)]
         with closing(words):
-            entries, lines = (
-                list(map(entry_of, documents)),
-                line_rows([stored.text for stored in some]),
-            )
+            entries = list(map(entry_of, documents))
+            lines = line_rows([stored.text for stored in some])
             writer.put(some, words, values, entries, passages, kept, posted, lines)
 
     def put_batch(batch: list[Stored]) -> int:

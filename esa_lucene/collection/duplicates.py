@@ -74,10 +74,8 @@ def find_duplicates(
     copied = sorted(np.flatnonzero(~is_first), key=lambda at: (-counts[firsts[at]], firsts[at]))
     copies = [Duplicate(ids[firsts[at]], ids[at], 1.0, [], is_copy=True) for at in copied]
     distinct, found = numbers[is_first], []
-    own, id_of = (
-        OwnWords(searcher, distinct),
-        dict(zip(numbers.tolist(), ids, strict=True)),
-    )
+    own = OwnWords(searcher, distinct)
+    id_of = dict(zip(numbers.tolist(), ids, strict=True))
     by_title = _same_titles(searcher, distinct)
     pairs = distinct[_candidates(snapshot, own, distinct, threshold, by_title)]
     with progress_bar("Comparing", len(pairs), " pairs") as bar:
@@ -200,10 +198,8 @@ def _candidates(
     # What seems boilerplate may be all that the versions of one text have in common.
     twice = np.flatnonzero(np.isin(numbers, list(own.boilerplate)))
     whole = features.rows(numbers[twice], _CONCEPTS, snapshot.reader)
-    rows, places = (
-        Rows.stacked([features.rows(numbers, _CONCEPTS), whole]),
-        np.r_[: len(numbers), twice],
-    )
+    rows = Rows.stacked([features.rows(numbers, _CONCEPTS), whole])
+    places = np.r_[: len(numbers), twice]
     is_short = snapshot.reader.lengths()[numbers[places]] <= _TERMS_OF_A_SENTENCE
     margins = np.where(is_short, _MARGIN_OF_SENTENCES, _MARGIN_OF_DOCUMENTS)
     near = near_pairs(rows, features.width, np.maximum(threshold - margins, 0.05), _PARTNERS)

@@ -30,11 +30,9 @@ class Encoding:
     """Words are always stemmed, and texts of any length are taken as documents."""
 
     def __init__(self, esa: ESA) -> None:
-        self.given, self.esa, self.language = (
-            esa,
-            esa.for_classifying(),
-            esa.index.language,
-        )
+        self.given = esa
+        self.esa = esa.for_classifying()
+        self.language = esa.index.language
         self.encoder = esa.encoder
         self.analyzer = Analyzer(self.language, Indexing(stemming=True))
         is_english = self.language == "en"

@@ -24,7 +24,7 @@ from esa_lucene.text.tokens import Tokens, places_in
 
 MAX_GROUPS, NO_VALUE = 300, "(none)"
 _MOST_READ, _CHARACTERS_READ, _TAGS_A_DOCUMENT, _MOST_NAMED = 20_000, 5000, 15, 12
-_LEAST_NAMED = 0.05
+_LEAST_NAMED, _USES_OF_A_NAME = 0.05, 20
 _KINDS = "people", "places and other names", "subjects"
 
 
@@ -180,17 +180,25 @@ def _in_their_words(tagged: Group) -> Group:
 
 def _most_named(tagged: Group, gazetteer: Gazetteer) -> dict[str, list[Named]]:
     senses, named = gazetteer.senses, {kind: list[Named]() for kind in _KINDS}
-    persons = set(senses.columns[senses.weights.astype(int) & PERSON > 0].tolist())
+    persons = {NO_ARTICLE, *senses.columns[senses.weights.astype(int) & PERSON > 0].tolist()}
     articles = {title: tag.article for tags in tagged.tags for title, tag in tags.items()}
     for title, count in Counter(title for tags in tagged.tags for title in tags).most_common(2000):
-        if articles[title] == NO_ARTICLE:  # A person's name starts with another person's.
-            known = places_in(gazetteer.keys, Tokens([title], for_names=True).hashes)
-            lower, capital, as_first_name = gazetteer.uses[known[0], :3] * (known[0] >= 0)
-            kind = int(not (len(known) > 1 and 20 * as_first_name > lower + capital))
+        if (article := articles[title]) != NO_ARTICLE and gazetteer.is_general[article]:
+            kind = "subjects"
+        elif article in persons and _is_like_a_persons(title, gazetteer, article != NO_ARTICLE):
+            kind = "people"
         else:
-            kind = (
-                2 if gazetteer.is_general[articles[title]] else int(articles[title] not in persons)
-            )
-        if count > 1 and len(named[_KINDS[kind]]) < _MOST_NAMED:
-            named[_KINDS[kind]].append(Named(title, count / len(tagged.tags)))
+            kind = "places and other names"
+        if count > 1 and len(named[kind]) < _MOST_NAMED:
+            named[kind].append(Named(title, count / len(tagged.tags)))
     return {kind: names for kind, names in named.items() if names}
+
+
+def _is_like_a_persons(name: str, gazetteer: Gazetteer, may_be_one_word: bool) -> bool:
+    """Whether it starts with a first name, and ends with no word that is seldom a surname."""
+    known = places_in(gazetteer.keys, Tokens([name], for_names=True).hashes)
+    if len(known) < 2:
+        return may_be_one_word
+    lower, capital, as_first_name, _, as_surname = (gazetteer.uses[known] * (known >= 0)[:, None]).T
+    opens_well = _USES_OF_A_NAME * as_first_name[0] > lower[0] + capital[0]
+    return bool(opens_well and _USES_OF_A_NAME * (as_surname[-1] + 1) > lower[-1])

@@ -72,10 +72,8 @@ class PassageVectors:
 
     def closest_passage(self, query: str, number: int) -> str:
         """That passage of a numbered document's text which is closest to a query."""
-        (document,), (reading,) = (
-            self._snapshot.documents(np.array([number])),
-            self._encoder.read([query]),
-        )
+        (document,) = self._snapshot.documents(np.array([number]))
+        (reading,) = self._encoder.read([query])
         passages = self._encoder.passages(document.whole)
         at = int(np.argmax(unit(self._rows(number)[-len(passages) :]) @ reading.vector))
         start = sum(map(len, passages[:at])) - len(document.whole) + len(document.text)
@@ -97,10 +95,8 @@ class PassageVectors:
         """For each document, that of its closest vector; 0 for one that has been removed."""
         starts, vectors = self.load()
         rows, live = np.arange(len(vectors)), np.flatnonzero(np.diff(starts))
-        cosines, likeness = (
-            compact_cosines(vectors, rows, vector[None], 0 * rows),
-            np.zeros(len(starts) - 1),
-        )
+        cosines = compact_cosines(vectors, rows, vector[None], 0 * rows)
+        likeness = np.zeros(len(starts) - 1)
         likeness[live] = self._encoder.likeness(np.maximum.reduceat(cosines, starts[live]))
         return likeness
 

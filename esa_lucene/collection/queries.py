@@ -116,9 +116,9 @@ class QueryReader:
         near = self._near_spellings("one edit", plain)
         if not near and len(word) >= _SHORTEST_WITH_TWO_EDITS and not is_known:
             near = self._near_spellings("two edits", plain)
-        if not near:
+        best = min(near, key=lambda other: (other[0] != plain[0], -near[other], other), default="")
+        if not best or best in self._encoding.common:  # "Doesn" is no better than "doesnt".
             return None
-        best = min(near, key=lambda other: (other[0] != plain[0], -near[other], other))
         is_usual = near[best] >= _TIMES_IN_THE_COLLECTION * uses
         is_usual &= esa.document_frequencies([best])[0] >= _TIMES_IN_THE_INDEX * max(in_index, 1)
         if is_known and not is_usual:

@@ -123,17 +123,13 @@ def explain_hits(
     shown = [
         f"{heading}\n{passage.text}" for heading, passage in zip(headings, passages, strict=True)
     ]
-    stored, ordinals = (
-        reader.vectors("vector", ranked.numbers),
-        esa.space.ordinals[columns].tolist(),
-    )
+    stored = reader.vectors("vector", ranked.numbers)
+    ordinals = esa.space.ordinals[columns].tolist()
     supported = supported_articles(
         [query.text, *shown], Rows.stacked([Rows.empty(1), stored]), esa.space, esa.files
     )
-    is_general, namer = (
-        open_gazetteer(esa.files).is_general,
-        Namer(shown, encoding.language, esa.files),
-    )
+    is_general = open_gazetteer(esa.files).is_general
+    namer = Namer(shown, encoding.language, esa.files)
     asked = {article for article in supported.pop(0) if is_general[article]}
 
     def names_of(at: int) -> list[tuple[int, str]]:

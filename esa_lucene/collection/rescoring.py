@@ -100,11 +100,9 @@ def _likeness(words: Rows, order: np.ndarray) -> np.ndarray:
     ends, rows, weights = firsts.copy(), np.empty(entries, np.uint32), np.empty(entries, np.float32)
     cosines, entry = np.zeros((count, count), np.float32), 0
     for place, row in enumerate(order):
-        row_weights, square, sums = (
-            words.weights[words.starts[row] : words.starts[row + 1]],
-            1e-12,
-            cosines[place],
-        )
+        row_weights = words.weights[words.starts[row] : words.starts[row + 1]]
+        square = 1e-12
+        sums = cosines[place]
         for at in range(len(row_weights)):
             square += (row_weights[at] * idf[min(df[slots[entry + at]], count) - 1]) ** 2
         factor = np.float32(square**-0.5)

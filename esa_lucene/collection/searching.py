@@ -248,10 +248,8 @@ class Searcher:
         def explain(at: int) -> list[Hit]:
             query, concepts, ranked, hits = found[at]
             ranked = ranked.take(ranks := [each.rank for each in judged[at]])
-            hits, origins = (
-                [hits[rank] for rank in ranks],
-                self._reader.strings("origin", ranked.numbers),
-            )
+            hits = [hits[rank] for rank in ranks]
+            origins = self._reader.strings("origin", ranked.numbers)
             headings = [
                 Document(hit.id, hit.title, "", file=origin).heading
                 for hit, origin in zip(hits, origins, strict=True)

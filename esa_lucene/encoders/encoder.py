@@ -52,10 +52,8 @@ class Encoder(ABC):
     """The most pieces that the model reads at once."""
 
     def __init__(self) -> None:
-        self._in_use, self._recent = (
-            WeakValueDictionary[str, Reading](),
-            deque[Reading](maxlen=_TEXTS_REMEMBERED),
-        )
+        self._in_use = WeakValueDictionary[str, Reading]()
+        self._recent = deque[Reading](maxlen=_TEXTS_REMEMBERED)
 
     @abstractmethod
     def piece_starts(self, text: str) -> np.ndarray:

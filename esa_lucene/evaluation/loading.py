@@ -99,10 +99,8 @@ def _users_tasks(source: Any, name: str, options: SetOptions) -> list[Task]:
     if unlabelled := len(records) - len(kept):
         log.warning("%s: left out %d rows without a label.", name, unlabelled)
         tally.left_out["without a label"] = unlabelled
-    texts, labels = (
-        [record["text"] for record in kept],
-        [record["label"].strip() for record in kept],
-    )
+    texts = [record["text"] for record in kept]
+    labels = [record["label"].strip() for record in kept]
     if not 1 < len(set(labels)) < len(labels):
         raise InputError(f"{name} needs two labels or more, and documents that share one.")
     left_out = dict(tally.left_out)

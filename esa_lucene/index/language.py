@@ -79,10 +79,8 @@ class LanguageCheck:
         is_short = len(text.split(None, _FEWEST_WORDS)) < _FEWEST_WORDS
         if is_short and not _NOT_LATIN.search(text):
             return False
-        ranked, codes = (
-            _identifier().rank(text),
-            (self._language, *_VARIETIES.get(self._language, ())),
-        )
+        ranked = _identifier().rank(text)
+        codes = (self._language, *_VARIETIES.get(self._language, ()))
         of_ours = max((likelihood for code, likelihood in ranked if code in codes), default=1)
         best, likelihood = ranked[0]
         return (

@@ -58,10 +58,8 @@ def find_candidates(
     named = words.texts[mentions.phrases.firsts].astype(np.int64) * size + mentions.articles
     voted = votes.spread(np.arange(len(texts))) * size + votes.columns
     pairs, places = np.unique(np.concatenate([named, voted]), return_inverse=True)
-    (of_text, articles), times = (
-        np.divmod(pairs, size),
-        np.bincount(places[: len(named)], None, len(pairs)),
-    )
+    of_text, articles = np.divmod(pairs, size)
+    times = np.bincount(places[: len(named)], None, len(pairs))
     counts = term_rows(texts, analyzer, gazetteer.terms)
     starts = np.searchsorted(of_text, np.arange(len(texts) + 1))
     tables = gazetteer.profiles, gazetteer.title_terms, gazetteer.idf

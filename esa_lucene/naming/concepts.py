@@ -33,10 +33,8 @@ def supported_articles(
 ) -> list[dict[int, tuple[float, float]]]:
     """For each text and a vector that goes with it, the ordinals of the articles that the text
     supports. Each has its chance, and its share of the votes of the vector's articles."""
-    texts, neighbours = (
-        [text[:_CHARACTERS_READ] for text in texts],
-        nearest_articles(vectors, space),
-    )
+    texts = [text[:_CHARACTERS_READ] for text in texts]
+    neighbours = nearest_articles(vectors, space)
     found = find_candidates(texts, neighbours, open_gazetteer(files), files.analyzer)
     scores, supported = chances(found), [dict[int, tuple[float, float]]() for _ in texts]
     for at in np.flatnonzero(scores >= _LEAST_CHANCES[found.kinds]).tolist():

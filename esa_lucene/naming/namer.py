@@ -52,10 +52,8 @@ class Namer:
         )
         self._is_determined = capitals.follows("article", "preposition")
         self._is_determined |= "article" not in word_lists(language).classes
-        self._is_link, self._sizes = (
-            capitals.is_among("preposition", "alternative"),
-            words.ends - words.starts,
-        )
+        self._is_link = capitals.is_among("preposition", "alternative")
+        self._sizes = words.ends - words.starts
 
     def name(self, phrase: str, texts: np.ndarray | None = None, whole: bool = True) -> Name | None:
         """By all texts or some numbered ones, and None if they lack the phrase. Without `whole`, it

@@ -51,10 +51,8 @@ def name_candidates(capitals: Capitals, taken: Spans) -> tuple[Spans, np.ndarray
     firsts = capitals.firsts[lasts]
     # A short form stands for the first full name that ends in it.
     is_short = np.isin(lasts, short_forms(capitals, lasts, taken)[0])
-    in_text, is_full = (
-        words.singulars + words.texts,
-        ~is_short | (firsts < lasts) & capitals.is_chosen[firsts],
-    )
+    in_text = words.singulars + words.texts
+    is_full = ~is_short | (firsts < lasts) & capitals.is_chosen[firsts]
     order = np.lexsort((firsts, ~is_full, is_short, in_text[lasts]))
     firsts, lasts, is_short = firsts[order], lasts[order], is_short[order]
     _, leaders, names = np.unique(in_text[lasts], return_index=True, return_inverse=True)
@@ -63,10 +61,8 @@ def name_candidates(capitals: Capitals, taken: Spans) -> tuple[Spans, np.ndarray
     firsts, lasts = firsts[is_kept], lasts[is_kept]
     _, leaders, names = np.unique(names[is_kept], return_index=True, return_inverse=True)
     first, last, counts = firsts[leaders], lasts[leaders], np.bincount(names)
-    is_one_word, ends_a_phrase = (
-        first == last,
-        np.roll(capitals.is_function_word | ~capitals.is_joined, -1),
-    )
+    is_one_word = first == last
+    ends_a_phrase = np.roll(capitals.is_function_word | ~capitals.is_joined, -1)
     is_person = (capitals.in_persons[0][first] > 0) & ~is_one_word
     features = {
         "several words": ~is_one_word,

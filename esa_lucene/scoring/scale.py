@@ -39,12 +39,10 @@ class Scale:
     def __init__(
         self, space: Space, files: IndexFiles, scoring: Scoring, score: ScorePairs
     ) -> None:
-        self._space, self._catalog, self._scoring, self._score = (
-            space,
-            files.catalog,
-            scoring,
-            score,
-        )
+        self._space = space
+        self._catalog = files.catalog
+        self._scoring = scoring
+        self._score = score
         self._is_english = files.analyzer.language == "en"
         self._unrelated: dict[tuple[int, int, bool], np.ndarray] = {}
         self._passages: dict[int, list[str]] = {}
@@ -118,10 +116,8 @@ class Scale:
     @cached_property
     def _long_subjects(self) -> list[str]:
         """Each abstract with those of its heaviest articles: a long text keeps to its subject."""
-        articles, vectors = (
-            self._space.count("article"),
-            self._space.vectors(Queries(self._abstracts)),
-        )
+        articles = self._space.count("article")
+        vectors = self._space.vectors(Queries(self._abstracts))
         # In a small index the same few articles would make all subjects alike.
         most, subjects = min(_ABSTRACTS_A_SUBJECT, articles // (10 * _SUBJECTS)), []
         for number, abstract in enumerate(self._abstracts):

@@ -74,10 +74,8 @@ def _transposed(rows: Rows, width: int) -> tuple[np.ndarray, ...]:
         starts[column + 2] += 1
     for column in range(width):
         starts[column + 2] += starts[column + 1]
-    numbers, weights = (
-        np.empty(len(rows.columns), np.int32),
-        np.empty(len(rows.columns), np.float32),
-    )
+    numbers = np.empty(len(rows.columns), np.int32)
+    weights = np.empty(len(rows.columns), np.float32)
     for row in range(len(rows.starts) - 1):
         for entry in range(rows.starts[row], rows.starts[row + 1]):
             place = starts[rows.columns[entry] + 1]

@@ -473,10 +473,8 @@ def _sort_by_tile(matrix: Matrix, used: Int32s, slots: Int32s, by_tile: RowBuffe
         source = np.uint64(0)
         for place in range(row, len(starts) - 1, rows):
             for to in range(np.uint64(starts[place]), np.uint64(starts[place + 1])):
-                near_columns[to], near_weights[to] = (
-                    np.uint32(columns[source]) % _TILE,
-                    weights[source],
-                )
+                near_columns[to] = np.uint32(columns[source]) % _TILE
+                near_weights[to] = weights[source]
                 source += np.uint64(1)
 
 
@@ -495,10 +493,8 @@ def _tiled_product(
     """A tile of columns at a time, for all bags, whose columns number `slots`. Each `frequent` row
     is made dense once for each tile, in a slot from 1; slot 0 stays empty."""
     height = len(bags.starts) - 1
-    dense, cursors = (
-        np.zeros((len(frequent) + 1, _TILE), np.float32),
-        np.zeros(len(frequent), np.int64),
-    )
+    dense = np.zeros((len(frequent) + 1, _TILE), np.float32)
+    cursors = np.zeros(len(frequent), np.int64)
     near_starts, near_columns, near_weights = by_tile
     sums, matches = np.empty(_TILE, np.float32), np.empty(_TILE, np.float32)
     # A scattered entry adds to its sum and its matches in one step, as a complex number.

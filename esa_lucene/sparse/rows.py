@@ -199,12 +199,10 @@ def _sums(starts: Int64s, values: Float32s) -> np.ndarray:
         a = b = c = d = 0.0
         entries = values[starts[row] : starts[row + 1]]
         for at in range(len(entries) // 4):
-            a, b, c, d = (
-                a + entries[4 * at],
-                b + entries[4 * at + 1],
-                c + entries[4 * at + 2],
-                d + entries[4 * at + 3],
-            )
+            a = a + entries[4 * at]
+            b = b + entries[4 * at + 1]
+            c = c + entries[4 * at + 2]
+            d = d + entries[4 * at + 3]
         for at in range(len(entries) // 4 * 4, len(entries)):
             a += entries[at]
         sums[row] = (a + b) + (c + d)

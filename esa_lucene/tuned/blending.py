@@ -57,7 +57,7 @@ class Blender:
 
     def count_sentences(self) -> int:
         """The texts that are neither single words nor too long to be aligned."""
-        return np.count_nonzero((self._shortness > 0) & (self._lengths > 1))
+        return int(np.count_nonzero((self._shortness > 0) & (self._lengths > 1)))
 
     def shares(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The alignment's part in each score, and the part that it would have if no text were too

@@ -130,3 +130,9 @@ def test_a_typo_that_a_document_has_or_whose_stem_is_a_words(collected, esa_of):
         hit = collection.search(typo)[0]
         assert (hit.corrections, hit.words) == ({typo: meant}, [meant])
     assert collection.search("governess")[0].id == "nanny"
+
+
+def test_a_contraction_is_not_corrected_to_a_piece_of_itself(tuned, tmp_path):
+    collect([{"id": "1", "text": "The printer doesn't start."}], tmp_path / "faq", tuned)
+    with Collection.open(tmp_path / "faq") as faq:
+        assert faq.search("my printr doesnt start")[0].corrections == {"printr": "printer"}

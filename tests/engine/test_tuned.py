@@ -1,6 +1,7 @@
 import json
 import pickle
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics.pairwise import cosine_similarity
 
-from esa_lucene import ESA, Collection, build_index, collect
+from esa_lucene import ESA, Collection, InputError, build_index, collect
 from esa_lucene.classification import classify
 from esa_lucene.classification.tagging import heaviest_concepts
 from tsa import TSA, build_model
@@ -204,3 +205,25 @@ def test_the_concepts_of_many_texts_are_those_of_each(tuned, top):
     assert list(map(len, together)) == [min(top, size) for size in sizes]
     weights = [[concept.weight for concept in own] for own in together]
     assert weights == [sorted(own, reverse=True) for own in weights]
+
+
+@pytest.mark.parametrize(
+    ("lengths", "k"), [([60, 60, 250], 50), ([60, 120, 250], 100), ([9, 9, 250], 200)]
+)
+def test_k_is_chosen_so_that_half_of_the_articles_stay(
+    corpus_of, tmp_path, miniature_wordnet, lengths, k
+):
+    articles = {
+        f"Article {'abc'[number]}": " ".join(f"w{word}" for word in range(length))
+        for number, length in enumerate(lengths)
+    }
+    build = partial(build_index, corpus_of(articles), tmp_path / "index", recipe="tuned")
+    first = build(wikipedia=True)
+    assert list(first.articles) == [k]
+    assert build(wikipedia=True, reuse=True, replace=False).data == first.data
+    assert list(build(wikipedia=True, reuse=True, ks=[10]).articles) == [10]
+
+
+def test_pairwise_refuses_more_sentences_than_it_can_align(tuned):
+    with pytest.raises(InputError, match="10,000 of them, not 10,001"):
+        tuned.pairwise([f"The train {number} is late." for number in range(10_001)])

@@ -114,10 +114,8 @@ class Timeline:
         Mere headings wait. A bin may reach beyond the period, but a passage does not."""
         if not most:
             return []
-        documents, words = (
-            self.stored.texts,
-            PhraseIndex.words(" ".join(self.stored.spellings(about))),
-        )
+        documents = self.stored.texts
+        words = PhraseIndex.words(" ".join(self.stored.spellings(about)))
         words = [word for word in words if word not in stop_list("lucene")] or words
         if not self.shuffled:
             numbers = numbers[self.period.holds(documents.dates[numbers])]
