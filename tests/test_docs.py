@@ -148,24 +148,29 @@ def measured(page, row, column):
     raise LookupError((page, row, column))
 
 
-@pytest.mark.parametrize(
-    ("task", "page", "row", "ours", "theirs"),
-    [
-        ("Words", "accuracy.md", "WordSim-353", "tuned", "MiniLM"),
-        ("Sentences", "accuracy.md", "STS-B test", "tuned", "MiniLM"),
-        ("Documents", "accuracy.md", "Lee50", "tuned", "MiniLM"),
-        ("Topics from their names", "accuracy.md", "AG News, topic", "tuned", "MiniLM"),
-        ("Support tickets by label", "labels.md", "Support tickets", "`esa classify`", "MiniLM"),
-        ("Search in medical abstracts", "collections.md", "nfcorpus", "esa search", "MiniLM"),
-        ("Search in library science", "collections.md", "CISI", "esa search", "MiniLM"),
-        ("Search in an FAQ", "collections.md", "FAQ: shop", "`esa search`", "MiniLM"),
-        ("Spanish words", "spanish.md", "words-es", "tuned", "Multilingual MiniLM"),
-        ("Spanish sentences", "spanish.md", "stsb-es", "tuned", "Multilingual MiniLM"),
-    ],
-)
-def test_the_readmes_accuracy_is_that_of_the_results(task, page, row, ours, theirs):
+ENGLISH = "everyday.md", ["`tuned`", "With the encoder", "MiniLM"]
+SPANISH = "spanish.md", ["tuned", None, "Multilingual MiniLM"]
+HEADLINES = {
+    "Words": ("WordSim-353", *ENGLISH),
+    "Sentences": ("STS-B test", *ENGLISH),
+    "Documents": ("Lee50", *ENGLISH),
+    "Topics from their names": ("AG News, topic", *ENGLISH),
+    "Requests, from the labels' names": ("BANKING77 | Names", *ENGLISH),
+    "Requests, from five examples a label": ("BANKING77 | 5 examples", *ENGLISH),
+    "Search in an FAQ": ("StackFAQ | First hit", *ENGLISH),
+    "Whether an FAQ has the answer": ("StackFAQ | AUC", *ENGLISH),
+    "Search in medical abstracts": ("nfcorpus", *ENGLISH),
+    "Search in library science": ("CISI", *ENGLISH),
+    "Spanish words": ("words-es", *SPANISH),
+    "Spanish sentences": ("stsb-es", *SPANISH),
+}
+
+
+@pytest.mark.parametrize("task", HEADLINES)
+def test_the_readmes_accuracy_is_that_of_the_results(task):
     (cells,) = (own for own in table_rows(PAGES[0].read_text()) if own[0] == task)
-    assert cells[2:] == [measured(page, row, ours), measured(page, row, theirs)]
+    row, page, columns = HEADLINES[task]
+    assert cells[2:] == [measured(page, row, column) if column else "" for column in columns]
 
 
 def test_the_readmes_speed_is_that_of_the_results():
