@@ -99,9 +99,8 @@ def _start(optimising: bool) -> None:
     if not re.search(r"\+Use\w+GC", " ".join([*theirs, *_environment_options()])):
         # Little outlives a call, so a small young generation serves, and stays in the cache.
         # The heap starts small, as garbage would fill whatever it starts with.
-        small = ["-XX:+UseSerialGC", "-Xmn16m", "-Xms64m"]
-        large = ["-XX:+UseParallelGC", "-XX:GCTimeRatio=9"]
-        ours += large if optimising else small
+        young = max(heap_megabytes() // 8 * optimising, 16)
+        ours += ["-XX:+UseSerialGC", f"-Xmn{young}m", f"-Xms{young + 48}m"]
     if not optimising:
         ours.append("-XX:TieredStopAtLevel=1")
     if sys.platform == "linux":
