@@ -125,6 +125,7 @@ class Benchmark:
             "search --like": ["search", "--like", "7"],
             "search --queries`, 500 of them, `--json": ["search", "--queries", queries, "--json"],
             "cluster": ["cluster"],
+            "overview --by date": ["overview", "--by", "date"],
             "duplicates": ["duplicates"],
         }
         for shown, words in asked.items():
