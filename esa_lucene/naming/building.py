@@ -79,7 +79,8 @@ def build_gazetteer(files: IndexFiles) -> Gazetteer:
             )
         senses, keys = _senses(names, left_out)
         parts.append(senses)
-        known.append(keys)
+        words = Tokens([abstract for _, _, abstract, _ in pages], for_names=True)
+        known += [keys, np.unique(words.hashes[words.cases == LOWER])]
         persons.append(_persons_words([name for name, _, bits in names if bits & PERSON]))
         brackets = [title.removeprefix(bare(title)) for _, title, _, _ in pages]
         qualifiers.append(term_rows(brackets, files.analyzer, profiles["terms"]))

@@ -20,7 +20,7 @@ from esa_lucene.text.tokens import (
 
 _HEADLINE_CAPITALS, _LONGEST_NAME, _LONGEST_PARTICLE = 4, 6, 3
 _HYPHEN, _DASH, _IN_A_WORD = ord("-"), ord("–"), list(map(ord, "-'’"))
-_TIMES_IN_LOWER_CASE, _LOWER_CASE_OF_A_TITLE, _FAMILIAR = 10, 0.1, 30
+_TIMES_OTHERWISE, _LOWER_CASE_OF_A_TITLE, _FAMILIAR = 10, 0.1, 30
 _NO_NAMES = (
     "article", "pronoun", "gendered", "auxiliary", "preposition", "conjunction", "question", "day",
     "negation", "function",
@@ -47,7 +47,7 @@ class Capitals:
                 np.bincount(known, w)[known] for w in (words.cases == LOWER, is_inside)
             )
             self.in_persons = [0 * known] * 3
-        self._lower = lower
+        self._is_first_name = _TIMES_OTHERWISE * self.in_persons[0] > lower + capital
         self.lower_share = lower / (lower + capital + 1)
         self.is_ordinary = (lower > capital) | self.is_function_word
         self.is_a_noun = self.lower_share > _LOWER_CASE_OF_A_TITLE
@@ -83,7 +83,7 @@ class Capitals:
 
     def _names(self, gazetteer: Gazetteer | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         words, places = self.words, np.arange(len(self.words))
-        first_names, particles, _ = self.in_persons
+        is_first_name, particles = self._is_first_name, self.in_persons[1]
         is_joined, is_hyphenated = self.is_joined & (words.links != _DASH), words.links == _HYPHEN
         may_be_part = words.is_capital & ~self.is_among(*_NO_NAMES)
         is_part = may_be_part & ~(self.is_ordinary & self.is_forced)
@@ -103,17 +103,12 @@ class Capitals:
         )
         is_part |= is_short & is_hyphenated & ~self.is_ordinary
         goes_on = is_part & np.roll(is_part, 1) & is_joined
-        # A person's name starts at its first name, after any titles or the place of a report.
-        is_first_name = _TIMES_IN_LOWER_CASE * first_names > self._lower
+        # A person's name starts at its first name, after any titles, nation or place.
         is_title = self.is_a_noun & ~is_first_name | (words.cases == UPPER) & (self._sizes > 3)
         is_foreign = ~self.is_a_noun & ~np.roll(self.is_a_noun, -1)
-        starts = (
-            np.roll(is_title, 1)
-            & (is_first_name | is_foreign)
-            & ~is_hyphenated
-            & np.roll(goes_on, -1)
-        )
-        cuts = np.flatnonzero(goes_on & starts)
+        starts = np.roll(is_title, 1) & (is_first_name | is_foreign)
+        starts |= np.roll(self.is_familiar & ~is_first_name, 1) & is_first_name
+        cuts = np.flatnonzero(goes_on & starts & ~is_hyphenated & np.roll(goes_on, -1))
         goes_on[cuts] = self._open_a_title(cuts - 1, gazetteer)
         firsts = np.maximum.accumulate(places * ~goes_on)
         lasts = np.flatnonzero(~np.roll(goes_on, -1))[np.cumsum(~goes_on) - 1]

@@ -18,7 +18,7 @@ from esa_lucene.base.store import Store
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.sparse.rows import Rows
 
-_REVISION = 7
+_REVISION = 8
 _NAMES = Store("table of names", "names.json")
 _FEWEST_ARTICLES_CACHED = 2000
 # The bits of a sense, which is one name of one article.
@@ -30,7 +30,7 @@ class Gazetteer(NamedTuple):
     """Articles are numbered by their ordinals, and names by their places in `keys`."""
 
     keys: np.ndarray
-    """Of the names, their words and their beginnings, sorted."""
+    """Of the names, their words and their beginnings, and of the words in lower case; sorted."""
     uses: np.ndarray
     """For each name, how often abstracts have it in lower case, and capitalised in a sentence; and
     how many persons have it as their first word, as a particle, and as their last word."""

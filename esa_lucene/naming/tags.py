@@ -58,17 +58,22 @@ def choose_tags(
     scores, words, phrases = chances(found), found.capitals.words, found.mentions.phrases
     kept = np.flatnonzero(scores >= _LEAST_SCORES[found.kinds])
     named = kept[kept < len(phrases.firsts)]
-    spans = phrases.firsts[named], phrases.lasts[named]
-    is_person = found.mentions.bits[named] & PERSON > 0
+    whole = named[phrases.firsts[named] < phrases.lasts[named]]
+    persons = whole[found.mentions.bits[whole] & PERSON > 0]
+    surnames, of_person = short_forms(
+        found.capitals, phrases.lasts[persons], (phrases.firsts[whole], phrases.lasts[whole])
+    )
+    # A surname counts for the person whom the text names in full, and for no namesake.
+    namesakes = named[np.isin(phrases.firsts[named], surnames)]
+    kept, named = np.setdiff1d(kept, namesakes), np.setdiff1d(named, namesakes)
     best: list[dict[int, float]] = [{} for _ in texts]
     places = defaultdict[tuple[int, int], list[tuple[int, int]]](list)
     for text, article, score in zip(
         *(v[kept].tolist() for v in (found.texts, found.articles, scores)), strict=True
     ):
         best[text][article] = max(score, best[text].get(article, 0))
-    surnames, of_person = short_forms(found.capitals, spans[1][is_person], spans)
-    owners = np.concatenate([named, named[is_person][of_person]])
-    firsts, lasts = (np.concatenate([ends, surnames]) for ends in spans)
+    owners = np.concatenate([named, persons[of_person]])
+    firsts, lasts = (np.concatenate([ends[named], surnames]) for ends in phrases[:2])
     columns = found.texts[owners], found.articles[owners], words.starts[firsts], words.ends[lasts]
     for text, article, *span in zip(*(column.tolist() for column in columns), strict=True):
         places[text, article].append((span[0], span[1]))

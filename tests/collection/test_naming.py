@@ -25,6 +25,9 @@ ARTICLES = {
     "Baseball": "Baseball is a game in which a pitcher throws and a batter hits in each inning.",
     "Babe Ruth": "Babe Ruth (1895 – 1948) was a baseball pitcher and batter. He hit in any inning.",
     "Cy Young": "Cy Young (1867 – 1955) was a baseball pitcher who struck out many a batter.",
+    "Ruth": "Ruth is a book about a widow, and the name of a baseball pitcher and batter.",
+    **{f"Port {n}": "It has an American quay, where struggling crews rest." for n in range(40)},
+    "American Samoa": "American Samoa is a group of islands.",
     "Caterpillar": "A caterpillar is the larva of a moth. It eats leaves.",
     "Onion": "The onion is a bulb that a cook will fry in butter or add to soup.",
     "Swallow": "A swallow is a bird. It may eat a beetle.",
@@ -128,6 +131,19 @@ def test_a_repeated_name_that_the_index_lacks_is_a_tag_without_a_link(esa):
     text = "The cook Michael Howard will fry an onion. Then Mr Howard adds soup, says Howard."
     (found,) = (each for each in next(tag(esa, [text])) if not each.has_article)
     assert (found.title, found.url, len(found.mentions)) == ("Michael Howard", None, 3)
+
+
+@pytest.mark.parametrize("before", ["", "American ", "Struggling "])
+def test_a_name_leaves_out_a_nation_or_an_ordinary_word_before_it(esa, before):
+    text = f"{before}Stefan Okoro won the race. Then Okoro went home, said Okoro."
+    assert [each.title for each in next(tag(esa, [text])) if not each.has_article] == [
+        "Stefan Okoro"
+    ]
+
+
+def test_a_surname_counts_for_its_person_and_for_no_namesake(esa):
+    found = named(esa, "Babe Ruth was a baseball pitcher. As a batter, Ruth hit in any inning.")
+    assert found["Babe Ruth"] == ["Babe Ruth", "Ruth"] and "Ruth" not in found
 
 
 def test_a_longer_name_takes_nothing_from_the_other_mentions(esa):
