@@ -59,7 +59,7 @@ class Lexicon:
 
     def are_stop_words(self, words: Sequence[str]) -> np.ndarray:
         """Whether each word is left out of a text's vector."""
-        return np.fromiter(map(stop_list("lucene").__contains__, words), bool, len(words))
+        return np.fromiter(map(self._stop_words.__contains__, words), bool, len(words))
 
     def are_informative(self, terms: Sequence[str]) -> list[bool]:
         """Whether each term may tell of a subject: no number, single letter or common word."""
@@ -89,6 +89,15 @@ class Lexicon:
                 for key in self.keys(words):
                     bits.setdefault(key, [0, 0])[side] |= 1 << bit
         return bits
+
+    @cached_property
+    def _stop_words(self) -> frozenset[str]:
+        """Lucene's, and the contractions of function words, as `word_counts` gives them."""
+        return stop_list("lucene") | {
+            written.replace("'", "")
+            for written, words in self.language.replacements.items()
+            if all(self.classes(words.split()))
+        }
 
     def _read(self, runs: list[str]) -> list[list[str]]:
         return list(map(self.language.read, runs))

@@ -39,6 +39,7 @@ _FULL_STEMMERS = {
 # fmt: on
 WRITTEN_WITHOUT_SPACES = {"ja", "zh"}
 OTHER_LANGUAGE = "other"
+_NOT = re.compile(r"[nN]['’][tT]\b")
 # Wikipedias whose code does not start with their language's. Min Nan's is in Latin script.
 _WIKIPEDIA_CODES = {"simple": "en", "zh-min-nan": OTHER_LANGUAGE}
 
@@ -98,7 +99,10 @@ class Analyzer:
         )
 
     def word_counts(self, texts: Sequence[str]) -> tuple[list[str], Rows]:
-        """As `counts`, for `words` with the stop words."""
+        """As `counts`, for `words` with the stop words. An English "won't" is "wont", since its
+        parts would be other words."""
+        if self.language == "en":
+            texts = [_NOT.sub("nt", text) for text in texts]
         return _word_splitter(self.language, False, self._version).counts(texts)
 
     def word_tokens(self, texts: Sequence[str]) -> tuple[list[str], Rows]:

@@ -74,6 +74,12 @@ def test_repeating_a_text_changes_nothing(tuned, a, b, times):
     assert once == pytest.approx(repeated, abs=1e-5)
 
 
+@pytest.mark.parametrize("word", ["won't", "WON’T", "wont", "haven't", "don't", "dont", "ive"])
+def test_a_contraction_brings_no_concept(tuned, word):
+    assert tuned.concepts(word) == []
+    assert tuned.transform([f"car {word}"]).nnz == tuned.transform(["car is"]).nnz > 0
+
+
 def test_only_sentences_score_other_than_their_rows_cosine(tuned):
     def cosine(pair):
         return cosine_similarity(tuned.transform(pair))[0, 1]
