@@ -16,6 +16,7 @@ from esa_lucene.base.texts import is_word
 from esa_lucene.text.numbers import plain_digits
 from esa_lucene.text.tokens import (
     ADJACENT,
+    CASELESS,
     JOINED,
     NEW_TEXT,
     NUMBER,
@@ -87,7 +88,7 @@ class Language:
 
     def continues(self, tokens: Tokens) -> np.ndarray:
         """Whether each token is read together with the one before, as those of "isn't", "U.S.",
-        "X-300", "-$5", "1/2", "twenty-five", "2 million" and "no longer" are."""
+        "X-300", "e-mail", "-$5", "1/2", "twenty-five", "2 million" and "no longer" are."""
         before, is_plain = np.arange(len(tokens)) - 1, (tokens.links == _BLANK) | (tokens.links < 0)
 
         def linked_by(characters: str) -> np.ndarray:
@@ -107,6 +108,7 @@ class Language:
             linked_by("'’") & is_word & (tokens.cases[before] != SYMBOL),
             linked_by(".") & is_letter & is_letter[before],
             linked_by("-") & is_number & (is_word & (sizes <= 2))[before],
+            linked_by("-") & is_word & (is_letter & (tokens.cases != CASELESS))[before],
             linked_by("-–/") & is_number & is_number[before],
             linked_by("\xa0\u202f") & is_number & (sizes >= 3) & is_number[before],
             (tokens.links == ADJACENT) & is_prefix[before] & (is_number | among("currencies")),

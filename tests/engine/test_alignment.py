@@ -89,6 +89,7 @@ def test_one_conflict_does_not_hide_another(tuned):
         ("I have two dogs", "I have 2 dogs"),
         ("Twenty-five of 1.5 million", "25 of 1,500,000"),
         ("The Zentrix X-300", "the zentrix x300"),
+        ("Check your e-mail", "Check your email"),
         ('<div class="post">Green tea</div>', "Green tea"),
     ],
 )
