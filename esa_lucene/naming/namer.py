@@ -54,6 +54,9 @@ class Namer:
         self._is_determined |= "article" not in word_lists(language).classes
         self._is_link = capitals.is_among("preposition", "alternative")
         self._sizes = words.ends - words.starts
+        # The longer particles, such as "against", are mostly prepositions.
+        self._is_bound = capitals.is_among("particle") & (self._sizes <= 3)
+        self._is_bound |= words.links == ord("-")
 
     def name(self, phrase: str, texts: np.ndarray | None = None, whole: bool = True) -> Name | None:
         """By all texts or some numbered ones, and None if they lack the phrase. Without `whole`, it
@@ -130,14 +133,13 @@ class Namer:
 
     def _commonest(self, firsts: np.ndarray, lasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Those of some phrases that have the commonest wording."""
-        forms = [form.casefold() for form in self._words.written(firsts, lasts)]
-        is_usual = np.array(
-            [form == usual for usual, _ in Counter(forms).most_common(1) for form in forms], bool
-        )
+        forms = [form.casefold().replace("-", " ") for form in self._words.written(firsts, lasts)]
+        usual = dict(Counter(forms).most_common(1))
+        is_usual = np.array([form in usual for form in forms], bool)
         return firsts[is_usual], lasts[is_usual]
 
     def _grown(self, firsts: np.ndarray, lasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """With what nearly always goes with them: "oil spill", "Gulf of Mexico"."""
+        """With what nearly always goes with them: "oil spill", "top up", "Gulf of Mexico"."""
         capitals, size = self._capitals, len(self._words)
         is_name = bool(capitals.is_in_a_name[lasts].mean() > 0.5)
         is_alike = capitals.is_in_a_name if is_name else self._is_content & ~capitals.is_in_a_name
@@ -145,16 +147,15 @@ class Namer:
             added = (lasts if step > 0 else firsts) + step
             kept = np.flatnonzero((added >= 0) & (added < size))
             added, between = added[kept], added[kept] - np.sign(step)
-            is_hyphenated = (step == 1) & (self._words.links[added] == ord("-"))
-            fits = (
-                is_alike[added] & (not is_name or step != 1) | is_hyphenated
-            ) & capitals.is_joined[np.maximum(added, between)]
+            is_bound = (step == 1) & self._is_bound[added]
+            fits = is_alike[added] & (not is_name or step != 1) | is_bound
+            fits &= capitals.is_joined[np.maximum(added, between)]
             if abs(step) > 1:  # "Gulf of Mexico" and "Rio Grande do Sul", but no "Osh in Asia".
                 fits &= capitals.is_joined[between] & (self._sizes[between] == 2)
                 fits &= capitals.is_a_noun[between - 1] | ~self._is_link[between]
             elif step > 0 and not is_name:  # A noun ends its phrase, and a verb goes on.
                 is_noun = self._ends_a_phrase[added].sum() >= self._ends_a_phrase[lasts].sum()
-                fits &= is_noun | is_hyphenated
+                fits &= is_noun | is_bound
             longer = self._commonest(
                 np.minimum(firsts[kept], capitals.firsts[added])[fits],
                 np.maximum(lasts[kept], capitals.lasts[added])[fits],

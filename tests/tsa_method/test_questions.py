@@ -172,6 +172,7 @@ def test_what_rises_with_a_word_must_belong_with_it(tsa):
         ("Mexico", ["in the Gulf of Mexico.", "a Gulf of Mexico well", "a gulf"], "Gulf of Mexico"),
         ("tropical", ["a tropical storm, at last", "the tropical storm is over"], "tropical storm"),
         ("Kim", ["a call to Kim Jong-un.", "as Kim Jong-un waits"], "Kim Jong-un"),
+        ("top", ["my top-up failed", "the top up is late", "a top up, again"], "top up"),
         ("cables", ["the cables are out", "It prints cables."], "cables"),
         ("strikes", ["A quake strikes the coast", "It strikes off Japan"], None),
         ("killed", ["Two are killed.", "It killed a man"], None),
