@@ -37,11 +37,9 @@ def supported_articles(
     neighbours = nearest_articles(vectors, space)
     found = find_candidates(texts, neighbours, open_gazetteer(files), files.analyzer)
     scores, supported = chances(found), [dict[int, tuple[float, float]]() for _ in texts]
+    votes = found.features["votes"]
     for at in np.flatnonzero(scores >= _LEAST_CHANCES[found.kinds]).tolist():
-        supported[found.texts[at]][found.articles.item(at)] = (
-            scores[at],
-            found.features["votes"][at],
-        )
+        supported[found.texts[at]][found.articles.item(at)] = scores[at], votes[at]
     return supported
 
 
@@ -71,13 +69,15 @@ def name_reasons(
     both = "\n\n".join(text[: _CHARACTERS_READ // 2 - 100] for text in texts)
     # A single word says too little to support a name, so the words that define it count too.
     widened = [f"{both}\n\n{', '.join(itertools.chain(*sides))}" for sides in words]
-    starts = offsets(np.array([len(group.columns) for group in groups]))
-    members = Rows.of(
-        starts, *(np.concatenate(part) for part in list(zip(*groups, strict=True))[1:3])
-    )
+    sizes = [len(group.columns) for group in groups]
+    columns, shares = (np.concatenate(part * 2) for part in list(zip(*groups, strict=True))[1:3])
+    # A group always votes for its own subject, so all the groups together must support it too.
+    members = Rows.of(offsets(np.array([*sizes, sum(sizes)])), columns, shares)
+    *of_groups, of_all = supported_articles([*widened, widened[0]], members, space, files)
     articles, names = space.ordinals[: space.count("article")], list[ReasonName]()
     written = Namer([both], files.analyzer.language, files).as_written(0)
-    for at, supported in enumerate(supported_articles(widened, members, space, files)):
+    for at, of_group in enumerate(of_groups):
+        supported = {article: of_group[article] for article in of_group if article in of_all}
         lead = int(groups[at].columns[0])
         worth = {a: chance * votes for a, (chance, votes) in supported.items() if votes}
         voted = articles.searchsorted(sorted(worth, key=lambda article: -worth[article]))

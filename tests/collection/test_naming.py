@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from esa_lucene import ESA, Collection, build_index, collect
 from esa_lucene.classification import tag
 from esa_lucene.naming.candidates import prose
+from esa_lucene.naming.concepts import name_reasons
+from esa_lucene.projection.space import ScorePart
 from esa_lucene.text.tokens import places_in, text_keys
 
 ARTICLES = {
@@ -144,6 +146,18 @@ def test_a_name_leaves_out_a_nation_or_an_ordinary_word_before_it(esa, before):
 def test_a_surname_counts_for_its_person_and_for_no_namesake(esa):
     found = named(esa, "Babe Ruth was a baseball pitcher. As a batter, Ruth hit in any inning.")
     assert found["Babe Ruth"] == ["Babe Ruth", "Ruth"] and "Ruth" not in found
+
+
+def test_a_slight_group_of_concepts_does_not_vouch_for_its_own_subject(esa):
+    def group(share, *titles):
+        columns = np.array(list(map(esa.titles().index, titles)))
+        return ScorePart(share * len(titles), columns, np.full(len(titles), share))
+
+    groups = [group(0.3, "Babe Ruth", "Cy Young"), group(0.001, "Mercury (planet)")]
+    texts = ["The star pitcher hit a batter in the sun.", "A star batter saw out an inning."]
+    words = [(["pitcher"], ["batter"]), (["sun"], ["star"])]
+    names = name_reasons(groups, ["Babe Ruth", "Mercury"], words, texts, esa.space, esa.files)
+    assert [name.title for name in names] == ["Baseball", "sun, star"]
 
 
 def test_a_longer_name_takes_nothing_from_the_other_mentions(esa):
