@@ -15,7 +15,7 @@ from esa_lucene.naming.tags import chances, nearest_articles
 from esa_lucene.projection.space import ScorePart, Space
 from esa_lucene.sparse.rows import Rows, offsets
 
-_CHARACTERS_READ, _WORDS_A_NAME = 10_000, 3
+_CHARACTERS_READ, _WORDS_A_NAME, _MERE_WORDS = 10_000, 3, 6
 # By the kind of a candidate. A noun that a text has needs little, as it is known to matter here.
 _LEAST_CHANCES = np.array([0.5, 0.05, 0.4])
 
@@ -71,13 +71,15 @@ def name_reasons(
     widened = [f"{both}\n\n{', '.join(itertools.chain(*sides))}" for sides in words]
     sizes = [len(group.columns) for group in groups]
     columns, shares = (np.concatenate(part * 2) for part in list(zip(*groups, strict=True))[1:3])
-    # A group always votes for its own subject, so all the groups together must support it too.
+    # A group always votes for its own subject. Beyond mere words, all together must support it.
     members = Rows.of(offsets(np.array([*sizes, sum(sizes)])), columns, shares)
     *of_groups, of_all = supported_articles([*widened, widened[0]], members, space, files)
     articles, names = space.ordinals[: space.count("article")], list[ReasonName]()
     written = Namer([both], files.analyzer.language, files).as_written(0)
     for at, of_group in enumerate(of_groups):
-        supported = {article: of_group[article] for article in of_group if article in of_all}
+        supported = {
+            a: v for a, v in of_group.items() if a in of_all or len(written) <= _MERE_WORDS
+        }
         lead = int(groups[at].columns[0])
         worth = {a: chance * votes for a, (chance, votes) in supported.items() if votes}
         voted = articles.searchsorted(sorted(worth, key=lambda article: -worth[article]))
