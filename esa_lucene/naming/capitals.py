@@ -95,12 +95,9 @@ class Capitals:
         # "de Gaulle", "Port-au-Prince", "Henry I Street", "Jong-un" and "COVID-19".
         is_short = np.roll(is_part, 1) & is_joined & (self._sizes <= _LONGEST_PARTICLE)
         is_particle = np.roll(np.isin(words.links, _IN_A_WORD), -1) | (particles > 1)
-        is_part |= (
-            is_short & ~self.is_among(*_NO_NAMES) & is_particle & np.roll(is_part & is_joined, -1)
-        )
-        is_part |= (
-            is_short & words.is_capital & (self._sizes == 1) & np.roll(is_part & is_joined, -1)
-        )
+        is_initial = words.is_capital & (self._sizes == 1)
+        is_inside = is_short & np.roll(is_part & is_joined, -1)
+        is_part |= is_inside & (is_particle & ~self.is_among(*_NO_NAMES) | is_initial)
         is_part |= is_short & is_hyphenated & ~self.is_ordinary
         goes_on = is_part & np.roll(is_part, 1) & is_joined
         # A person's name starts at its first name, after any titles, nation or place.
