@@ -76,7 +76,7 @@ class LanguageCheck:
                     break
 
     def _is_foreign(self, text: str) -> bool:
-        is_short = len(text.split(None, _FEWEST_WORDS)) < _FEWEST_WORDS
+        is_short = sum(not word.isdigit() for word in text.split()) < _FEWEST_WORDS
         if is_short and not _NOT_LATIN.search(text):
             return False
         ranked = _identifier().rank(text)

@@ -30,6 +30,7 @@ def test_the_indexs_own_language_passes():
     english = (Path(__file__).parents[1] / "data" / "unrelated.txt").read_text().splitlines()
     others = [
         "Zentrix X-300 launch",
+        "2022 Karakalpak protests",
         "café",
         "São Paulo",
         "Stocks tumble amid rate fears",
