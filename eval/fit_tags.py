@@ -93,7 +93,8 @@ def linked_pages(dump: Path, report: bool) -> Iterator[Judged]:
             (link.anchor or link.target, wikipedia_title(link.target.partition("#")[0]))
             for link in page.links or ()
         }
-        yield Judged(page.text[:OPENING], {page.title, *dict(links).values()}, None, _A_PAGE)
+        linked = {page.title, *(target for _, target in links)}
+        yield Judged(page.text[:OPENING], linked, None, _A_PAGE)
         # Only a link that is written as its title can be told from the same words without a link.
         counts = Counter(name for name, _ in links)
         targets = {

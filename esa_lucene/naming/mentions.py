@@ -69,6 +69,7 @@ def mention_features(
     )
     is_link &= np.roll(words.is_capital & capitals.is_a_noun & ~capitals.is_among(), 1)
     is_link = np.append(is_link & np.roll(words.is_capital & capitals.is_joined, -1), False)
+    is_ordinary = capitals.is_ordinary[firsts] & capitals.is_ordinary[lasts]
     first_names, _, surnames = (np.log1p(n[lasts]) * is_one_word for n in capitals.in_persons)
     return {
         "qualified": bits & QUALIFIED > 0,
@@ -84,9 +85,7 @@ def mention_features(
         "usually lower case": lower / (lower + capital + 1),
         "chosen capital": capitals.is_chosen[lasts],
         "lower case": ~words.is_capital[lasts],
-        "ordinary word": capitals.is_ordinary[firsts]
-        & capitals.is_ordinary[lasts]
-        & ~capitals.is_chosen[lasts],
+        "ordinary word": (is_ordinary | (lower > capital)) & ~capitals.is_chosen[lasts],
         "after a title": follows & capitals.is_a_noun[firsts - 1] & ~is_one_word,
         "after a name": follows & ~capitals.is_a_noun[firsts - 1],
         "ends a name": follows & is_one_word,

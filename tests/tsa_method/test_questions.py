@@ -21,7 +21,7 @@ FIRST, DAYS = date(2001, 1, 1), 1095
 ARTICLES = {
     "Quake": "quake tremor ground",
     "Relief": "relief aid tents quake sirens",
-    "Sierra Leone": "sierra leone country freetown",
+    "Sierra Leone": "sierra leone country Freetown",
     "By-election": "election seat vacant",
     "Mercury (planet)": "the planet Mercury has an orbit and a probe",
     "Messenger": "a probe in orbit of the planet Mercury",
@@ -41,7 +41,7 @@ def generated():
         planted = {
             "A Quake, and the rubble.": 3 * (day in quakes),
             "At last the relief.": 2 * (day - 3 in quakes and when.year < 2003),
-            "Sirens!": 1 * (day + 2 in quakes),
+            "The sirens.": 1 * (day + 2 in quakes),
             "The probe is in orbit of a planet, Mercury.": 2
             * ((when.year, when.month) == (2002, 3)),
             "The plague spreads in Sierra Leone.": 4
@@ -155,10 +155,10 @@ def test_what_rises_with_a_word_must_belong_with_it(tsa):
     assert {(row.title, row.lag, row.together) for row in found} == {
         ("rubble", 0, 135),
         ("relief", 3, 0),
-        ("Sirens", -2, 0),
+        ("sirens", -2, 0),
     }
     assert all(row.title in row.passages[0].text for row in found)
-    assert [row.title for row in tsa.related("quake", start=2003)] == ["rubble", "Sirens"]
+    assert [row.title for row in tsa.related("quake", start=2003)] == ["rubble", "sirens"]
     assert [row.title for row in tsa.related("quake", shift=1)] == ["rubble"]
     for word in ("quake", "plague", *FILLER[:10]):
         assert tsa.related(word, control="shuffled") == []
