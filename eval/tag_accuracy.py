@@ -139,8 +139,9 @@ def main() -> None:
         f"`{options.dump.name}`, and an article's own title counts as linked. The news is from the "
         "second half of AG News, in 20 clusters. The everyday texts are model-written. Of MSNBC's "
         "links (Cucerzan 2007), those count whose article the index has, once for each wording in "
-        "a story. No weight was fitted on any of these. An index without stemming counts only a "
-        "word's own spelling as its use."
+        "a story. No weight was fitted on any of these, but the model-labelled texts were read "
+        "before the tagger last changed. An index without stemming counts only a word's own "
+        "spelling as its use."
     )
     header = ["Measure", *(f"`{esa.index.recipe.name}`" for esa in models)]
     write_table(options.out, "Tags and names", note, header, rows)
