@@ -76,10 +76,9 @@ def name_reasons(
     *of_groups, of_all = supported_articles([*widened, widened[0]], members, space, files)
     articles, names = space.ordinals[: space.count("article")], list[ReasonName]()
     written = Namer([both], files.analyzer.language, files).as_written(0)
+    are_mere_words = len(written) <= _MERE_WORDS
     for at, of_group in enumerate(of_groups):
-        supported = {
-            a: v for a, v in of_group.items() if a in of_all or len(written) <= _MERE_WORDS
-        }
+        supported = {a: v for a, v in of_group.items() if are_mere_words or a in of_all}
         lead = int(groups[at].columns[0])
         worth = {a: chance * votes for a, (chance, votes) in supported.items() if votes}
         voted = articles.searchsorted(sorted(worth, key=lambda article: -worth[article]))

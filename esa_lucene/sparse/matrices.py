@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse, vstack
 
 from esa_lucene.base.machine import row_blocks
-from esa_lucene.kernels import kernel
+from esa_lucene.sparse.products import Matrix, dense_product
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.sparse.selection import least_of_largest
 
@@ -64,22 +64,10 @@ def products(left: Any, right: Any) -> Iterator[np.ndarray]:
     crowded = crowded[: _MOST_DENSE_CELLS // right.shape[0]]
     dense = columns[crowded].toarray()
     scaled(columns, ~np.isin(np.arange(columns.shape[0]), crowded)).eliminate_zeros()
+    others = Matrix(Rows.from_scipy(columns), right.shape[0])
     for first, end in row_blocks(left.shape[0], max(dense.shape)):
         block = left[first:end]
-        sums = block[:, crowded].toarray() @ dense
-        yield sums + _dense_product(Rows.from_scipy(block), Rows.from_scipy(columns), len(sums.T))
-
-
-@kernel
-def _dense_product(left: Rows, right: Rows, width: int) -> np.ndarray:
-    """SciPy would first list each row's columns, which takes several times as long."""
-    sums = np.zeros((len(left.starts) - 1, width), np.float32)
-    for row, of_row in enumerate(sums):
-        for entry in range(left.starts[row], left.starts[row + 1]):
-            column, weight = left.columns[entry], left.weights[entry]
-            for at in range(np.uint64(right.starts[column]), np.uint64(right.starts[column + 1])):
-                of_row[np.uint32(right.columns[at])] += weight * right.weights[at]
-    return sums
+        yield block[:, crowded].toarray() @ dense + dense_product(Rows.from_scipy(block), others)
 
 
 def nearest(left: csr_matrix, right: csr_matrix, most: int) -> csr_matrix:

@@ -325,6 +325,17 @@ def _add_row(bags: Rows, bag: int, matrix: Matrix, mask: np.ndarray, sums: np.nd
 
 
 @kernel
+def dense_product(bags: Rows, matrix: Matrix) -> np.ndarray:
+    """`bags @ matrix` as a dense array, for weights of either sign. SciPy would first list each
+    row's columns, which takes longer than the sums."""
+    sums = np.zeros((len(bags.starts) - 1, matrix.width), np.float32)
+    no_mask = np.empty(0, np.float32)
+    for bag in range(len(sums)):
+        _add_row(bags, bag, matrix, no_mask, sums[bag])
+    return sums
+
+
+@kernel
 def _best_of_two_sums(
     a: Rows,
     of_a: Matrix,
