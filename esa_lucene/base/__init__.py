@@ -9,22 +9,3 @@ from esa_lucene.base.settings import Settings
 from esa_lucene.base.store import Store, digest
 from esa_lucene.base.tables import aligned, write_rows
 from esa_lucene.base.texts import shortened, straight, text_batches, unaccented
-
-__all__ = [
-    "Settings",
-    "Store",
-    "aligned",
-    "checkpoint",
-    "digest",
-    "html_table",
-    "lazy_exports",
-    "loaded",
-    "log",
-    "mapped",
-    "shortened",
-    "straight",
-    "text_batches",
-    "thread_count",
-    "unaccented",
-    "write_rows",
-]

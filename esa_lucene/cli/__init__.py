@@ -24,32 +24,3 @@ from esa_lucene.cli.printing import (
 )
 from esa_lucene.cli.serving import ServerOptions, collection_parts
 from esa_lucene.cli.texts import PairArguments, Text, TextArguments
-
-__all__ = [
-    "DEMO_INDEX",
-    "AsJson",
-    "FileOptions",
-    "Gold",
-    "IndexFolder",
-    "K",
-    "OutFile",
-    "PairArguments",
-    "ServerOptions",
-    "SkipBad",
-    "Text",
-    "TextArguments",
-    "choice",
-    "collection_parts",
-    "default_out",
-    "deliver",
-    "deliver_scores",
-    "demo_index",
-    "demo_pairs",
-    "index_folder",
-    "new_app",
-    "print_indented",
-    "print_json",
-    "print_table",
-    "run",
-    "warn_empty",
-]

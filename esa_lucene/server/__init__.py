@@ -5,5 +5,3 @@ from esa_lucene.server.running import run
 from esa_lucene.server.schemas import Body, Text, blaming
 from esa_lucene.server.scoring import scoring_part
 from esa_lucene.server.workload import Kept
-
-__all__ = ["Body", "Kept", "Latest", "Part", "Text", "blaming", "create_app", "run", "scoring_part"]

@@ -1,5 +1,3 @@
 """Sparse rows of positive weights, and the compiled loops over them. It knows nothing of ESA."""
 
 from esa_lucene.sparse.selection import largest
-
-__all__ = ["largest"]
