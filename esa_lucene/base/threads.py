@@ -3,9 +3,11 @@
 import itertools
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+from esa_lucene.base.errors import ESAError
 from esa_lucene.base.machine import thread_count
 from esa_lucene.base.progress import checkpoint
 
@@ -58,6 +60,39 @@ def overlapped(work: Callable[[Batch], Result], batches: Iterator[Batch]) -> Ite
             earlier, running = running, pool.submit(work, batch)
             yield earlier.result()
         yield running.result()
+
+
+class Users:
+    """The threads that are reading some open files. Closing unmaps those, which would crash them.
+
+    `refusal` is what a thread is told that comes after the closing."""
+
+    def __init__(self, refusal: str) -> None:
+        self._refusal, self._state = refusal, threading.Condition()
+        self._threads, self._closed = list[int](), False
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Keep `close` waiting until the block ends."""
+        user = threading.get_ident()
+        with self._state:
+            # A call that is under way may come back in, even while `close` waits for it.
+            if self._closed and user not in self._threads:
+                raise ESAError(self._refusal)
+            self._threads.append(user)
+        try:
+            yield
+        finally:
+            with self._state:
+                self._threads.remove(user)
+                self._state.notify_all()
+
+    def close(self, release: Callable[[], None]) -> None:
+        """Admit no more threads, and call `release` once the last has left."""
+        with self._state:
+            self._closed = True
+            self._state.wait_for(lambda: not self._threads)
+            release()
 
 
 @cache

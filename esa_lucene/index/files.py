@@ -1,16 +1,16 @@
 """The open files of an index, which an `ESA` shares with its variants and its threads."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from esa_lucene.base.arrays import mapped
-from esa_lucene.base.errors import ESAError, StoreError
+from esa_lucene.base.errors import StoreError
+from esa_lucene.base.threads import Users
 from esa_lucene.index.analysis import Analyzer
 from esa_lucene.index.catalog import Catalog
 from esa_lucene.index.layout import ARTICLE_TABLE, CATALOG, INDEX_STORE, articles_at, lucene_folder
@@ -39,10 +39,8 @@ class IndexFiles:
         self.data, self.analyzer, self.has_links = data, analyzer, has_links
         self.catalog = Catalog(data / CATALOG)
         self._parts: dict[Hashable, Any] = {}
-        self._loading: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
-        self._state = threading.Condition()
-        self._users: list[int] = []
-        self._closed = False
+        self._loading: dict[Hashable, threading.Lock] = {}
+        self._users = Users("This ESA is closed. Open it again with ESA.open.")
 
     def block(self, k: int) -> Block:
         """The articles of one K."""
@@ -52,9 +50,7 @@ class IndexFiles:
     def shared(self, name: Hashable, load: Callable[[], Part]) -> Part:
         """What is loaded once, whichever variant or thread asks first, and closed with the files.
         A slow load holds up only those who ask for the same name."""
-        with self._state:
-            loading = self._loading[name]
-        with loading:
+        with self._loading.setdefault(name, threading.Lock()):
             if name not in self._parts:
                 self._parts[name] = load()
             return self._parts[name]
@@ -71,38 +67,24 @@ class IndexFiles:
         try:
             yield
         except OSError as error:
-            raise self._unreadable(error) from error
+            folder = self.data.parent
+            if self.data.exists():
+                raise INDEX_STORE.damaged(folder, str(error)) from error
+            message = f"The index in {folder} was rebuilt or moved. Open it again."
+            raise StoreError(message) from error
 
-    @contextmanager
-    def kept_open(self) -> Iterator[None]:
+    def kept_open(self) -> AbstractContextManager[None]:
         """Keep `close` waiting until the block ends."""
         # In a forked child this raises, before a lock that may never be released.
         start_java(optimising=False)
-        user = threading.get_ident()
-        with self._state:
-            # A call that is under way may come back in, even while `close` waits for it.
-            if self._closed and user not in self._users:
-                raise ESAError("This ESA is closed. Open it again with ESA.open.")
-            self._users.append(user)
-        try:
-            yield
-        finally:
-            with self._state:
-                self._users.remove(user)
-                self._state.notify_all()
+        return self._users.reading()
 
     def close(self) -> None:
-        with self._state:
-            self._closed = True
-            self._state.wait_for(lambda: not self._users)
-            for part in self._parts.values():
-                if hasattr(part, "close"):
-                    part.close()
-            self._parts.clear()
-            self.catalog.close()
+        self._users.close(self._release)
 
-    def _unreadable(self, error: Exception) -> StoreError:
-        folder = self.data.parent
-        if not self.data.exists():
-            return StoreError(f"The index in {folder} was rebuilt or moved. Open it again.")
-        return INDEX_STORE.damaged(folder, str(error))
+    def _release(self) -> None:
+        for part in self._parts.values():
+            if hasattr(part, "close"):
+                part.close()
+        self._parts.clear()
+        self.catalog.close()
