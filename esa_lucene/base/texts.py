@@ -49,7 +49,10 @@ def text_batches(texts: Iterable[str], size: int = 100_000) -> Iterator[list[str
 
 
 def batches(
-    items: Iterable[Item], size: int, length: Callable[[Item], int]
+    items: Iterable[Item],
+    size: float,
+    length: Callable[[Item], int],
+    most_characters: int = BATCH_CHARACTERS,
 ) -> Iterator[list[Item]]:
     """As `text_batches`, for anything that holds so many characters."""
     batch: list[Item] = []
@@ -57,7 +60,7 @@ def batches(
     for item in items:
         characters += length(item)
         batch.append(item)
-        if len(batch) >= size or characters >= BATCH_CHARACTERS:
+        if len(batch) >= size or characters >= most_characters:
             yield batch
             checkpoint()
             batch, characters = [], 0

@@ -15,6 +15,7 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.machine import thread_count
 from esa_lucene.base.progress import log
 from esa_lucene.base.store import Staging
+from esa_lucene.base.texts import batches
 from esa_lucene.base.writing import sync
 from esa_lucene.files.tally import UNREADABLE
 from esa_lucene.index.catalog import Catalog, CatalogWriter, Listing, changing
@@ -99,7 +100,7 @@ def analyze_corpus(
         pages = stack.enter_context(closing(corpus.pages(links=True, start=start)))
         articles = _articles(pages, corpus.is_wikipedia, indexing, catalog, graph, dropped)
         running: deque[tuple[Future[None], _Progress]] = deque()
-        for run in _runs(articles):
+        for run in batches(articles, np.inf, _characters, SEGMENT_CHARACTERS):
             job = pool.submit(_write_segment, indexer, segments_folder(data) / str(count), run)
             if count < indexing.sampled_segments:
                 write_sample(data, count, [entry.document.body for entry in run])
@@ -194,18 +195,9 @@ def _articles(
         yield _Entry(ordinal, inlinks.pages, document)
 
 
-def _runs(articles: Iterable[_Entry]) -> Iterator[list[_Entry]]:
-    run: list[_Entry] = []
-    size = 0
-    for article in articles:
-        run.append(article)
-        # Even an empty article takes memory.
-        size += len(article.document.body) + len(article.document.ending) + 200
-        if size >= SEGMENT_CHARACTERS:
-            yield run
-            run, size = [], 0
-    if run:
-        yield run
+def _characters(entry: _Entry) -> int:
+    """Even an empty article takes memory."""
+    return len(entry.document.body) + len(entry.document.ending) + 200
 
 
 def _write_segment(indexer: Indexer, folder: Path, run: list[_Entry]) -> None:

@@ -27,7 +27,7 @@ def pair_cosines(rows: Rows, left: np.ndarray, right: np.ndarray) -> np.ndarray:
 def all_cosines(rows: Rows, width: int) -> np.ndarray:
     """A symmetric float32 matrix, found through the list of rows that each column has."""
     rows, matrix = rows.unit(), np.zeros((rows.height, rows.height), np.float32)
-    by_column = Rows(*_transposed(rows, width))
+    by_column = Rows.from_scipy(rows.to_scipy(width).T.tocsr())
     jobs = spans(rows.height, _ROWS_A_JOB, _ROWS_A_JOB // 2)[::-1]
     in_parallel(lambda span: _fill(rows, by_column, *span, matrix.ravel()), jobs)
     return matrix
@@ -65,23 +65,6 @@ def _pair_cosines(rows: Rows, left: Int64s, right: Int64s, dense: OutFloat32s) -
             lengths = (_square(rows, a, squares) * _square(rows, b, squares)) ** 0.5
             cosines[pair] = min(1.0, dot / lengths)
     return cosines
-
-
-@kernel
-def _transposed(rows: Rows, width: int) -> tuple[np.ndarray, ...]:
-    starts = np.zeros(width + 2, np.int64)
-    for column in rows.columns:
-        starts[column + 2] += 1
-    for column in range(width):
-        starts[column + 2] += starts[column + 1]
-    numbers = np.empty(len(rows.columns), np.int32)
-    weights = np.empty(len(rows.columns), np.float32)
-    for row in range(len(rows.starts) - 1):
-        for entry in range(rows.starts[row], rows.starts[row + 1]):
-            place = starts[rows.columns[entry] + 1]
-            starts[rows.columns[entry] + 1] += 1
-            numbers[place], weights[place] = row, rows.weights[entry]
-    return starts[:-1], numbers, weights
 
 
 @kernel
