@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 from measuring import write_table
+from scipy.stats import spearmanr
 
 from esa_lucene import ESA, Index
 from esa_lucene.evaluation import load_dataset
-from esa_lucene.evaluation.statistics import correlation
 
 FILES = {"wordsim353": "ws353", "mturk287": "mturk287", "sts2012": "onwn2012", "lee50": "lee50"}
 
@@ -30,7 +30,7 @@ def main() -> None:
         for k, theirs in zip(ks, np.loadtxt(path, skiprows=1, ndmin=2).T, strict=True):
             with ESA.open(options.index, k) as esa:
                 ours = esa.score_pairs(dataset.pairs).round(8)
-            rank, gap = correlation(ours, theirs) or 0, np.abs(ours - theirs).mean()
+            rank, gap = spearmanr(ours, theirs).statistic, np.abs(ours - theirs).mean()
             agrees &= bool(rank >= 0.999 and gap <= 0.001)
             rows.append([dataset.title, str(k), f"{rank:.6f}", f"{gap:.6f}"])
     note = f"Written by `eval/agreement.py`. N is equal for {equal} of {len(counts)} values of K."

@@ -11,8 +11,8 @@ from esa_lucene.base.progress import log
 from esa_lucene.base.version import versions
 from esa_lucene.evaluation.baselines import as_method
 from esa_lucene.evaluation.loading import SetOptions, load_tasks
-from esa_lucene.evaluation.statistics import CORRELATIONS, RESAMPLES, SEED, Draws, Measure
-from esa_lucene.evaluation.tasks import Dataset, Task
+from esa_lucene.evaluation.statistics import RESAMPLES, SEED, Draws, Measure
+from esa_lucene.evaluation.tasks import Dataset, Task, check_measure
 from esa_lucene.files.streams import PathName
 from esa_lucene.model import ESA
 
@@ -25,7 +25,7 @@ class Evaluation:
     """
 
     dataset: Any
-    scores: np.ndarray
+    scores: Any
     provenance: dict[str, Any] = field(default_factory=dict)
     _draws: dict[str, Draws] = field(default_factory=dict, init=False)
 
@@ -43,7 +43,7 @@ class Evaluation:
 
     def draws(self, measure: Measure | None = None) -> Draws:
         if (measure := self._chosen(measure)) not in self._draws:
-            self._draws[measure] = self.dataset.draws(self.scores, measure)
+            self._draws[measure] = self.dataset.draws(self.scores, measure, RESAMPLES)
         return self._draws[measure]
 
     def interval(self, measure: Measure | None = None) -> Estimate:
@@ -75,10 +75,7 @@ class Evaluation:
         return f"<{task.title}, {len(task):,} {task.unit}: {figures}>"
 
     def _chosen(self, measure: Measure | None) -> Measure:
-        # Search refuses an unknown measure itself, and has aliases, such as MAP for AP.
-        is_ranking = self.dataset.kind == "search" and measure not in CORRELATIONS
-        if measure and not is_ranking and measure.lower() != self.dataset.measure(measure).lower():
-            raise InputError(f"There is no measure {measure!r} for the task {self.dataset.kind}.")
+        check_measure(measure, [self.dataset])
         return self.dataset.measure(measure or "spearman")
 
 

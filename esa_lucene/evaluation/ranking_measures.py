@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -32,18 +33,21 @@ def ranking_measure(name: Any) -> Any:
 
 
 def query_values(
-    measure: Any, judgments: Sequence[Mapping[int, int]], rankings: Sequence[Sequence[int]]
+    measure: Any, judgments: Sequence[Mapping[str, int]], rankings: Sequence[Sequence[str]]
 ) -> np.ndarray:
     """The measure for each query, from its documents' grades and its ranking, best first."""
     import ir_measures
 
+    # With `judged_only`, the cutoff counts only judged documents.
+    depth = None if measure.params.get("judged_only") else measure.params.get("cutoff")
     # Some of the programs behind ir_measures take only numbers as ids.
+    numbers: dict[str, str] = defaultdict(lambda: str(len(numbers)))
     qrels = {
-        str(query): {str(document): grade for document, grade in grades.items()}
+        str(query): {numbers[id]: grade for id, grade in grades.items()}
         for query, grades in enumerate(judgments, 1)
     }
     run = {
-        str(query): {str(document): -float(rank) for rank, document in enumerate(ranking)}
+        str(query): {numbers[id]: -float(rank) for rank, id in enumerate(ranking[:depth])}
         for query, ranking in enumerate(rankings, 1)
         if ranking
     }

@@ -10,26 +10,16 @@ import numpy as np
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.store import digest
+from esa_lucene.evaluation import statistics
 from esa_lucene.evaluation.methods import Method, NotApplicable, numbered_pairs
 from esa_lucene.evaluation.ranking_measures import is_total, query_values, ranking_measure
-from esa_lucene.evaluation.statistics import (
-    BINARY_MEASURES,
-    CORRELATIONS,
-    RESAMPLES,
-    SEED,
-    Draws,
-    Measure,
-    bootstrap,
-    bootstrap_binary,
-    bootstrap_mean,
-)
+from esa_lucene.evaluation.statistics import BINARY_MEASURES, CORRELATIONS, Draws, Measure, shuffled
 from esa_lucene.files.reading import read_rated_pairs
 from esa_lucene.sparse.selection import largest
 
 NEIGHBOURS = 10
 _RANKED = 100
 _DEEPEST_RANK = 1000
-_NO_HIT, _UNKNOWN_DOCUMENT = -1, -2
 
 
 class Benchmark(NamedTuple):
@@ -54,6 +44,7 @@ class Task(ABC):
 
     kind: ClassVar[str]
     unit: ClassVar[str]
+    usual_measure: ClassVar[Measure]
     name: str
     _: KW_ONLY
     benchmark: Benchmark | None = None
@@ -67,9 +58,9 @@ class Task(ABC):
     @abstractmethod
     def __len__(self) -> int: ...
 
-    @abstractmethod
     def measure(self, wanted: Measure | None = None) -> Measure:
         """The wanted one if it suits this task, else the usual one."""
+        return self.usual_measure
 
     def measures(self) -> tuple[Measure, ...]:
         """Those that one method's figures are given in."""
@@ -79,18 +70,21 @@ class Task(ABC):
     def fingerprint(self) -> str: ...
 
     @abstractmethod
-    def run(self, method: Method) -> np.ndarray:
-        """The method's answers, a row for each unit."""
+    def run(self, method: Method) -> Any:
+        """The method's answer for each unit."""
 
-    @abstractmethod
-    def draws(
-        self, answers: np.ndarray, measure: Measure, kept: Any = ..., resamples: int = RESAMPLES
-    ) -> Draws:
+    def values(self, answers: Any, measure: Measure, kept: Any) -> np.ndarray:
+        """What the measure averages: a value for each unit that is `kept`."""
+        return answers[kept]
+
+    def draws(self, answers: Any, measure: Measure, resamples: int, kept: Any = ...) -> Draws:
         """The measure on all units or on those `kept`, and on resamples of them."""
+        values = self.values(answers, measure, kept)
+        return statistics.bootstrap(statistics.mean(values), len(values), resamples)
 
     def folds(self, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each fold, the units that may choose settings, and those that test them."""
-        places = _shuffled(len(self)) % count
+        places = shuffled(len(self)) % count
         return [(places != fold, places == fold) for fold in range(count)]
 
 
@@ -98,7 +92,7 @@ class Task(ABC):
 class Dataset(Task):
     """Rated pairs."""
 
-    kind, unit = "pairs", "pairs"
+    kind, unit, usual_measure = "pairs", "pairs", "spearman"
     pairs: list[tuple[str, str]]
     ratings: np.ndarray
 
@@ -131,7 +125,7 @@ class Dataset(Task):
         return len(self.pairs)
 
     def measure(self, wanted: Measure | None = None) -> Measure:
-        usual = self.benchmark.measure if self.benchmark else "spearman"
+        usual = self.benchmark.measure if self.benchmark else self.usual_measure
         return wanted if wanted in self.measures() else usual
 
     def measures(self) -> tuple[Measure, ...]:
@@ -143,14 +137,17 @@ class Dataset(Task):
     def run(self, method: Method) -> np.ndarray:
         return np.asarray(method.score_rated_pairs(self.pairs, self.ratings), float)
 
-    def draws(
-        self, answers: np.ndarray, measure: Measure, kept: Any = ..., resamples: int = RESAMPLES
-    ) -> Draws:
-        documents = self.documents[kept] if resamples and self.documents is not None else None
-        scores, ratings = answers[kept], self.ratings[kept]
-        if measure in BINARY_MEASURES:
-            return bootstrap_binary(scores, ratings == self.ratings.max(), measure, resamples)
-        return bootstrap(scores, ratings, measure, documents=documents, resamples=resamples)
+    def draws(self, answers: Any, measure: Measure, resamples: int, kept: Any = ...) -> Draws:
+        scores, ratings, documents = answers[kept], self.ratings[kept], None
+        if measure in CORRELATIONS:
+            statistic = statistics.correlation(scores, ratings, measure)
+            if resamples and self.documents is not None:
+                documents = self.documents[kept]
+        elif measure == "auc":
+            statistic = statistics.auc(scores, ratings == self.ratings.max())
+        else:
+            statistic = statistics.thresholded(scores, ratings == self.ratings.max(), measure)
+        return statistics.bootstrap(statistic, len(scores), resamples, documents)
 
     def folds(self, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """No text stands on both sides of a fold.
@@ -166,7 +163,7 @@ class Dataset(Task):
         _, groups = connected_components(graph, directed=False)
         if np.bincount(groups[a]).max() > len(a) / count:
             groups = np.arange(len(texts))
-        places = _shuffled(groups.max() + 1)[groups] % count
+        places = shuffled(groups.max() + 1)[groups] % count
         sides = np.array([places[a], places[b]])
         return [((sides != fold).all(0), (sides == fold).all(0)) for fold in range(count)]
 
@@ -188,12 +185,9 @@ class _Labelled(Task):
 class Topics(_Labelled):
     """Each document takes the label whose name scores highest. A tie is a miss."""
 
-    kind = "topics"
+    kind, usual_measure = "topics", "accuracy"
     names: Mapping[str, str] = field(default_factory=dict)
     """What a label is called, where that is not the label itself."""
-
-    def measure(self, wanted: Measure | None = None) -> Measure:
-        return "accuracy"
 
     def fingerprint(self) -> str:
         return digest([super().fingerprint(), dict(self.names)])
@@ -205,20 +199,12 @@ class Topics(_Labelled):
         of_right = scores[np.arange(len(right)), right]
         return ((scores >= of_right[:, None]).sum(axis=1) == 1).astype(float)
 
-    def draws(
-        self, answers: np.ndarray, measure: Measure, kept: Any = ..., resamples: int = RESAMPLES
-    ) -> Draws:
-        return bootstrap_mean(answers[kept], resamples)
-
 
 @dataclass(frozen=True, eq=False)
 class Neighbours(_Labelled):
     """The share of each document's ten nearest that have its label."""
 
-    kind = "neighbours"
-
-    def measure(self, wanted: Measure | None = None) -> Measure:
-        return f"P@{NEIGHBOURS}"
+    kind, usual_measure = "neighbours", f"P@{NEIGHBOURS}"
 
     def run(self, method: Method) -> np.ndarray:
         ranked = _best(method.score_all(self.texts, self.texts), _RANKED + 1)
@@ -226,22 +212,20 @@ class Neighbours(_Labelled):
         others_first = np.argsort(ranked == np.arange(len(ranked))[:, None], 1, kind="stable")
         return np.take_along_axis(ranked, others_first, 1)[:, :-1]
 
-    def draws(
-        self, answers: np.ndarray, measure: Measure, kept: Any = ..., resamples: int = RESAMPLES
-    ) -> Draws:
+    def values(self, answers: Any, measure: Measure, kept: Any) -> np.ndarray:
         """Only documents that are kept count as neighbours, so that no fold sees another's."""
         labels, inside = np.unique(self.labels, return_inverse=True)[1], np.zeros(len(self), bool)
         inside[kept] = True
         counted = inside[answers] & (inside[answers].cumsum(axis=1) <= NEIGHBOURS)
         alike = (counted & (labels[answers] == labels[:, None])).sum(axis=1)
-        return bootstrap_mean((alike / np.maximum(counted.sum(axis=1), 1))[kept], resamples)
+        return (alike / np.maximum(counted.sum(axis=1), 1))[kept]
 
 
 @dataclass(frozen=True, eq=False)
 class Search(Task):
     """Texts by their ids, and for each query the grades of its judged documents."""
 
-    kind, unit = "search", "queries"
+    kind, unit, usual_measure = "search", "queries", "nDCG@10"
     documents: Mapping[str, str]
     queries: Mapping[str, str]
     judgments: Mapping[str, Mapping[str, int]]
@@ -259,7 +243,7 @@ class Search(Task):
 
     def measure(self, wanted: Measure | None = None) -> Measure:
         is_usual = wanted in (None, *CORRELATIONS, *BINARY_MEASURES)
-        measure = ranking_measure("nDCG@10" if is_usual else wanted)
+        measure = ranking_measure(self.usual_measure if is_usual else wanted)
         if min(measure.params.get("cutoff", 0), len(self.documents)) > _DEEPEST_RANK:
             raise InputError(
                 f"Rankings end after {_DEEPEST_RANK:,} documents, so {measure} cannot be measured. "
@@ -268,58 +252,32 @@ class Search(Task):
         return str(measure)
 
     def fingerprint(self) -> str:
-        rule = (
-            ["without own id"]
-            if self.without_own_id and self.queries.keys() & self.documents
-            else []
-        )
+        rule_applies = self.without_own_id and self.queries.keys() & self.documents
+        rule = ["without own id"] if rule_applies else []
         return digest([self.documents, self.queries, self.judgments, *rule])
 
-    def run(self, method: Method) -> np.ndarray:
-        numbers, run = self._numbers, method.rankings()
-        if run is None:
-            texts = list(self.queries.values()), list(self.documents.values())
-            rankings = _best(method.score_all(*texts), _DEEPEST_RANK + 1).tolist()
+    def run(self, method: Method) -> list[list[str]]:
+        """For each query, the ids of its hits, best first."""
+        if (run := method.rankings()) is None:
+            scores = method.score_all(list(self.queries.values()), list(self.documents.values()))
+            rankings: Any = np.array(list(self.documents), object)[_best(scores, _DEEPEST_RANK + 1)]
         else:
-            rankings = [
-                [numbers.get(id, _UNKNOWN_DOCUMENT) for id in _trec_order(run.get(query, {}))]
-                for query in self.queries
-            ]
-        ranked = np.full((len(self), _DEEPEST_RANK), _NO_HIT)
-        for row, query, ranking in zip(ranked, self.queries, rankings, strict=True):
-            itself = numbers.get(query) if self.without_own_id else None
-            hits = [number for number in ranking if number != itself][:_DEEPEST_RANK]
-            row[: len(hits)] = hits
-        if run is not None and (ranked < 0).all():
-            raise NotApplicable(f"The run has none of the queries and documents of {self.title}.")
-        return ranked
-
-    def draws(
-        self, answers: np.ndarray, measure: Measure, kept: Any = ..., resamples: int = RESAMPLES
-    ) -> Draws:
-        chosen, numbers = ranking_measure(measure), self._numbers
-        # With `judged_only`, the cutoff counts only judged documents.
-        depth = None if chosen.params.get("judged_only") else chosen.params.get("cutoff")
-        rankings = [
-            [
-                len(numbers) + rank if number == _UNKNOWN_DOCUMENT else number
-                for rank, number in enumerate(row)
-                if number != _NO_HIT
-            ]
-            for row in answers[:, :depth].tolist()
+            rankings = [_trec_order(run.get(query, {})) for query in self.queries]
+            known = set(self.documents).union(*self.judgments.values())
+            if all(map(known.isdisjoint, rankings)):
+                raise NotApplicable(
+                    f"The run has none of the queries and documents of {self.title}."
+                )
+        return [
+            [id for id in ranking if id != query or not self.without_own_id][:_DEEPEST_RANK]
+            for query, ranking in zip(self.queries, rankings, strict=True)
         ]
-        judgments = [
-            {numbers[id]: grade for id, grade in self.judgments[query].items()}
-            for query in self.queries
-        ]
-        values = query_values(chosen, judgments, rankings)[kept]
-        return bootstrap_mean(values * len(values) if is_total(chosen) else values, resamples)
 
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        """Of the documents, and then of the judged ones that only a run may have."""
-        judged = (id for query in self.queries for id in self.judgments[query])
-        return {id: number for number, id in enumerate(dict.fromkeys([*self.documents, *judged]))}
+    def values(self, answers: Any, measure: Measure, kept: Any) -> np.ndarray:
+        judgments = [self.judgments[query] for query in self.queries]
+        chosen = ranking_measure(measure)
+        values = query_values(chosen, judgments, answers)[kept]
+        return values * len(values) if is_total(chosen) else values
 
 
 def _trec_order(scores: Mapping[str, float]) -> list[str]:
@@ -331,13 +289,9 @@ def _best(blocks: Iterator[np.ndarray], most: int) -> np.ndarray:
     """Each row's best columns, in order. Ties go by chance, as a file may be sorted by label."""
     ranked = []
     for block in blocks:
-        columns = _shuffled(block.shape[1])
+        columns = shuffled(block.shape[1])
         ranked += [columns[largest(row, most, -np.inf)] for row in block[:, columns]]
     return np.vstack(ranked)
-
-
-def _shuffled(count: int) -> np.ndarray:
-    return np.random.default_rng(SEED).permutation(count)
 
 
 def check_measure(measure: Measure | None, tasks: Sequence[Task]) -> None:

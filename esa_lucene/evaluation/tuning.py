@@ -124,7 +124,7 @@ class _Trials:
             method = IndexMethod(self._esa.variant(**settings))
             answers = [task.run(method) for task in self._tasks]
             by_task = [
-                [task.draws(given, measure, kept, resamples=0).value for kept in sides]
+                [task.draws(given, measure, resamples=0, kept=kept).value for kept in sides]
                 for task, given, measure, sides in zip(
                     self._tasks, answers, self.measures, self._sides, strict=True
                 )

@@ -114,7 +114,7 @@ def test_neighbours_by_hand():
     right = [labels[a] == labels[b] for a in places for b in nearest[a]]
     assert result.value() == pytest.approx(np.mean(right))
     low = np.array(labels) == "low"
-    assert task.draws(result.scores, "P@10", low).value == 1
+    assert task.draws(result.scores, "P@10", resamples=0, kept=low).value == 1
     assert 0.3 < evaluate(lambda a, b: 0, task).value() < 0.7
 
 

@@ -7,14 +7,19 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from esa_lucene import InputError
-from esa_lucene.evaluation import Difference, Estimate
-from esa_lucene.evaluation.statistics import (
-    SEED,
-    bootstrap,
-    correlation,
-)
+from esa_lucene.evaluation import Difference, Estimate, statistics
+from esa_lucene.evaluation.statistics import SEED
 
 REFERENCE = {"spearman": stats.spearmanr, "pearson": stats.pearsonr}
+
+
+def bootstrap(scores, ratings, measure="spearman", **options):
+    statistic = statistics.correlation(scores, ratings, measure)
+    return statistics.bootstrap(statistic, len(scores), **options)
+
+
+def correlation(scores, ratings, measure):
+    return bootstrap(scores, ratings, measure, resamples=0).estimate().value
 
 
 spearman, pearson = (partial(correlation, measure=measure) for measure in REFERENCE)
@@ -86,10 +91,12 @@ def test_pairing_finds_a_gain_that_overlapping_intervals_hide():
     assert paired_bootstrap(better, np.zeros(300), ratings).verdict == "not measured"
 
 
-def test_only_the_seed_changes_an_interval():
+def test_only_the_seed_changes_an_interval(monkeypatch):
     data = noisy(50, 1)
-    assert bootstrap_interval(*data) == bootstrap_interval(*data)
-    assert bootstrap_interval(*data) != bootstrap_interval(*data, seed=1)
+    first = bootstrap_interval(*data)
+    assert bootstrap_interval(*data) == first
+    monkeypatch.setattr(statistics, "SEED", 1)
+    assert bootstrap_interval(*data) != first
 
 
 @pytest.mark.parametrize("scores", [[1, 2], [1, 2, np.nan], [1, 2, np.inf]])
