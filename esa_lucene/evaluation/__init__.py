@@ -1,9 +1,15 @@
 """Any method on any task, with intervals and paired comparisons."""
 
 from esa_lucene.base.estimates import Difference, Estimate
-from esa_lucene.evaluation.baselines import as_method
 from esa_lucene.evaluation.benchmarks import BENCHMARKS, MissingDataset
-from esa_lucene.evaluation.evaluating import Comparison, Evaluation, compare, coverage, evaluate
+from esa_lucene.evaluation.evaluating import (
+    Comparison,
+    Evaluation,
+    as_method,
+    compare,
+    coverage,
+    evaluate,
+)
 from esa_lucene.evaluation.loading import load_dataset, load_tune_set
 from esa_lucene.evaluation.methods import CollectionSearch, Encoder
 from esa_lucene.evaluation.results import Results, evaluate_all

@@ -1,24 +1,12 @@
-"""Methods by name, which are the baselines, and from an index, a function or a model."""
+"""The baselines, which match words: TF-IDF and BM25."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from esa_lucene.base.errors import InputError
-from esa_lucene.base.settings import check_names
-from esa_lucene.evaluation.methods import (
-    Encoder,
-    Function,
-    IndexMethod,
-    Method,
-    Model,
-    Pairs,
-    Texts,
-    numbered_pairs,
-)
+from esa_lucene.evaluation.methods import Method, Pairs, Texts, numbered_pairs
 from esa_lucene.index.analysis import Analyzer, language_code
-from esa_lucene.model import ESA
 from esa_lucene.recipes.settings import Indexing
 from esa_lucene.sparse.matrices import products
 
@@ -90,31 +78,3 @@ def _bm25_weights(counts: Any) -> Any:
 
 
 BASELINES = {kind.name: kind for kind in (TfIdf, BM25)}
-
-
-def baseline(name: str, language: str = "en") -> Method:
-    check_names("built-in method", [name], BASELINES)
-    return BASELINES[name](language)
-
-
-def as_method(given: Any, **options: Any) -> Method:
-    """Make a method to evaluate from an `ESA`, a baseline's name, a function or an encoder.
-
-    `options` go to the `ESA`'s methods, or to each call of the function or of `encode`.
-    """
-    if isinstance(given, Method):
-        return given
-    if isinstance(given, str):
-        return baseline(given, **options)
-    if isinstance(given, ESA):
-        return IndexMethod(given, **options)
-    if hasattr(given, "score_pairs"):
-        return Model(given, **options)
-    if hasattr(given, "encode"):
-        return Encoder(given.encode, type(given).__name__, **options)
-    if callable(given):
-        return Function(given, **options)
-    raise InputError(
-        "A method is an ESA, 'tfidf', 'bm25', a function of two texts or of a list of pairs, or "
-        f"anything with `encode`; not {given!r:.60}."
-    )

@@ -8,9 +8,11 @@ import numpy as np
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.estimates import Difference, Estimate
 from esa_lucene.base.progress import log
+from esa_lucene.base.settings import check_names
 from esa_lucene.base.version import versions
-from esa_lucene.evaluation.baselines import as_method
+from esa_lucene.evaluation.baselines import BASELINES
 from esa_lucene.evaluation.loading import SetOptions, load_tasks
+from esa_lucene.evaluation.methods import Encoder, Function, IndexMethod, Method
 from esa_lucene.evaluation.statistics import RESAMPLES, SEED, Draws, Measure
 from esa_lucene.evaluation.tasks import Dataset, Task, check_measure
 from esa_lucene.files.streams import PathName
@@ -102,6 +104,30 @@ class Comparison:
     def verdict(self) -> str:
         """On "the method does better than the baseline"."""
         return self.gain.verdict
+
+
+def as_method(given: Any, **options: Any) -> Method:
+    """Make a method to evaluate from an `ESA`, a baseline's name, a function or an encoder.
+
+    `options` go to the `ESA`'s methods, or to each call of the function or of `encode`.
+    """
+    if isinstance(given, Method):
+        return given
+    if isinstance(given, str):
+        check_names("built-in method", [given], BASELINES)
+        return BASELINES[given](**options)
+    if isinstance(given, ESA):
+        return IndexMethod(given, **options)
+    if hasattr(given, "score_pairs"):
+        return Function(given.score_pairs, options, getattr(given, "provenance", None))
+    if hasattr(given, "encode"):
+        return Encoder(given.encode, type(given).__name__, **options)
+    if callable(given):
+        return Function(given, options)
+    raise InputError(
+        "A method is an ESA, 'tfidf', 'bm25', a function of two texts or of a list of pairs, or "
+        f"anything with `encode`; not {given!r:.60}."
+    )
 
 
 def evaluate(

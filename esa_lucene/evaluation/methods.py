@@ -150,10 +150,11 @@ class IndexMethod(Encoder):
 
 
 class Function(Method):
-    """A function of two texts, or of a list of pairs."""
+    """A function of two texts, or of a list of pairs. A model, such as a `TSA`, may also have a
+    function that gives its `provenance`."""
 
-    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
-        self._function, self._options = function, options
+    def __init__(self, function: Any, options: dict[str, Any], provenance: Any = None) -> None:
+        self._function, self._options, self._provenance = function, options, provenance
         self._takes_two = _accepts(function, "", "", **options)
         # Both calls fit `score(pairs, batch_size=32)`, and `wrapper(*texts)`.
         if self._takes_two and _accepts(function, [], **options):
@@ -170,19 +171,43 @@ class Function(Method):
         return np.array(list(map(_number, scores, pairs)))
 
     def provenance(self) -> dict[str, Any]:
+        if callable(self._provenance):
+            return self._provenance(**self._options)
         name = _name_of(self._function)
         return {"kind": "function", "name": name, "options": _shown(self._options)}
 
 
-class Model(Function):
-    """An object with `score_pairs`, such as a `TSA`. Its `provenance`, if any, is recorded."""
+class CollectionSearch(Method):
+    """For search, and as `--like` for the nearest documents. `ranking` changes `Ranking`."""
 
-    def __init__(self, model: Any, **options: Any) -> None:
-        super().__init__(model.score_pairs, **options)
-        self._describe = getattr(model, "provenance", None)
+    def __init__(self, esa: ESA, **ranking: Any) -> None:
+        self._esa, self._ranking = esa, ranking
+
+    def score_pairs(self, pairs: Pairs) -> np.ndarray:
+        raise NotApplicable("Search ranks documents, and has no score for a pair.")
+
+    def score_labels(self, texts: Texts, names: Texts) -> np.ndarray:
+        raise NotApplicable("Search ranks documents, and chooses no labels.")
+
+    def score_all(self, queries: Texts, documents: Texts) -> Iterator[np.ndarray]:
+        with tempfile.TemporaryDirectory() as folder:
+            records = ({"id": str(at), "text": text} for at, text in enumerate(documents))
+            collect(records, folder, self._esa)
+            with Collection.open(folder, self._esa) as collection:
+                for hits in self._hits(collection, queries, queries is documents):
+                    row = np.zeros((1, len(documents)))
+                    row[0, [int(hit.id) for hit in hits]] = [hit.score for hit in hits]
+                    yield row
 
     def provenance(self) -> dict[str, Any]:
-        return self._describe(**self._options) if callable(self._describe) else super().provenance()
+        return IndexMethod(self._esa).provenance() | {"kind": "search", "options": self._ranking}
+
+    def _hits(self, collection: Collection, queries: Texts, own: bool) -> Iterator[list[Hit]]:
+        options: dict[str, Any] = {"reasons": False} | self._ranking
+        if not own:
+            return collection.search_all(queries, _DEEPEST, **options)
+        ids = map(str, range(len(queries)))
+        return (collection.like(id, 100, **options) if id in collection else [] for id in ids)
 
 
 def numbered_pairs(pairs: Pairs) -> tuple[list[str], np.ndarray, np.ndarray]:
@@ -220,36 +245,3 @@ def _name_of(function: Any) -> str:
 
 def _shown(options: dict[str, Any]) -> dict[str, str]:
     return {name: f"{value!r:.100}" for name, value in options.items()}
-
-
-class CollectionSearch(Method):
-    """For search, and as `--like` for the nearest documents. `ranking` changes `Ranking`."""
-
-    def __init__(self, esa: ESA, **ranking: Any) -> None:
-        self._esa, self._ranking = esa, ranking
-
-    def score_pairs(self, pairs: Pairs) -> np.ndarray:
-        raise NotApplicable("Search ranks documents, and has no score for a pair.")
-
-    def score_labels(self, texts: Texts, names: Texts) -> np.ndarray:
-        raise NotApplicable("Search ranks documents, and chooses no labels.")
-
-    def score_all(self, queries: Texts, documents: Texts) -> Iterator[np.ndarray]:
-        with tempfile.TemporaryDirectory() as folder:
-            records = ({"id": str(at), "text": text} for at, text in enumerate(documents))
-            collect(records, folder, self._esa)
-            with Collection.open(folder, self._esa) as collection:
-                for hits in self._hits(collection, queries, queries is documents):
-                    row = np.zeros((1, len(documents)))
-                    row[0, [int(hit.id) for hit in hits]] = [hit.score for hit in hits]
-                    yield row
-
-    def provenance(self) -> dict[str, Any]:
-        return IndexMethod(self._esa).provenance() | {"kind": "search", "options": self._ranking}
-
-    def _hits(self, collection: Collection, queries: Texts, own: bool) -> Iterator[list[Hit]]:
-        options: dict[str, Any] = {"reasons": False} | self._ranking
-        if not own:
-            return collection.search_all(queries, _DEEPEST, **options)
-        ids = map(str, range(len(queries)))
-        return (collection.like(id, 100, **options) if id in collection else [] for id in ids)

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.base.estimates import Difference, Estimate
+from esa_lucene.base.estimates import Difference
 from esa_lucene.base.pages import html_table
 from esa_lucene.base.progress import log, progress_bar
 from esa_lucene.base.settings import check_names
 from esa_lucene.base.tables import aligned, csv_bytes
 from esa_lucene.base.writing import Outputs
-from esa_lucene.evaluation.baselines import BASELINES, as_method
-from esa_lucene.evaluation.evaluating import evaluate
+from esa_lucene.evaluation.baselines import BASELINES
+from esa_lucene.evaluation.evaluating import as_method, evaluate
 from esa_lucene.evaluation.loading import SetOptions, load_tasks
 from esa_lucene.evaluation.methods import NotApplicable
 from esa_lucene.evaluation.statistics import BINARY_MEASURES, RESAMPLES, SEED, Draws, Measure, holm
@@ -30,6 +30,7 @@ from esa_lucene.report.write import jsonable
 FILES = ("results.csv", "results.tex", "results.json", "pairs.csv")
 MEASURE_NAMES = {"spearman": "Spearman", "pearson": "Pearson", "auc": "AUC", "f1": "F1"}
 _TASK_NAMES = {"topics": "topic from its name", "neighbours": "ten nearest"}
+_DIFFERENCE = ("difference", "difference_low", "difference_high", "p")
 
 
 class RowHeading(NamedTuple):
@@ -42,25 +43,9 @@ class RowHeading(NamedTuple):
     """ "report" or "tune", for a public set."""
     fingerprint: str
 
-    @classmethod
-    def of(cls, task: Task, measure: Measure | None) -> Self:
-        use = task.benchmark.use if task.benchmark else None
-        described = task.kind, task.measure(measure), len(task), use, task.fingerprint()
-        return cls(task.name, task.title, *described)
-
     def __str__(self) -> str:
         measure = MEASURE_NAMES.get(self.measure, self.measure)
         return f"{self.title}{'†' * (self.use == 'tune')}, {_TASK_NAMES.get(self.task, measure)}"
-
-
-class Cell(NamedTuple):
-    row: RowHeading
-    method: str
-    estimate: Estimate
-    difference: Difference | None
-    """From the baseline."""
-    p: float | None
-    """Corrected for the number of differences in the table."""
 
 
 @dataclass(repr=False)
@@ -77,8 +62,9 @@ class Results:
     pairs: dict[str, dict[str, list]] = field(default_factory=dict)
     """For each set of pairs, by its fingerprint: the columns of pairs.csv."""
 
-    def cells(self) -> list[Cell]:
-        """Each method's figure on each set, with its difference from the baseline."""
+    def differences(self) -> dict[tuple[RowHeading, str], tuple[Difference, float | None]]:
+        """By row and method: the difference from the baseline, and its p, which is corrected for
+        the number of differences in the table."""
         gains = {
             (row, name): draws - by_method[self.baseline]
             for row, by_method in self.draws.items()
@@ -87,18 +73,7 @@ class Results:
         }
         tested = {key: p for key, gain in gains.items() if (p := gain.p_value()) is not None}
         corrected = dict(zip(tested, holm(list(tested.values())), strict=True))
-        differences = {key: gain.difference() for key, gain in gains.items()}
-        return [
-            Cell(
-                row,
-                name,
-                draws.estimate(),
-                differences.get((row, name)),
-                corrected.get((row, name)),
-            )
-            for row, by_method in self.draws.items()
-            for name, draws in by_method.items()
-        ]
+        return {key: (gain.difference(), corrected.get(key)) for key, gain in gains.items()}
 
     def against(self, baseline: str) -> "Results":
         """The same results, with another of their methods as the baseline."""
@@ -130,12 +105,14 @@ class Results:
 
     def table(self) -> Table:
         """The results as a table, with the differences from the baseline under each row."""
-        cells, lines = {(cell.row, cell.method): cell for cell in self.cells()}, []
-        for row in self.draws:
-            found = [cells.get((row, name)) for name in self.methods]
-            lines.append([str(row), *(cell and cell.estimate for cell in found)])
-            if any(cell and cell.difference for cell in found):
-                lines.append([f"  minus {self.baseline}", *map(_difference_text, found)])
+        gains = {key: _difference_text(*found) for key, found in self.differences().items()}
+        lines: list[list[Any]] = []
+        for row, by_method in self.draws.items():
+            estimates = {name: draws.estimate() for name, draws in by_method.items()}
+            lines.append([str(row), *map(estimates.get, self.methods)])
+            differences = [gains.get((row, name), "") for name in self.methods]
+            if any(differences):
+                lines.append([f"  minus {self.baseline}", *differences])
         caption = "Brackets hold 95% bootstrap intervals, paired for differences."
         if len(self.methods) > 1:
             caption += " p is corrected for the number of differences, by Holm's method."
@@ -147,15 +124,15 @@ class Results:
 
     def records(self) -> list[dict[str, Any]]:
         """A flat row for each cell, as results.csv has them."""
-        return [
-            {
-                **{name: value for name, value in row._asdict().items() if name != "fingerprint"},
-                **{"method": method, **vars(estimate), "baseline": self.baseline},
-                **dict(zip(_DIFFERENCE, vars(gain or Difference(None)).values(), strict=True)),
-                "p": p,
-            }
-            for row, method, estimate, gain, p in self.cells()
-        ]
+        differences, records = self.differences(), []
+        for row, by_method in self.draws.items():
+            heading = {key: value for key, value in row._asdict().items() if key != "fingerprint"}
+            for name, draws in by_method.items():
+                gain, p = differences.get((row, name), (Difference(None), None))
+                figure = {"method": name, **vars(draws.estimate()), "baseline": self.baseline}
+                compared = dict(zip(_DIFFERENCE, (gain.value, gain.low, gain.high, p), strict=True))
+                records.append(heading | figure | compared)
+        return records
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""
@@ -214,9 +191,6 @@ class Results:
     def _repr_html_(self) -> str:
         table = self.table()
         return html_table(table.caption, table.header, table.rows)
-
-
-_DIFFERENCE = ("difference", "difference_low", "difference_high")
 
 
 def evaluate_all(
@@ -279,7 +253,11 @@ def outputs(out: PathName) -> Outputs:
 def _rows(task: Task, measure: Measure | None) -> list[RowHeading]:
     """Unless a measure is chosen, pairs with two ratings have three more than the usual one."""
     more = [name for name in task.measures() if name in BINARY_MEASURES and not measure]
-    return list(dict.fromkeys(RowHeading.of(task, name) for name in (measure, *more)))
+    use, fingerprint = task.benchmark.use if task.benchmark else None, task.fingerprint()
+    return [
+        RowHeading(task.name, task.title, task.kind, name, len(task), use, fingerprint)
+        for name in (task.measure(measure), *more)
+    ]
 
 
 def _columns(rated: Dataset) -> dict[str, list]:
@@ -293,8 +271,7 @@ def _draws(values: list[float | None]) -> Draws:
     return Draws(float(numbers[0]), numbers[1:])
 
 
-def _difference_text(cell: Cell | None) -> str:
-    if not cell or not cell.difference:
-        return ""
-    p = "" if cell.p is None else " p<0.001" if cell.p < 0.001 else f" p={cell.p:.3f}"
-    return f"{cell.difference}{p}"
+def _difference_text(gain: Difference, p: float | None) -> str:
+    if p is None:
+        return str(gain)
+    return f"{gain} p<0.001" if p < 0.001 else f"{gain} p={p:.3f}"

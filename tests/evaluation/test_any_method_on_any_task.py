@@ -89,7 +89,7 @@ def test_every_kind_of_python_method_gives_the_same_figures(folder):
     }
     results = evaluate_all(methods, [RATED, folder / "posts.csv", folder / "beir"])
     assert [row.task for row in results.draws] == ["pairs", "topics", "neighbours", "search"]
-    assert {(round(cell.difference.value, 9), cell.p) for cell in results.cells()[1::4]} == {(0, 1)}
+    assert {(round(row["difference"], 9), row["p"]) for row in results.records()[1::4]} == {(0, 1)}
     for by_method in results.draws.values():
         assert len({round(draws.value, 9) for draws in by_method.values()}) == 1
     with pytest.raises(InputError, match=r"Encoder\(function\)"):
@@ -194,7 +194,8 @@ def test_finished_results_are_compared_without_their_methods(tiny, tmp_path):
     evaluate_all({"esa": tiny}, [RATED * 9], out=tmp_path)
     joined = Results.load(tmp_path) | evaluate_all({"letters": cosine}, [RATED * 9])
     finished = compare(evaluate(cosine, RATED * 9), evaluate(tiny, RATED * 9)).gain
-    assert vars(joined.cells()[1].difference) == pytest.approx(vars(finished), abs=1e-6)
+    ((difference, _),) = joined.differences().values()
+    assert vars(difference) == pytest.approx(vars(finished), abs=1e-6)
     with pytest.raises(InputError, match="called 'esa'"):
         joined | evaluate_all({"esa": cosine}, [RATED])
     with pytest.raises(InputError, match="same pairs"):
