@@ -1,7 +1,9 @@
 """The public sets by name. Each has a part that reports, a part that tunes, or both."""
 
 import importlib.util
+import itertools
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,15 +11,16 @@ from typing import Any
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import log
-from esa_lucene.evaluation.layouts import read_judgments, read_lee, read_smart, read_sts
 from esa_lucene.evaluation.tasks import Benchmark, Dataset, Neighbours, Search, Task, Topics
+from esa_lucene.evaluation.trec import read_judgments
 from esa_lucene.files.reading import read_rated_pairs, read_records, read_text
 from esa_lucene.files.records import TEXTS, ReadOptions
 from esa_lucene.files.streams import PathName
 from esa_lucene.resources.download import DownloadError
 from esa_lucene.resources.fetch import fetch
+from esa_lucene.text.numbers import number
 
-_MEN_LEMMA = re.compile("[a-z]{2,}-[nvj]")
+_RESTORE = "Restore the published files."
 _AG_TOPICS = {"1": "world politics", "2": "sports", "3": "business", "4": "science technology"}
 
 
@@ -29,16 +32,46 @@ def _pairs(*paths: Path) -> list[Task]:
     return [Dataset.of("", read_rated_pairs(paths, quiet=True))]
 
 
-def without_men_tags(pairs: list[tuple[str, str, float]]) -> list[tuple[str, str, float]]:
-    """Rated pairs as they are or, if they are in MEN's lemma form (`sun-n`), as plain words."""
-    if not pairs or not all(_MEN_LEMMA.fullmatch(word) for pair in pairs for word in pair[:2]):
-        return pairs
-    log.info("The pairs are in MEN's lemma form, so -n, -v and -j are read as parts of speech.")
-    return [(a[:-2], b[:-2], rating) for a, b, rating in pairs]
+def _sts(texts: Path, ratings: Path) -> list[Task]:
+    """Two texts a line in one file, their rating in another. Quotation marks are plain text."""
+    pairs, rated = _cells(texts, 2, str), _cells(ratings, 1, _rating)
+    if len(pairs) != len(rated):
+        raise InputError(
+            f"{texts} has {len(pairs):,} pairs but {ratings} has {len(rated):,} ratings. {_RESTORE}"
+        )
+    return [Dataset.of("", [pair + rating for pair, rating in zip(pairs, rated, strict=True)])]
 
 
-def _rated_by(read: Any, *paths: Path) -> list[Task]:
-    return [Dataset.of("", read(*paths))]
+def _lee(texts: Path, matrix: Path) -> list[Task]:
+    """A Latin-1 document a line, and a matrix of which only the upper triangle is filled."""
+    documents = [line.strip() for line in texts.read_text("latin-1").split("\n") if line.strip()]
+    rows = _cells(matrix, len(documents), _rating)
+    if len(rows) != len(documents):
+        raise InputError(
+            f"{texts} has {len(documents):,} documents but {matrix} has {len(rows):,} rows. "
+            f"{_RESTORE}"
+        )
+    pairs = itertools.combinations(range(len(documents)), 2)
+    return [Dataset.of("", [(documents[a], documents[b], rows[a][b]) for a, b in pairs])]
+
+
+def _rating(cell: str) -> float | None:
+    return number(cell.strip())
+
+
+def _cells(path: Path, columns: int, parse: Callable[[str], Any]) -> list[list[Any]]:
+    """The first cells of each line, between tabs. `parse` gives None for a bad one."""
+    try:
+        lines = path.read_text("utf-8-sig").split("\n")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. {_RESTORE}") from error
+    rows = []
+    for at, line in enumerate(lines, 1):
+        if line.strip():
+            rows.append([parse(cell) for cell in line.split("\t")[:columns]])
+            if len(rows[-1]) < columns or None in rows[-1]:
+                raise InputError(f"{path}, line {at}: {line!r:.40} lacks a value. {_RESTORE}")
+    return rows
 
 
 def _labelled(path: Path, columns: str, names: dict[str, str], rows: slice) -> list[Task]:
@@ -51,17 +84,27 @@ def _labelled(path: Path, columns: str, names: dict[str, str], rows: slice) -> l
 
 def _cranfield(documents: Path, queries: Path, judgments: Path) -> list[Task]:
     """Its judgments number the queries by position. Each abstract starts with its title."""
-    asked = {str(at): text for at, text in enumerate(read_smart(queries, "W").values(), 1)}
+    asked = {str(at): text for at, text in enumerate(_smart(queries, "W").values(), 1)}
     grades = read_judgments(judgments)
     relevant = {query: {id: 1 for id in of if 1 <= of[id] <= 4} for query, of in grades.items()}
-    return [Search("", read_smart(documents, "W"), asked, relevant)]
+    return [Search("", _smart(documents, "W"), asked, relevant)]
 
 
 def _cisi(documents: Path, queries: Path, judgments: Path) -> list[Task]:
     relevant: dict[str, dict[str, int]] = {}
     for query, id, *_ in filter(None, map(str.split, read_text(judgments).split("\n"))):
         relevant.setdefault(query, {})[id] = 1
-    return [Search("", read_smart(documents, "TW"), read_smart(queries, "TW"), relevant)]
+    return [Search("", _smart(documents, "TW"), _smart(queries, "TW"), relevant)]
+
+
+def _smart(path: Path, fields: str) -> dict[str, str]:
+    """The `.I` records of the classic collections, as the text of some of their fields."""
+    records = {}
+    for record in re.split(r"(?m)^\.I +", read_text(path))[1:]:
+        number, *parts = re.split(r"(?m)^\.([A-Z]) *$", record)
+        texts = (text for name, text in zip(parts[::2], parts[1::2], strict=True) if name in fields)
+        records[number.strip()] = " ".join(" ".join(texts).split())
+    return records
 
 
 def _sts_b(part: str, size: int, use: str, *files: str) -> Benchmark:
@@ -80,7 +123,7 @@ def _ag_news(title: str, use: str, rows: slice) -> Benchmark:
 
 
 def _onwn(year: int, size: int, use: str, files: str) -> Benchmark:
-    layouts: Any = {(f"STS.input.{files}", f"STS.gs.{files}"): partial(_rated_by, read_sts)}
+    layouts: Any = {(f"STS.input.{files}", f"STS.gs.{files}"): _sts}
     credit = f"Agirre et al. {year}"
     return Benchmark(f"OnWN {year}", credit, size, layouts, use, "pearson", ("sts2012",), True)
 
@@ -125,7 +168,7 @@ BENCHMARKS = {
         "Lee50",
         "Lee, Pincombe and Welsh 2005",
         1225,
-        {("lee.cor", "similarities0-1.txt"): partial(_rated_by, read_lee)},
+        {("lee.cor", "similarities0-1.txt"): _lee},
         "report",
         "pearson",
     ),

@@ -2,7 +2,8 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,10 +17,9 @@ from esa_lucene.evaluation.benchmarks import (
     benchmark_name,
     load_benchmark,
     load_tune_part,
-    without_men_tags,
 )
-from esa_lucene.evaluation.layouts import read_judgments, read_trec
 from esa_lucene.evaluation.tasks import Dataset, Neighbours, Search, Task, Topics
+from esa_lucene.evaluation.trec import read_judgments, read_trec
 from esa_lucene.files import ReadOptions, Shape, SourceFiles, Tally, read_records
 from esa_lucene.files.reading import read_rated_pairs
 from esa_lucene.files.records import RATED_PAIRS, TEXTS
@@ -28,6 +28,7 @@ from esa_lucene.files.streams import PathName
 TASKS = ("pairs", "topics", "neighbours", "search")
 _LABELLED = Shape(("text", "label"), title_in_text=True)
 _WITH_IDS = Shape(("id", "text"), title_in_text=True)
+_MEN_LEMMA = re.compile("[a-z]{2,}-[nvj]")
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def _users_tasks(source: Any, name: str, options: SetOptions) -> list[Task]:
     if is_beir or options.queries or options.judgments or options.task == "search":
         return [_search(source, name, options, reading)]
     if options.task == "pairs" or not (options.task or _holds_labels(source, reading)):
-        rated = Dataset.of(name, without_men_tags(read_rated_pairs(source, reading, tally)))
+        rated = Dataset.of(name, _without_men_tags(read_rated_pairs(source, reading, tally)))
         return [replace(rated, left_out=dict(tally.left_out))]
     records = list(read_records(source, _LABELLED, reading, tally))
     kept = [record for record in records if record["label"].strip()]
@@ -114,6 +115,14 @@ def _users_tasks(source: Any, name: str, options: SetOptions) -> list[Task]:
         log.warning("%s, to measure topics too.", advice)
         return tasks
     return [Topics(name, texts, labels, left_out=left_out), *tasks]
+
+
+def _without_men_tags(pairs: list[tuple[str, str, float]]) -> list[tuple[str, str, float]]:
+    """Rated pairs as they are or, if they are in MEN's lemma form (`sun-n`), as plain words."""
+    if not pairs or not all(_MEN_LEMMA.fullmatch(word) for pair in pairs for word in pair[:2]):
+        return pairs
+    log.info("The pairs are in MEN's lemma form, so -n, -v and -j are read as parts of speech.")
+    return [(a[:-2], b[:-2], rating) for a, b, rating in pairs]
 
 
 def _holds_labels(source: Any, reading: ReadOptions) -> bool:
@@ -153,12 +162,8 @@ def _by_id(source: PathName, reading: ReadOptions) -> dict[str, str]:
     else:
         shape = TEXTS if first and first.suffix == ".txt" and not files.is_one_file else _WITH_IDS
         parts = ((record["id"], record["text"]) for record in read_records(files, shape, reading))
-    return _without_repeats(parts, source)
-
-
-def _without_repeats(records: Iterable[tuple[str, str]], source: PathName) -> dict[str, str]:
     texts: dict[str, str] = {}
-    for id, text in records:
+    for id, text in parts:
         if texts.setdefault(id, text) != text:
             raise InputError(f"{source} has two texts with the id {id!r}. Give each its own.")
     return texts

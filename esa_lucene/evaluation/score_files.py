@@ -10,8 +10,8 @@ import numpy as np
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.tables import inert
-from esa_lucene.evaluation.layouts import is_run, read_run
 from esa_lucene.evaluation.methods import Method, NotApplicable, Pairs
+from esa_lucene.evaluation.trec import is_run, read_run
 from esa_lucene.files.cells import column_name
 from esa_lucene.files.columns import Shape
 from esa_lucene.files.headings import LIKE_AN_ID

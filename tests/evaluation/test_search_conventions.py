@@ -12,9 +12,9 @@ from ir_measures.measures import registry
 
 from esa_lucene import InputError
 from esa_lucene.evaluation import Scores, Search, evaluate
-from esa_lucene.evaluation.layouts import read_judgments
 from esa_lucene.evaluation.loading import SetOptions, load_tasks
 from esa_lucene.evaluation.ranking_measures import ranking_measure
+from esa_lucene.evaluation.trec import read_judgments
 
 DOCUMENTS = dict.fromkeys(["d1", "d2", "d10", "D3", "é"], "text")
 JUDGMENTS = {"q-a": {"d1": 2, "d2": 0, "absent": 1}, "q-b": {"d10": 1, "é": 3}}
