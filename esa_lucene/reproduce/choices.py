@@ -1,15 +1,16 @@
 """The choices that the paper leaves open, each measured against the one that we took."""
 
+from functools import partial
 from typing import Any
 
-from esa_lucene.evaluation.statistics import Measure
+from esa_lucene.base.settings import Choices
 from esa_lucene.report import Section, Table
 from esa_lucene.reproduce.lab import REPORT_SETS, WORDS, Lab
 from esa_lucene.reproduce.paper import METHODS, READINGS, paper
 from esa_lucene.reproduce.results import spearman_table
 
 WIKI_METHODS = ("ESA_CEWiki", "ESA_CEWikiDef")
-_SCORING: dict[str, dict[str, Any]] = {
+_SCORING: dict[str, Choices] = {
     "100 concepts": {"concepts": 100},
     "10,000 concepts": {"concepts": 10_000},
     "No cut": {"concepts": 0},
@@ -19,14 +20,13 @@ _SCORING: dict[str, dict[str, Any]] = {
     "Sum of word vectors": {"text_vector": "sum"},
     "Stemming": {"stemming": True},
 }
-_CONTEXTS: dict[str, dict[str, Any]] = {
+_CONTEXTS: dict[str, Choices] = {
     "Top 5 from the K=100 index": {"wiki_k": 100},
     "First sentence only": {"context_sentences": 1},
     "Long stop list for contexts": {"context_stop_words": True},
     "No coord": {"coord": False},
     "Sum of word vectors": {"text_vector": "sum"},
 }
-_RECIPE = "The paper recipe"
 
 
 def choices_section(lab: Lab) -> Section:
@@ -46,26 +46,14 @@ def choices_section(lab: Lab) -> Section:
 
 def _ablation(lab: Lab) -> Table:
     k = lab.main_k
-    columns: list[tuple[str, Measure]] = [
-        (name, "spearman") for name in REPORT_SETS if name in lab.datasets
-    ]
+    columns = {
+        f"{dataset.title} Spearman": (partial(lab.evaluate, name, k), "spearman")
+        for name, dataset in lab.sets(REPORT_SETS).items()
+    }
     if "lee50" in lab.datasets:
-        columns.append(("lee50", "pearson"))
-    rows = [[_RECIPE, *(lab.evaluate(name, k).interval(measure) for name, measure in columns)]]
-    for label, settings in _SCORING.items():
-        gains = [
-            lab.evaluate(name, k, **settings).gain_over(lab.evaluate(name, k), measure)
-            if lab.can_use(settings)
-            else None
-            for name, measure in columns
-        ]
-        rows.append([label, *gains])
-    return Table(
-        "ablation",
-        f"Plain ESA at K={k}: the recipe's correlation, then the paired difference from it.",
-        ["choice", *(f"{lab.datasets[name].title} {kind.title()}" for name, kind in columns)],
-        rows,
-    )
+        columns["Lee50 Pearson"] = partial(lab.evaluate, "lee50", k), "pearson"
+    caption = f"Plain ESA at K={k}: the recipe's correlation, then the paired difference from it."
+    return Table("ablation", caption, ["choice", *columns], _effects(lab, columns, _SCORING))
 
 
 def _both_norms(lab: Lab) -> Table:
@@ -84,22 +72,27 @@ def _both_norms(lab: Lab) -> Table:
 
 def _contexts(lab: Lab) -> Table:
     k = lab.main_k
-    columns = [(method, reading) for reading in READINGS for method in WIKI_METHODS]
-    rows: list[list[Any]] = [
-        [_RECIPE, *(lab.evaluate(WORDS, k, *column).interval() for column in columns)]
-    ]
-    for label, settings in _CONTEXTS.items():
-        gains = [
-            lab.evaluate(WORDS, k, *column, **settings).gain_over(lab.evaluate(WORDS, k, *column))
-            if lab.can_use(settings)
-            else None
-            for column in columns
-        ]
-        rows.append([label, *gains])
+    columns = {
+        f"{method} {reading}": (partial(lab.evaluate, WORDS, k, method, reading), "spearman")
+        for reading in READINGS
+        for method in WIKI_METHODS
+    }
     return Table(
         "ablation_contexts",
         f"The Wikipedia enrichments on WordSim-353 at K={k}: the recipe's Spearman, then the "
         "paired difference from it. The recipe takes the top 5 from the index of all articles.",
-        ["choice", *(f"{method} {reading}" for method, reading in columns)],
-        rows,
+        ["choice", *columns],
+        _effects(lab, columns, _CONTEXTS),
     )
+
+
+def _effects(lab: Lab, columns: dict[str, tuple], choices: dict[str, Choices]) -> list[list[Any]]:
+    """The recipe's figures, then each choice's gains. A column is a run and its measure."""
+    rows = [["The paper recipe", *(run().interval(measure) for run, measure in columns.values())]]
+    for label, settings in choices.items():
+        gains = [
+            run(**settings).gain_over(run(), measure) if lab.can_use(settings) else None
+            for run, measure in columns.values()
+        ]
+        rows.append([label, *gains])
+    return rows

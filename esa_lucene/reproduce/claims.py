@@ -1,9 +1,8 @@
 """Each claim of the paper as a difference of correlations that is positive when it is true."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import Any
 
-from esa_lucene.base.estimates import Difference
 from esa_lucene.evaluation.statistics import Draws, mean_draws
 from esa_lucene.report import Section, Table
 from esa_lucene.reproduce.lab import WORDS, Lab
@@ -19,29 +18,18 @@ _LEADS = {
 
 Correlation = Callable[[str, int, str], Draws]
 """Spearman for a data set, a K and a method; NaN where that cannot be measured."""
+Claims = dict[str, tuple[str, Draws]]
+"""For each claim, its test in words and the difference that this gives."""
 
 
-@dataclass(frozen=True)
-class Claim:
-    claim: str
-    test: str
-    difference: Difference
-
-    @property
-    def outcome(self) -> str:
-        """As the difference's verdict, but no change bears out a claim that scores hold."""
-        is_steady = "scores hold" in self.claim and self.difference.verdict == "within noise"
-        return "holds" if is_steady else self.difference.verdict
-
-
-def size_claims(spearman: Correlation, ks: list[int]) -> Iterator[Claim]:
+def size_claims(spearman: Correlation, ks: list[int]) -> Claims:
     """What section 3 and the end of section 5.2 say of plain ESA and the number of articles."""
 
     def change(dataset: str, start: int, end: int) -> Draws:
         return spearman(dataset, end, "ESA") - spearman(dataset, start, "ESA")
 
     most, fewest = _MOST_ARTICLES, _FEWEST_ARTICLES
-    tests = {
+    return {
         "Word scores fall with N": (
             f"WordSim-353: K={most} minus K={fewest}",
             change(WORDS, fewest, most),
@@ -67,32 +55,30 @@ def size_claims(spearman: Correlation, ks: list[int]) -> Iterator[Claim]:
             _lead_of_best_k(spearman, ks, "ESA"),
         ),
     }
-    return (Claim(claim, test, draws.difference()) for claim, (test, draws) in tests.items())
 
 
-def enrichment_claims(spearman: Correlation, ks: list[int]) -> Iterator[Claim]:
+def enrichment_claims(spearman: Correlation, ks: list[int]) -> Claims:
     """What section 5.2 says of the enrichments, on WordSim-353."""
     rows = [k for k in paper().table2 if k in ks] or list(paper().table2)
     mean = {name: mean_draws([spearman(WORDS, k, name) for k in rows]) for name in METHODS}
     averaged = f"mean of K={', '.join(map(str, rows))}"
+    claims = {}
     for name in ENRICHED:
-        lead = mean[name] - mean["ESA"]
-        yield Claim(f"{name} beats ESA", f"The gain, {averaged}", lead.difference())
+        claims[f"{name} beats ESA"] = f"The gain, {averaged}", mean[name] - mean["ESA"]
     for name in ("ESA_CEWiki", "ESA_CEWikiDef"):
-        lead = mean[name] - mean["ESA_CEWN"]
-        yield Claim(f"{name} beats ESA_CEWN", f"The gain, {averaged}", lead.difference())
+        claims[f"{name} beats ESA_CEWN"] = f"The gain, {averaged}", mean[name] - mean["ESA_CEWN"]
     lead = _lead(mean.pop("ESA_CEWikiDef"), list(mean.values()))
-    yield Claim("ESA_CEWikiDef is best", f"Its lead over the next, {averaged}", lead.difference())
+    claims["ESA_CEWikiDef is best"] = f"Its lead over the next, {averaged}", lead
     for name in ENRICHED:
         few, many = (
             spearman(WORDS, k, name) - spearman(WORDS, k, "ESA") for k in (_KNEE, _MOST_ARTICLES)
         )
         test = f"The gain at K={_KNEE} minus that at K={_MOST_ARTICLES}"
-        yield Claim(f"{name}'s gain grows as N falls", test, (few - many).difference())
+        claims[f"{name}'s gain grows as N falls"] = test, few - many
     for name in ENRICHED:
         lead = _lead_of_best_k(spearman, ks, name)
-        test = f"K={_BEST} minus the best other K"
-        yield Claim(f"K={_BEST} is best for {name}", test, lead.difference())
+        claims[f"K={_BEST} is best for {name}"] = f"K={_BEST} minus the best other K", lead
+    return claims
 
 
 def verdict_lines(lab: Lab) -> list[str]:
@@ -104,13 +90,13 @@ def verdict_lines(lab: Lab) -> list[str]:
         f"On {corpus}, plain ESA's Spearman correlation with WordSim-353 is {ours} at K={k}"
         + (f"; the paper's is {published:.3f}." if published else ".")
     ]
-    size = list(size_claims(_correlations(lab, "literal"), lab.ks))
+    size = _tested(lab, size_claims, "literal")
     for outcome, lead in _LEADS.items():
-        if claims := [f"“{claim.claim}”" for claim in size if claim.outcome == outcome]:
+        if claims := [f"“{claim}”" for claim, *_, verdict in size if verdict == outcome]:
             lines.append(f"{lead}: {'; '.join(claims)}.")
     for reading, name in zip(READINGS, ("Read literally", "In our balanced reading"), strict=True):
-        of_enrichment = list(enrichment_claims(_correlations(lab, reading), lab.ks))
-        verdicts = (f"“{c.claim}”: {c.outcome}" for c in of_enrichment[: len(ENRICHED)])
+        against_esa = _tested(lab, enrichment_claims, reading)[: len(ENRICHED)]
+        verdicts = (f"“{claim}”: {verdict}" for claim, *_, verdict in against_esa)
         lines.append(f"{name}, over Table 2's rows: {'; '.join(verdicts)}.")
     return [*lines, balanced_caveat(lab)]
 
@@ -126,15 +112,8 @@ def balanced_caveat(lab: Lab) -> str:
 
 
 def claims_section(lab: Lab) -> Section:
-    size = [
-        [claim.claim, claim.test, claim.difference, claim.outcome]
-        for claim in size_claims(_correlations(lab, "literal"), lab.ks)
-    ]
-    readings = (enrichment_claims(_correlations(lab, reading), lab.ks) for reading in READINGS)
-    enrichment = [
-        [a.claim, a.test, a.difference, a.difference.verdict, b.difference, b.difference.verdict]
-        for a, b in zip(*readings, strict=True)
-    ]
+    literal, balanced = (_tested(lab, enrichment_claims, reading) for reading in READINGS)
+    enrichment = [row + other[2:] for row, other in zip(literal, balanced, strict=True)]
     published = paper().table2.values()
     losses = sum(row["ESA_CEWN"] < row["ESA"] for row in published)
     return Section(
@@ -148,7 +127,7 @@ def claims_section(lab: Lab) -> Section:
                 "claims_size",
                 "Claims about the number of articles.",
                 ["claim", "test", "difference", "verdict"],
-                size,
+                _tested(lab, size_claims, "literal"),
             ),
             Table(
                 "claims_enrichment",
@@ -163,13 +142,21 @@ def claims_section(lab: Lab) -> Section:
     )
 
 
-def _correlations(lab: Lab, reading: str) -> Correlation:
+def _tested(lab: Lab, claims: Callable[..., Claims], reading: str) -> list[list[Any]]:
+    """Rows of a claim, its test, the difference and the verdict."""
+
     def spearman(dataset: str, k: int, method: str) -> Draws:
         if dataset not in lab.datasets or k not in lab.ks:
             return Draws.undefined()
         return lab.evaluate(dataset, k, method, reading).draws()
 
-    return spearman
+    rows = []
+    for claim, (test, draws) in claims(spearman, lab.ks).items():
+        difference = draws.difference()
+        # No change bears out a claim that scores hold.
+        is_steady = "scores hold" in claim and difference.verdict == "within noise"
+        rows.append([claim, test, difference, "holds" if is_steady else difference.verdict])
+    return rows
 
 
 def _lead_of_best_k(spearman: Correlation, ks: list[int], method: str) -> Draws:

@@ -1,11 +1,11 @@
-"""The paper's two figures: Spearman against the number of articles, each with its values."""
+"""Table 1 and the paper's two figures, of Spearman against the number of articles."""
 
 from typing import Any
 
 import numpy as np
 
 from esa_lucene.evaluation import Estimate
-from esa_lucene.report import Figure, Table
+from esa_lucene.report import Figure, Section, Table
 from esa_lucene.reproduce.lab import WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, METHODS, READINGS, paper
 
@@ -14,13 +14,31 @@ _MARKERS = "osD^"
 _LABELLED_KS = (100, 200, 500, 1000, 1500, 2000)
 
 
-def size_figure(lab: Lab) -> tuple[Figure, Table]:
-    names = [name for name in KINDS if name in lab.datasets]
+def size_section(lab: Lab) -> Section:
+    articles = lab.index.articles
+    table1 = Table(
+        "table1",
+        "Table 1: the articles, N, that have at least K unique words. The paper's counts are from "
+        "its Tables 1 and 2.",
+        ["K", "N", "N in the paper"],
+        [[k, articles[k], paper().articles.get(k)] for k in lab.ks],
+    )
+    return Section(
+        "Table 1 and Figures 1 and 2: the number of articles",
+        [
+            "The paper does not give the values behind its plots, so the crosses mark only those "
+            "in its Table 2.",
+            *_size_figure(lab),
+            *_enrichment_figure(lab),
+            table1,
+        ],
+    )
+
+
+def _size_figure(lab: Lab) -> tuple[Figure, Table]:
     lines = {
-        f"{lab.datasets[name].title} ({KINDS[name]})": [
-            lab.evaluate(name, k).interval() for k in lab.ks
-        ]
-        for name in names
+        f"{dataset.title} ({KINDS[name]})": [lab.evaluate(name, k).interval() for k in lab.ks]
+        for name, dataset in lab.sets(KINDS).items()
     }
 
     def draw(figure: Any) -> None:
@@ -34,7 +52,7 @@ def size_figure(lab: Lab) -> tuple[Figure, Table]:
     return Figure("figure1", caption, draw), _values(lab, "figure1", "Figure 1", lines)
 
 
-def enrichment_figure(lab: Lab) -> tuple[Figure, Table]:
+def _enrichment_figure(lab: Lab) -> tuple[Figure, Table]:
     panels = {
         reading: {
             name: [lab.evaluate(WORDS, k, name, reading).interval() for k in lab.ks]

@@ -1,5 +1,6 @@
 """Evaluates each combination of data set, K and method once, and remembers it."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
@@ -66,6 +67,10 @@ class Lab:
             index = self.stemmed if stemming and self.stemmed else self.index
             self._models = {key: self._opened.enter_context(ESA.open(index.folder, k, **scoring))}
         return self._models[key]
+
+    def sets(self, names: Iterable[str]) -> dict[str, Dataset]:
+        """Those of the named sets that are at hand."""
+        return {name: self.datasets[name] for name in names if name in self.datasets}
 
     def can_use(self, settings: dict[str, Any]) -> bool:
         """Whether the indices that these settings need are at hand."""

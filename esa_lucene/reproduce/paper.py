@@ -1,10 +1,11 @@
 """The paper's own figures, and the check of ours against them."""
 
-import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from esa_lucene.index.manifest import Index
 
@@ -50,10 +51,7 @@ class Paper:
 
 @cache
 def paper() -> Paper:
-    data = json.loads(Path(__file__).with_name("paper.json").read_bytes())
-    for table in ("articles", "table2"):
-        data[table] = {int(k): value for k, value in data[table].items()}
-    return Paper(**data)
+    return msgspec.json.decode(Path(__file__).with_name("paper.json").read_bytes(), type=Paper)
 
 
 def _compare(ours: float | None, published: float, tolerance: float) -> list[Any]:

@@ -5,10 +5,10 @@ from typing import Any
 
 from esa_lucene.evaluation.statistics import RESAMPLES, SEED
 from esa_lucene.index.manifest import Index
-from esa_lucene.report import Section, Table, versions
+from esa_lucene.report import Section, Table, scores_table, versions
 from esa_lucene.reproduce.lab import REPORT_SETS, Lab
 from esa_lucene.reproduce.paper import paper
-from esa_lucene.reproduce.results import check_table, pair_tables
+from esa_lucene.reproduce.results import spearman_table
 from esa_lucene.resources import wordnet
 
 _TERMS = {
@@ -53,12 +53,22 @@ def opening_section(lab: Lab, corpus: str, notes: list[str]) -> Section:
         Table("terms", "What the columns mean.", ["term", "meaning"], list(_TERMS.items())),
     ]
     if paper().is_its_corpus(lab.index):
-        parts.append(check_table(lab))
+        caption = (
+            f"Cell by cell against the paper: N within {paper().tolerance['articles']:.0%}, "
+            f"correlations (literal reading) within {paper().tolerance['correlation']:g}."
+        )
+        header = ["K", "column", "this run", "the paper", "outcome"]
+        cells = paper().check(lab.index.articles, spearman_table(lab, "literal"))
+        parts.append(Table("paper_check", caption, header, cells))
     return Section("This run", parts)
 
 
-def provenance(lab: Lab, corpus: str) -> dict[str, Any]:
+def results_document(
+    lab: Lab, corpus: str, verdict: list[str], notes: list[str], sections: list[Section]
+) -> dict[str, Any]:
+    """The contents of results.json."""
     index = lab.index
+    tables = [part for section in sections for part in section.parts if isinstance(part, Table)]
     return {
         "corpus": {
             "name": corpus,
@@ -75,6 +85,15 @@ def provenance(lab: Lab, corpus: str) -> dict[str, Any]:
         },
         "bootstrap": {"resamples": RESAMPLES, "seed": SEED},
         "versions": versions() | {"wordnet": wordnet.VERSION},
+        "verdict": verdict,
+        "notes": [standing(index), *notes],
+        "paper": asdict(paper()),
+        "tables": {table.name: table.records() for table in tables},
+        "runs": [
+            {**run._asdict(), "changes": dict(run.changes), **result.to_dict()}
+            for run, result in lab.runs.items()
+            if run.dataset in REPORT_SETS
+        ],
     }
 
 
@@ -92,25 +111,14 @@ def record_section(lab: Lab, record: dict[str, Any]) -> Section:
             if dataset.benchmark
         ),
     ]
-    table = Table("record", "What these figures were made from.", ["item", "value"], rows)
-    return Section(
-        "Record",
-        [table, "results.json holds this record, every table and every run.", *pair_tables(lab)],
-    )
-
-
-def measurements(lab: Lab, sections: list[Section]) -> dict[str, Any]:
-    tables = [part for section in sections for part in section.parts if isinstance(part, Table)]
-    runs = [
-        {**run._asdict(), "changes": dict(run.changes), **result.to_dict()}
-        for run, result in lab.runs.items()
-        if run.dataset in REPORT_SETS
+    parts: list[Any] = [
+        Table("record", "What these figures were made from.", ["item", "value"], rows),
+        "results.json holds this record, every table and every run.",
     ]
-    return {
-        "paper": asdict(paper()),
-        "tables": {table.name: table.records() for table in tables if not table.data_only},
-        "runs": runs,
-    }
+    for name, dataset in lab.sets(REPORT_SETS).items():
+        runs = {run.label: result.scores for run, result in lab.runs.items() if run.dataset == name}
+        parts.append(scores_table(dataset, runs))
+    return Section("Record", parts)
 
 
 def _listed(values: dict[str, Any]) -> str:

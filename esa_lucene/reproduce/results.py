@@ -1,11 +1,10 @@
-"""The paper's two tables, and the figures that say how far to trust them."""
+"""Table 2, and the figures that say how far to trust it."""
 
 from typing import Any
 
 from esa_lucene.evaluation import coverage
-from esa_lucene.report import Section, Table, scores_table
+from esa_lucene.report import Section, Table
 from esa_lucene.reproduce.claims import balanced_caveat
-from esa_lucene.reproduce.figures import enrichment_figure, size_figure
 from esa_lucene.reproduce.lab import REPORT_SETS, WORDS, Lab
 from esa_lucene.reproduce.paper import ENRICHED, METHODS, READINGS, paper
 
@@ -28,12 +27,21 @@ def table2_section(lab: Lab) -> Section:
     ]
     if missing := [str(k) for k in published.table2 if k not in lab.ks]:
         parts.append(f"The index has no K={', '.join(missing)}, so those rows are left out.")
+    beside: list[list[Any]] = []
+    pearson = []
+    for k in lab.table2_ks:
+        beside.append([k, "the paper", published.articles[k], *published.table2[k].values()])
+        for reading in READINGS:
+            runs = [lab.evaluate(WORDS, k, name, reading) for name in METHODS]
+            figures = [run.interval() for run in runs]
+            beside.append([k, f"this run, {reading}", lab.index.articles[k], *figures])
+            pearson.append([k, reading, *(run.interval("pearson") for run in runs)])
     parts += [
         Table(
             "table2_beside_paper",
             "Table 2: this run, with 95% intervals, beside the paper's figures.",
             ["K", "source", "N", *METHODS],
-            [row for k in lab.table2_ks for row in _beside_paper(lab, k)],
+            beside,
         ),
         Table(
             "gains",
@@ -47,27 +55,9 @@ def table2_section(lab: Lab) -> Section:
         rows = [[k, lab.index.articles[k], *row.values()] for k, row in cells.items()]
         caption = f"Table 2 in the paper's layout, {reading} reading."
         parts.append(Table(name, caption, ["K", "N", *METHODS], rows, folded=True))
-    pearson = [
-        [k, reading, *(lab.evaluate(WORDS, k, m, reading).interval("pearson") for m in METHODS)]
-        for k in lab.table2_ks
-        for reading in READINGS
-    ]
     caption = "Table 2 by Pearson correlation."
     parts.append(Table("table2_pearson", caption, ["K", "reading", *METHODS], pearson, folded=True))
     return Section("Table 2: enrichment", parts)
-
-
-def _beside_paper(lab: Lab, k: int) -> list[list[Any]]:
-    ours = [
-        [
-            k,
-            f"this run, {reading}",
-            lab.index.articles[k],
-            *(lab.evaluate(WORDS, k, name, reading).interval() for name in METHODS),
-        ]
-        for reading in READINGS
-    ]
-    return [[k, "the paper", paper().articles[k], *paper().table2[k].values()], *ours]
 
 
 def _gains(lab: Lab, k: int, method: str) -> list[Any]:
@@ -79,33 +69,11 @@ def _gains(lab: Lab, k: int, method: str) -> list[Any]:
     return row
 
 
-def size_section(lab: Lab) -> Section:
-    articles = lab.index.articles
-    table1 = Table(
-        "table1",
-        "Table 1: the articles, N, that have at least K unique words. The paper's counts are from "
-        "its Tables 1 and 2.",
-        ["K", "N", "N in the paper"],
-        [[k, articles[k], paper().articles.get(k)] for k in lab.ks],
-    )
-    return Section(
-        "Table 1 and Figures 1 and 2: the number of articles",
-        [
-            "The paper does not give the values behind its plots, so the crosses mark only those "
-            "in its Table 2.",
-            *size_figure(lab),
-            *enrichment_figure(lab),
-            table1,
-        ],
-    )
-
-
 def coverage_section(lab: Lab) -> Section:
-    names = [name for name in REPORT_SETS if name in lab.datasets]
     rows = []
     for k in lab.table2_ks or [lab.main_k]:
-        for name in names:
-            dataset, result = lab.datasets[name], lab.evaluate(name, k)
+        for name, dataset in lab.sets(REPORT_SETS).items():
+            result = lab.evaluate(name, k)
             counts = coverage(lab.model(k), dataset, definitions=name in (WORDS, "mturk287"))
             rows.append(
                 [
@@ -130,26 +98,3 @@ def coverage_section(lab: Lab) -> Section:
             ),
         ],
     )
-
-
-def check_table(lab: Lab) -> Table:
-    """Our cells against the published ones; meaningful only on the paper's corpus."""
-    tolerance = paper().tolerance
-    return Table(
-        "paper_check",
-        f"Cell by cell against the paper: N within {tolerance['articles']:.0%}, correlations "
-        f"(literal reading) within {tolerance['correlation']:g}.",
-        ["K", "column", "this run", "the paper", "outcome"],
-        paper().check(lab.index.articles, spearman_table(lab, "literal")),
-    )
-
-
-def pair_tables(lab: Lab) -> list[Table]:
-    return [
-        scores_table(
-            lab.datasets[name],
-            {run.label: result.scores for run, result in lab.runs.items() if run.dataset == name},
-        )
-        for name in REPORT_SETS
-        if name in lab.datasets
-    ]

@@ -17,7 +17,7 @@ from esa_lucene.report import Report, Reproduction, Section
 from esa_lucene.reproduce import record, results
 from esa_lucene.reproduce.choices import choices_section
 from esa_lucene.reproduce.claims import claims_section, verdict_lines
-from esa_lucene.reproduce.figures import KINDS
+from esa_lucene.reproduce.figures import KINDS, size_section
 from esa_lucene.reproduce.lab import REPORT_SETS, WORDS, Lab, main_k
 from esa_lucene.reproduce.paper import ENRICHED, READINGS
 from esa_lucene.reproduce.search import SEARCH_SETS, search_section
@@ -68,8 +68,11 @@ def reproduce(
         built = build_faithful(corpus, index or out / "index", ks, index is None, skip_bad)
     stemmed: Index | None = None
     if stemming and corpus:
-        folder = stemmed_index or out / "index-stemmed"
-        stemmed = build_stemmed(corpus, folder, built, stemmed_index is None, skip_bad)
+        log.info("The ablation needs a second index, with stemming; --no-stemming leaves it out.")
+        folder, inside = stemmed_index or out / "index-stemmed", stemmed_index is None
+        stemmed = _build(
+            corpus, folder, ks=[main_k(built)], stemming=True, replace=inside, skip_bad=skip_bad
+        )
     elif stemming and stemmed_index:
         stemmed = open_stemmed(Path(stemmed_index), built)
     notes = [f"{BENCHMARKS[name].title} was not at hand, so it is left out." for name in missing]
@@ -99,7 +102,7 @@ def _report(lab: Lab, report: Report, corpus: str, notes: list[str], search: boo
         lambda lab: record.opening_section(lab, corpus, notes),
         results.table2_section,
         claims_section,
-        results.size_section,
+        size_section,
         results.coverage_section,
         choices_section,
         lambda lab: search_section(lab, search),
@@ -113,22 +116,15 @@ def _report(lab: Lab, report: Report, corpus: str, notes: list[str], search: boo
         for make in makers:
             sections.append(make(lab))
             bar.update()
-    made_from = record.provenance(lab, corpus)
-    document = {
-        **made_from,
-        "verdict": verdict,
-        "notes": [record.standing(lab.index), *notes],
-        **record.measurements(lab, sections),
-    }
-    sections.append(record.record_section(lab, made_from))
+    document = record.results_document(lab, corpus, verdict, notes, sections)
+    sections.append(record.record_section(lab, document))
     return report.write(TITLE, sections, document)
 
 
 def _score_at(lab: Lab, k: int) -> None:
     """All that needs one K goes together, so that each index is opened and warmed once."""
-    for name in KINDS:
-        if name in lab.datasets:
-            lab.evaluate(name, k)
+    for name in lab.sets(KINDS):
+        lab.evaluate(name, k)
     for reading in READINGS:
         for method in ENRICHED:
             lab.evaluate(WORDS, k, method, reading)
@@ -173,15 +169,6 @@ def build_faithful(
             "Give English Wikipedia, or measure this one with `esa build` and `esa eval`."
         )
     return _build(corpus, folder, ks=ks, replace=inside, skip_bad=skip_bad)
-
-
-def build_stemmed(
-    corpus: Sequence[PathName], folder: PathName, index: Index, inside: bool, skip_bad: bool
-) -> Index:
-    log.info("The ablation needs a second index, with stemming; --no-stemming leaves it out.")
-    return _build(
-        corpus, folder, ks=[main_k(index)], stemming=True, replace=inside, skip_bad=skip_bad
-    )
 
 
 def open_stemmed(folder: Path, index: Index) -> Index:

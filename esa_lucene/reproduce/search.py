@@ -2,9 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from esa_lucene.base.settings import climb
+from esa_lucene.base.settings import Choices, climb
 from esa_lucene.recipes.settings import QueryScoring
 from esa_lucene.report import Section, Table
 from esa_lucene.reproduce.choices import WIKI_METHODS
@@ -24,25 +24,19 @@ _WORD_ONCE: dict[str, list[Any]] = {
 }
 SPACES = {"word once": _WORD_ONCE, "word repeated": {"word_repeats": [1, 3, 10, 30], **_WORD_ONCE}}
 
-Settings = dict[str, Any]
-
-
-class Choice(NamedTuple):
-    method: str
-    space: str
-    settings: Settings
+Reading = tuple[str, str, Choices]
+"""A method, the space that was searched, and the settings that did best there."""
 
 
 def search_section(lab: Lab, search: bool) -> Section:
     """With `search`, choose afresh; else test the readings that a search of the stand-in chose."""
-    tune_sets = " and ".join(lab.datasets[name].title for name in _tune_sets(lab))
     if search:
+        titles = [dataset.title for dataset in lab.sets(SEARCH_SETS).values()]
         choices = [_choose(lab, method, space) for method in WIKI_METHODS for space in SPACES]
-        how = f"This run chose each reading by its mean Spearman on {tune_sets}"
-        tuning = [_trials(lab), _weights(lab)]
+        how = f"This run chose each reading by its mean Spearman on {' and '.join(titles)}"
+        tuning = [_trials(lab, titles), _weights(lab, titles)]
     else:
-        stored = json.loads(Path(__file__).with_name("literal_readings.json").read_bytes())
-        choices = [Choice(**choice) for choice in stored]
+        choices = json.loads(Path(__file__).with_name("literal_readings.json").read_bytes())
         how = (
             "An earlier --search, on this project's stand-in corpus, chose each reading by "
             "its mean Spearman on MEN and SimLex-999"
@@ -57,22 +51,18 @@ def search_section(lab: Lab, search: bool) -> Section:
     return Section("Can a literal reading beat ESA?", [text, _outcome(lab, choices), *tuning])
 
 
-def _tune_sets(lab: Lab) -> list[str]:
-    return [name for name in SEARCH_SETS if name in lab.datasets]
-
-
-def _tuned(lab: Lab, method: str, reading: str, settings: Settings) -> list[float | None]:
+def _tuned(lab: Lab, method: str, reading: str, settings: Choices) -> list[float | None]:
     """Spearman on each tune set, then their mean."""
     values = [
         lab.evaluate(name, lab.main_k, method, reading, **settings).spearman
-        for name in _tune_sets(lab)
+        for name in lab.sets(SEARCH_SETS)
     ]
     measured = [value for value in values if value is not None]
     return [*values, sum(measured) / len(values) if measured == values else None]
 
 
-def _choose(lab: Lab, method: str, space: str) -> Choice:
-    def merit(settings: Settings) -> float:
+def _choose(lab: Lab, method: str, space: str) -> Reading:
+    def merit(settings: Choices) -> float:
         # A sum of word vectors has no coord, so both values would be the same run.
         idle = settings["text_vector"] == "sum" and not settings["coord"]
         settings = {**settings, "coord": True} if idle else settings
@@ -82,14 +72,14 @@ def _choose(lab: Lab, method: str, space: str) -> Choice:
     grid = SPACES[space]
     start = {name: values[0] for name, values in grid.items()}
     best = climb(start, grid, merit, reach=max(map(len, grid.values())))
-    return Choice(method, space, {name: v for name, v in best.items() if v != start[name]})
+    return method, space, {name: value for name, value in best.items() if value != start[name]}
 
 
-def _outcome(lab: Lab, choices: list[Choice]) -> Table:
+def _outcome(lab: Lab, choices: list[Reading]) -> Table:
     k, rows = lab.main_k, []
-    for name in (name for name in (WORDS, "mturk287") if name in lab.datasets):
+    for name, dataset in lab.sets([WORDS, "mturk287"]).items():
         for method, space, settings in choices:
-            row: list[Any] = [lab.datasets[name].title, method, space, _described(settings)]
+            row: list[Any] = [dataset.title, method, space, _described(settings)]
             if not lab.can_use(settings):
                 rows.append([*row, None, None, "not measured", None])
                 continue
@@ -107,32 +97,29 @@ def _outcome(lab: Lab, choices: list[Choice]) -> Table:
     )
 
 
-def _trials(lab: Lab) -> Table:
-    tried: list[tuple[str, Settings]] = [("ESA", {})]
+def _trials(lab: Lab, titles: list[str]) -> Table:
+    first_set = next(iter(lab.sets(SEARCH_SETS)))
+    tried: list[tuple[str, Choices]] = [("ESA", {})]
     tried += [
         (run.method, dict(run.changes))
         for run in lab.runs
-        if run.dataset == _tune_sets(lab)[0] and run.method != "ESA" and run.reading == "literal"
+        if run.dataset == first_set and run.method != "ESA" and run.reading == "literal"
     ]
     rows = [[name, _described(new), *_tuned(lab, name, "literal", new)] for name, new in tried]
     caption = f"Every literal reading tried, in order: Spearman on the tune sets at K={lab.main_k}."
-    header = ["method", "settings", *_tune_header(lab)]
+    header = ["method", "settings", *titles, "mean"]
     return Table("search_literal", caption, header, rows, folded=True)
 
 
-def _weights(lab: Lab) -> Table:
+def _weights(lab: Lab, titles: list[str]) -> Table:
     rows = [["ESA", None, *_tuned(lab, "ESA", "literal", {})]] + [
         [name, weight, *_tuned(lab, name, "balanced", {"context_weight": weight})]
         for name in ENRICHED
         for weight in WEIGHTS
     ]
     caption = f"The context's weight in the balanced reading: Spearman at K={lab.main_k}."
-    return Table("search_weight", caption, ["method", "weight", *_tune_header(lab)], rows)
+    return Table("search_weight", caption, ["method", "weight", *titles, "mean"], rows)
 
 
-def _tune_header(lab: Lab) -> list[str]:
-    return [*(lab.datasets[name].title for name in _tune_sets(lab)), "mean"]
-
-
-def _described(settings: Settings) -> str:
+def _described(settings: Choices) -> str:
     return ", ".join(f"{name}={value}" for name, value in sorted(settings.items())) or "unchanged"

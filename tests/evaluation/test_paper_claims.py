@@ -22,7 +22,7 @@ def correlations(value_of):
 
 
 def by_claim(claims):
-    return {claim.claim: claim.difference for claim in claims}
+    return {claim: draws.difference() for claim, (_, draws) in claims.items()}
 
 
 def test_the_papers_own_table_gets_the_verdicts_that_it_implies():
