@@ -24,7 +24,7 @@ from esa_lucene.evaluation.methods import NotApplicable
 from esa_lucene.evaluation.statistics import BINARY_MEASURES, RESAMPLES, SEED, Draws, Measure, holm
 from esa_lucene.evaluation.tasks import Dataset, Task, check_measure
 from esa_lucene.files.streams import PathName
-from esa_lucene.report.parts import Table, latex_table
+from esa_lucene.report.tables import Table, latex_table
 from esa_lucene.report.write import jsonable
 
 FILES = ("results.csv", "results.tex", "results.json", "pairs.csv")
@@ -155,7 +155,7 @@ class Results:
         stored = self.to_dict() | {"draws": jsonable(draws), "pairs": self.pairs}
         files = {
             "results.csv": csv_bytes(list(records[0]), [list(row.values()) for row in records]),
-            "results.tex": latex_table(self.table()).encode(errors="backslashreplace"),
+            "results.tex": latex_table(self.table()),
             "results.json": json.dumps(stored).encode(),
         }
         if self.pairs:

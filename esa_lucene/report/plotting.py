@@ -1,8 +1,8 @@
 """One look for every figure, with no change to the user's own matplotlib settings."""
 
 import io
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -28,13 +28,42 @@ _METADATA: dict[str, dict[str, Any]] = {
     ".svg": {"Date": None},
 }
 Drawing = Callable[[Any], None]
-"""It is given an empty figure."""
+"""It is given an empty matplotlib figure."""
 
 
-def pictures(draw: Drawing, size: tuple[float, float], names: list[str]) -> dict[str, bytes]:
+@dataclass(frozen=True)
+class Figure:
+    """Written as NAME.png and NAME.pdf."""
+
+    name: str
+    caption: str
+    draw: Drawing
+    size: tuple[float, float] = (8, 4.5)
+    """In inches."""
+
+    @property
+    def files(self) -> list[str]:
+        return [f"{self.name}.png", f"{self.name}.pdf"]
+
+    def contents(self) -> dict[str, bytes]:
+        """Those of its files, by name."""
+        return _pictures(self.draw, self.size, self.files)
+
+
+def save_picture(draw: Drawing, size: tuple[float, float], path: Path) -> None:
+    """An earlier picture of ours is replaced; no other file is."""
+    Outputs(path.parent, "esa-plot").write(_pictures(draw, size, [path.name]))
+
+
+def _pictures(draw: Drawing, size: tuple[float, float], names: list[str]) -> dict[str, bytes]:
     """The picture in the format of each name."""
+    import matplotlib.figure
+    import matplotlib.style
+    from matplotlib.rcsetup import cycler
+
     files = {}
-    with _figure(size) as figure:
+    with matplotlib.style.context(["default", _STYLE, {"axes.prop_cycle": cycler(color=_COLOURS)}]):
+        figure = matplotlib.figure.Figure(figsize=size, layout="constrained")
         draw(figure)
         for name in names:
             suffix, picture = Path(name).suffix.lower(), io.BytesIO()
@@ -43,19 +72,3 @@ def pictures(draw: Drawing, size: tuple[float, float], names: list[str]) -> dict
             figure.savefig(picture, format=suffix[1:], dpi=150, metadata=_METADATA[suffix])
             files[name] = picture.getvalue()
     return files
-
-
-def save_picture(draw: Drawing, size: tuple[float, float], path: Path) -> None:
-    """An earlier picture of ours is replaced; no other file is."""
-    Outputs(path.parent, "esa-plot").write(pictures(draw, size, [path.name]))
-
-
-@contextmanager
-def _figure(size: tuple[float, float]) -> Iterator[Any]:
-    import matplotlib.figure
-    import matplotlib.style
-    from matplotlib.rcsetup import cycler
-
-    style = {**_STYLE, "axes.prop_cycle": cycler(color=_COLOURS)}
-    with matplotlib.style.context(["default", style]):
-        yield matplotlib.figure.Figure(figsize=size, layout="constrained")

@@ -9,10 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from esa_lucene.base.pages import rendered
-from esa_lucene.base.tables import cell_shown, csv_bytes
+from esa_lucene.base.tables import cell_shown
 from esa_lucene.base.writing import Outputs
-from esa_lucene.report.parts import Figure, Section, Table, latex_table, plain_columns
-from esa_lucene.report.plotting import pictures
+from esa_lucene.report.plotting import Figure
+from esa_lucene.report.tables import Table
+
+
+@dataclasses.dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[str | Table | Figure]
+    """Paragraphs, tables and figures, in order."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,10 +47,8 @@ class Report:
         """Every table and figure, `results` as results.json, and report.html."""
         files: dict[str, bytes] = {}
         for part in (part for section in sections for part in section.parts):
-            if isinstance(part, Table):
-                files |= table_files(part)
-            elif isinstance(part, Figure):
-                files |= pictures(part.draw, part.size, part.files)
+            if not isinstance(part, str):
+                files |= part.contents()
         images = {name: base64.b64encode(files[name]).decode() for name in files if ".png" in name}
         shown = {"title": title, "sections": sections, "images": images, "cell_shown": cell_shown}
         files["report.html"] = rendered("report.html", **shown).encode()
@@ -54,19 +59,10 @@ class Report:
 
 def jsonable(value: Any) -> Any:
     """Plain lists, dicts and numbers, with None for a number that JSON cannot hold."""
+    return json.loads(json.dumps(value, default=_plain), parse_constant=lambda _: None)
+
+
+def _plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        value = dataclasses.asdict(value)
-    elif hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(key): jsonable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [jsonable(item) for item in value]
-    return None if isinstance(value, float) and value - value != 0 else value
-
-
-def table_files(table: Table) -> dict[str, bytes]:
-    contents = [csv_bytes(*plain_columns(table))]
-    if not table.data_only:
-        contents.append(latex_table(table).encode(errors="backslashreplace"))
-    return dict(zip(table.files, contents, strict=True))
+        return dataclasses.asdict(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)

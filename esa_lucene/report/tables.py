@@ -1,12 +1,12 @@
-"""The parts of a report, and a table as LaTeX."""
+"""A report's tables, as CSV and as LaTeX."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
 from esa_lucene.base.estimates import Estimate
-from esa_lucene.base.tables import cell_shown
+from esa_lucene.base.tables import cell_shown, csv_bytes
 
 _ESCAPES = str.maketrans(
     {
@@ -44,36 +44,16 @@ class Table:
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.header, row, strict=True)) for row in self.rows]
 
-    def holds(self, *kinds: type) -> list[bool]:
-        """For each column, whether it has a cell of one of these kinds."""
-        columns = range(len(self.header))
-        return [any(isinstance(row[column], kinds) for row in self.rows) for column in columns]
-
     @property
     def numeric(self) -> list[bool]:
-        return [not text for text in self.holds(str)]
+        """For each column, whether it has no text."""
+        columns = zip(self.header, *self.rows, strict=True)
+        return [not any(isinstance(cell, str) for cell in cells) for _, *cells in columns]
 
-
-@dataclass(frozen=True)
-class Figure:
-    """Written as NAME.png and NAME.pdf. `draw` is given an empty matplotlib figure."""
-
-    name: str
-    caption: str
-    draw: Callable[[Any], None]
-    size: tuple[float, float] = (8, 4.5)
-    """In inches."""
-
-    @property
-    def files(self) -> list[str]:
-        return [f"{self.name}.png", f"{self.name}.pdf"]
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    parts: Sequence[str | Table | Figure]
-    """Paragraphs, tables and figures, in order."""
+    def contents(self) -> dict[str, bytes]:
+        """Those of its files, by name."""
+        files = [_csv(self)] if self.data_only else [_csv(self), latex_table(self)]
+        return dict(zip(self.files, files, strict=True))
 
 
 def scores_table(dataset: Any, runs: Mapping[str, Any]) -> Table:
@@ -86,23 +66,16 @@ def scores_table(dataset: Any, runs: Mapping[str, Any]) -> Table:
     )
 
 
-def plain_columns(table: Table) -> tuple[list[str], list[list[Any]]]:
+def _csv(table: Table) -> bytes:
     """The table as a spreadsheet wants it: each estimate as its value, low and high."""
-    split = table.holds(Estimate)
-    header = [
-        name + suffix
-        for name, wide in zip(table.header, split, strict=True)
-        for suffix in (("", " low", " high") if wide else ("",))
-    ]
-    rows = [
-        [
-            _plain(value, exact=table.data_only)
-            for cell, wide in zip(row, split, strict=True)
-            for value in (_bounds(cell) if wide else (cell,))
-        ]
-        for row in table.rows
-    ]
-    return header, rows
+    columns: list[Sequence[Any]] = []
+    for name, *cells in zip(table.header, *table.rows, strict=True):
+        if any(isinstance(cell, Estimate) for cell in cells):
+            columns += zip((name, f"{name} low", f"{name} high"), *map(_bounds, cells), strict=True)
+        else:
+            columns.append((name, *cells))
+    header, *rows = zip(*columns, strict=True)
+    return csv_bytes(header, ([_plain(cell, table.data_only) for cell in row] for row in rows))
 
 
 def _bounds(cell: Any) -> tuple[Any, Any, Any]:
@@ -117,11 +90,11 @@ def _plain(value: Any, exact: bool) -> Any:
     return value
 
 
-def escape(text: str) -> str:
+def _escaped(text: str) -> str:
     return "".join(char if char.isprintable() else " " for char in text).translate(_ESCAPES)
 
 
-def latex_table(table: Table) -> str:
+def latex_table(table: Table) -> bytes:
     columns = "".join("r" if numeric else "l" for numeric in table.numeric)
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}",
@@ -135,12 +108,12 @@ def latex_table(table: Table) -> str:
         *(_row(map(cell_shown, row, table.header)) for row in table.rows),
         r"\bottomrule",
         r"\end{tabular}}",
-        rf"\caption{{{escape(table.caption)}}}",
+        rf"\caption{{{_escaped(table.caption)}}}",
         rf"\label{{tab:{table.name}}}",
         r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+    return ("\n".join(lines) + "\n").encode(errors="backslashreplace")
 
 
 def _row(cells: Iterable[str]) -> str:
-    return " & ".join(map(escape, cells)) + r" \\"
+    return " & ".join(map(_escaped, cells)) + r" \\"
