@@ -1,6 +1,7 @@
 """The commands that measure methods, and fit one to ratings: eval and tune."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, astuple, dataclass, fields, replace
 from pathlib import Path
@@ -58,9 +59,12 @@ class SetArguments(FileOptions):
         typer.Option(help="The relevance judgments for --queries, in TREC's or BEIR's format."),
     ] = None
 
-    def keywords(self) -> dict[str, Any]:
+    def tasks(self, sets: Iterable[str], tuning: bool = False) -> list[Any]:
+        from esa_lucene.evaluation.loading import SetOptions, load_tasks
+
         others = {name: value for name, value in vars(self).items() if name != "label"}
-        return others | {"labels": named_values("--label", self.label or [])}
+        options = SetOptions(labels=named_values("--label", self.label or []), **others)
+        return [task for name in sets for task in load_tasks(name, options, tuning)]
 
 
 def evaluate(
@@ -116,7 +120,6 @@ def evaluate(
     Example: esa eval wordsim353 stsb --baseline tfidf
     """
     from esa_lucene import evaluation
-    from esa_lucene.evaluation.loading import SetOptions, load_tasks
     from esa_lucene.evaluation.methods import IndexMethod
     from esa_lucene.evaluation.results import FILES, outputs
     from esa_lucene.evaluation.tasks import check_measure
@@ -124,7 +127,7 @@ def evaluate(
     if out:
         outputs(out).check(FILES)
     earlier = list(map(evaluation.Results.load, results or ()))
-    tasks = [task for name in sets for task in load_tasks(name, SetOptions(**reading.keywords()))]
+    tasks = reading.tasks(sets)
     check_measure(measure, tasks)
     if not index and (search or not (baseline or scores or earlier)):
         index = [str(index_folder(None))]
@@ -273,14 +276,10 @@ def tune(
     Example: esa tune ratings.csv --out mine.json
     """
     from esa_lucene.evaluation import tuning
-    from esa_lucene.evaluation.loading import SetOptions, load_tasks
 
     if out and (out.exists() or not out.parent.is_dir()):
         raise InputError(f"Give --out a file that does not exist yet, in a folder that does: {out}")
-    options = SetOptions(**reading.keywords())
-    tasks = [
-        task for name in sets or ("men", "sts2013") for task in load_tasks(name, options, True)
-    ]
+    tasks = reading.tasks(sets or ("men", "sts2013"), tuning=True)
     esa = ScoringOptions(k, scoring=scoring, encoder=encoder).open(index)
     result = tuning.tune(esa, tasks, folds, measure, hold or ())
     recipe = replace(result.recipe, name=out.stem) if out else result.recipe

@@ -70,7 +70,9 @@ def _cells(path: Path, columns: int, parse: Callable[[str], Any]) -> list[list[A
         if line.strip():
             rows.append([parse(cell) for cell in line.split("\t")[:columns]])
             if len(rows[-1]) < columns or None in rows[-1]:
-                raise InputError(f"{path}, line {at}: {line!r:.40} lacks a value. {_RESTORE}")
+                raise InputError(
+                    f"{path}, line {at}: {line!r:.40} lacks a text or a rating. {_RESTORE}"
+                )
     return rows
 
 
@@ -101,9 +103,9 @@ def _smart(path: Path, fields: str) -> dict[str, str]:
     """The `.I` records of the classic collections, as the text of some of their fields."""
     records = {}
     for record in re.split(r"(?m)^\.I +", read_text(path))[1:]:
-        number, *parts = re.split(r"(?m)^\.([A-Z]) *$", record)
+        id, *parts = re.split(r"(?m)^\.([A-Z]) *$", record)
         texts = (text for name, text in zip(parts[::2], parts[1::2], strict=True) if name in fields)
-        records[number.strip()] = " ".join(" ".join(texts).split())
+        records[id.strip()] = " ".join(" ".join(texts).split())
     return records
 
 

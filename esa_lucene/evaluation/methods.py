@@ -72,25 +72,23 @@ class Encoder(Method):
         return np.asarray(products.sum(axis=1), float).ravel()
 
     def score_all(self, queries: Texts, documents: Texts) -> Iterator[np.ndarray]:
-        # The longer list last, as it is the one that the next task may share.
-        if len(queries) <= len(documents):
-            return products(self.unit_vectors(queries, False), self.unit_vectors(documents))
-        return products(self.unit_vectors(queries), self.unit_vectors(documents, False))
+        # The longer list is encoded once, as the next task may share it.
+        longer = max(documents, queries, key=len)
+        if self._last[0] is not longer:
+            self._last = longer, self.unit_vectors(longer)
+        left = self._last[1] if queries is longer else self.unit_vectors(queries)
+        right = self._last[1] if documents is longer else self.unit_vectors(documents)
+        return products(left, right)
 
-    def unit_vectors(self, texts: Texts, remember: bool = True) -> Any:
-        if self._last[0] is texts:
-            return self._last[1]
+    def unit_vectors(self, texts: Texts) -> Any:
         vectors = self._encode(list(texts), **self._options)
         vectors = csr_matrix(vectors, copy=True) if issparse(vectors) else np.array(vectors, float)
         values = vectors.data if issparse(vectors) else vectors
         if vectors.ndim != 2 or vectors.shape[0] != len(texts) or not np.isfinite(values).all():
             raise InputError(f"{self._name} must give a row of finite numbers for each text.")
         if issparse(vectors):
-            vectors = unit_rows(vectors if vectors.dtype.kind == "f" else vectors.astype(float))
-        else:
-            vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
-        if remember or self._last[1] is None:
-            self._last = texts, vectors
+            return unit_rows(vectors if vectors.dtype.kind == "f" else vectors.astype(float))
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
         return vectors
 
     def provenance(self) -> dict[str, Any]:

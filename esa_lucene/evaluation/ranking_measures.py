@@ -35,7 +35,7 @@ def ranking_measure(name: Any) -> Any:
 def query_values(
     measure: Any, judgments: Sequence[Mapping[str, int]], rankings: Sequence[Sequence[str]]
 ) -> np.ndarray:
-    """The measure for each query, from its documents' grades and its ranking, best first."""
+    """For each query, from its grades and its ranking: a value, whose mean is the measure."""
     import ir_measures
 
     # With `judged_only`, the cutoff counts only judged documents.
@@ -64,14 +64,9 @@ def query_values(
         raise InputError(f"{cannot} ({error}). Choose another, such as {_USUAL}.") from error
     if qrels.keys() - found.keys():
         raise InputError(f"{cannot}: a query has no value. Choose another, such as {_USUAL}.")
-    return np.array([found[query] for query in qrels], float)
-
-
-def is_total(measure: Any) -> bool:
-    """Whether the queries' values are added up, as for NumRet, and not averaged."""
-    from ir_measures import SumAgg
-
-    return isinstance(measure.aggregator(), SumAgg)
+    values = np.array([found[query] for query in qrels], float)
+    # Some measures, such as NumRet, add the queries' values up.
+    return values * len(values) if isinstance(measure.aggregator(), ir_measures.SumAgg) else values
 
 
 def _parsed(name: Any) -> Any:

@@ -12,7 +12,7 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.store import digest
 from esa_lucene.evaluation import statistics
 from esa_lucene.evaluation.methods import Method, NotApplicable, numbered_pairs
-from esa_lucene.evaluation.ranking_measures import is_total, query_values, ranking_measure
+from esa_lucene.evaluation.ranking_measures import query_values, ranking_measure
 from esa_lucene.evaluation.statistics import BINARY_MEASURES, CORRELATIONS, Draws, Measure, shuffled
 from esa_lucene.files.reading import read_rated_pairs
 from esa_lucene.sparse.selection import largest
@@ -274,10 +274,9 @@ class Search(Task):
         ]
 
     def values(self, answers: Any, measure: Measure, kept: Any) -> np.ndarray:
-        judgments = [self.judgments[query] for query in self.queries]
-        chosen = ranking_measure(measure)
-        values = query_values(chosen, judgments, answers)[kept]
-        return values * len(values) if is_total(chosen) else values
+        places, queries = np.arange(len(self))[kept], list(self.queries)
+        judgments = [self.judgments[queries[at]] for at in places]
+        return query_values(ranking_measure(measure), judgments, [answers[at] for at in places])
 
 
 def _trec_order(scores: Mapping[str, float]) -> list[str]:
