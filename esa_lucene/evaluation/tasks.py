@@ -14,7 +14,6 @@ from esa_lucene.evaluation import statistics
 from esa_lucene.evaluation.methods import Method, NotApplicable, numbered_pairs
 from esa_lucene.evaluation.ranking_measures import query_values, ranking_measure
 from esa_lucene.evaluation.statistics import BINARY_MEASURES, CORRELATIONS, Draws, Measure, shuffled
-from esa_lucene.files.reading import read_rated_pairs
 from esa_lucene.sparse.selection import largest
 
 NEIGHBOURS = 10
@@ -98,8 +97,7 @@ class Dataset(Task):
 
     @classmethod
     def of(cls, name: str, rows: Iterable[Sequence], benchmark: Benchmark | None = None) -> Self:
-        """From rows of two texts and a rating, or from a data frame."""
-        rows = read_rated_pairs(rows) if hasattr(rows, "columns") else rows
+        """From rows of two texts and a rating."""
         try:
             rated = [(a, b, float(rating)) for a, b, rating in rows]
         except (TypeError, ValueError) as error:

@@ -64,6 +64,7 @@ def test_err_takes_any_ids_and_grades_up_to_4(tmp_path):
         ("RBP(p=0.8)", r"Write RBP\(.*rel=1"),
         ("ERR", "Write ERR@10"),
         ("P@0", "no measure"),
+        ("auc", "a measure for pairs"),
         ("P(rel=0)@5", "cannot compute"),
     ],
 )
