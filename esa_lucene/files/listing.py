@@ -9,8 +9,8 @@ import sys
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self, TypeVar
 
@@ -18,7 +18,7 @@ from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import progress_bar
 from esa_lucene.files.cells import cell_text
 from esa_lucene.files.containers import frame_table
-from esa_lucene.files.streams import DamagedFile, Entry, PathName, entries, is_hidden, wanted_names
+from esa_lucene.files.streams import DamagedFile, Entry, PathName, is_hidden, unpacked, wanted_names
 from esa_lucene.files.tally import TableWithoutText, Tally, UnclearColumns, UnreadFile
 
 Item = TypeVar("Item")
@@ -33,11 +33,17 @@ class SourceFile(NamedTuple):
     place: str
     """How messages name it."""
 
-    def open(self) -> AbstractContextManager[IO[bytes]]:
+    def open(self) -> AbstractContextManager[Any]:
         return self.path.open("rb") if self.path else nullcontext(sys.stdin.buffer)
 
     def size(self) -> int:
         return self.path.stat().st_size if self.path else 0
+
+    def state(self) -> Hashable:
+        """It changes when the file does, and always for a pipe."""
+        if not (self.path and self.path.is_file()):
+            return os.urandom(8).hex()
+        return str(self.path.resolve()), self.size(), self.path.stat().st_mtime_ns
 
 
 class SourceFiles:
@@ -64,7 +70,7 @@ class SourceFiles:
         """As `fingerprint`, of the bytes that the last whole `read` took."""
         self.reading = 0
         """The number of the file that `read` is at."""
-        self._digests: list[bytes] = []
+        self._digests: dict[Hashable, bytes] = {}
 
     @classmethod
     def of_bytes(cls, content: bytes, name: str, language: str = "en") -> Self:
@@ -89,30 +95,17 @@ class SourceFiles:
                 )
 
     def fingerprint(self) -> str:
-        self._digests = []
-        for source in self.files:
-            with source.open() as file:
-                self._digests.append(_Hashed(file, source.place).finish())
-        return self._fingerprint(self._digests)
+        """Of the names and the bytes of files that can be read `again`."""
+        return self._fingerprint(list(map(self._digest, self.files)))
 
-    def states(self) -> list[Any]:
-        """Quicker than `fingerprint`. It changes when a file does, and always for a pipe."""
-        paths = (source.path for source in self.files)
-        return [
-            [str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns]
-            if path and path.is_file()
-            else os.urandom(8).hex()
-            for path in paths
-        ]
+    def states(self) -> list[Hashable]:
+        """Quicker than `fingerprint`."""
+        return [source.state() for source in self.files]
 
     def glance(self, source: SourceFile) -> Iterator[Entry]:
         """A file's entries, as far as they can be read. `read` will report any damage."""
-        with (
-            source.open() as file,
-            closing(self._entries(source, file, file)) as found,
-            suppress(DamagedFile),
-        ):
-            yield from found
+        with suppress(DamagedFile):
+            yield from self._entries(source)
 
     def read(
         self,
@@ -124,22 +117,23 @@ class SourceFiles:
         """What `reader` finds in each entry. With a `description`, progress is shown.
 
         An entry for which it raises `UnreadFile` is named and counted or, if alone, an error.
-        After `fingerprint`, it can start from a later file than the first.
+        After `fingerprint`, it sets `fingerprint_read`, and refuses a file that changes meanwhile.
         """
-        digests = self._digests[:first]
+        digest = self._digest if self._digests else lambda _: b""
+        digests = list(map(digest, self.files[:first]))
         total = sum(source.size() for source in self.files[first:])
         with progress_bar(description, total, unit="B") if description else nullcontext() as bar:
             for number, source in enumerate(self.files[first:], first):
                 self.reading = number
-                with source.open() as file:
-                    hashed = _Hashed(file, source.place, bar)
-                    try:
-                        for entry in self._entries(source, io.BufferedReader(hashed), file):
-                            yield from self._read_entry(entry, reader, tally)
-                    except DamagedFile as error:
-                        tally.bad(str(error), "the rest of it cannot be read. Get the file again")
-                    digests.append(hashed.finish())
-        self.fingerprint_read = self._fingerprint(digests)
+                digests.append(digest(source))
+                try:
+                    for entry in self._entries(source, bar):
+                        yield from self._read_entry(entry, reader, tally)
+                except DamagedFile as error:
+                    tally.bad(str(error), "the rest of it cannot be read. Get the file again")
+                if digest(source) != digests[-1]:
+                    raise InputError(f"{source.place} changed while it was read. Run this again.")
+        self.fingerprint_read = self._fingerprint(digests) if self._digests else ""
 
     def _read_entry(
         self, entry: Entry, reader: Callable[[Entry], Iterable[Item]], tally: Tally
@@ -162,10 +156,19 @@ class SourceFiles:
                 raise InputError(f"{error}\nOr pass --skip-bad to go on without it.") from error
             tally.unread(entry.place, unread)
 
-    def _entries(
-        self, source: SourceFile, stream: IO[bytes], file: IO[bytes]
-    ) -> Generator[Entry, None, None]:
-        return entries(stream, source.place, source.name, file, self._encoding, self.language)
+    def _entries(self, source: SourceFile, bar: Any = None) -> Iterator[Entry]:
+        on_read, start = (None, 0) if bar is None else (bar.update, bar.n)
+        with source.open() as file:
+            entry = Entry(file, source.place, source.name, self._encoding, self.language, on_read)
+            yield from unpacked(entry)
+        if on_read:  # Parquet and zip files are not read as streams.
+            on_read(max(0, start + source.size() - bar.n))
+
+    def _digest(self, source: SourceFile) -> bytes:
+        if (state := source.state()) not in self._digests:
+            with source.open() as file:
+                self._digests[state] = hashlib.file_digest(file, "sha256").digest()
+        return self._digests[state]
 
     def _fingerprint(self, digests: list[bytes]) -> str:
         """It covers each file's name too, since a text file's name is its title."""
@@ -185,44 +188,6 @@ class SourceFiles:
         with (folder / "saved").open("wb") as file:
             shutil.copyfileobj(stream, file)
         return SourceFile(folder / "saved", name, name)
-
-
-class _Hashed(io.RawIOBase):
-    """Reads a file from its start, wherever else it is read meanwhile, and hashes what it reads."""
-
-    def __init__(self, file: Any, place: str, bar: Any = None) -> None:
-        self._file, self._place, self._bar = file, place, bar
-        self._hash, self._ended = hashlib.sha256(), False
-        self._offset = file.tell() if file.seekable() else None
-        self._changed_at = self._change_time()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if self._offset is not None:
-            self._file.seek(self._offset)
-        data = b"" if self._ended else self._file.read1(len(buffer))
-        if self._offset is not None:
-            self._offset += len(data)
-        if self._bar is not None:
-            self._bar.update(len(data))
-        self._hash.update(data)
-        self._ended = not data
-        buffer[: len(data)] = data
-        return len(data)
-
-    def finish(self) -> bytes:
-        """Parquet and zip files are read out of order, so their rest is hashed afterwards."""
-        if not self._ended:
-            while self.read(1 << 20):
-                pass
-            if self._change_time() != self._changed_at:
-                raise InputError(f"{self._place} changed while it was read. Run this again.")
-        return self._hash.digest()
-
-    def _change_time(self) -> int:
-        return 0 if self._offset is None else os.fstat(self._file.fileno()).st_mtime_ns
 
 
 def source_paths(sources: Sources) -> list[Path]:

@@ -7,8 +7,7 @@ import shutil
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO, Any
@@ -29,8 +28,6 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
 _ROOT_TAG = re.compile(
     r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!(?i:doctype)[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(\w+)", re.S
 )
-_DUMP_STARTS = b"<mediawiki", b"<gum", b"<?xml"
-_DECLARES_ENCODING = re.compile(rb"""(?i)<\?xml[^>]*encoding=["'](?!utf-8)""")
 _DEEPEST_ARCHIVE = 3
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 
@@ -39,33 +36,46 @@ class DamagedFile(InputError):
     """A file that cannot be read past some point."""
 
 
-@dataclass
 class Entry:
-    """A file or an archive's member, decompressed and ready to be read once."""
+    """A file or an archive's member, decompressed and ready to be read once.
 
-    place: str
-    """How messages name it."""
-    name: str
-    """Its name below its source, without a compression suffix."""
-    stream: IO[bytes]
-    head: bytes
-    stated_encoding: str | None = None
-    file: IO[bytes] | None = None
-    """The same bytes, where they lie in a file that can seek."""
-    is_member: bool = False
-    language: str = "en"
-    """It says which encodings are likely."""
+    `place` is how messages name it, and `name` is its name below its source. `language` says which
+    encodings are likely. `on_read` is told the size of each block that is taken from `source`.
+    """
 
-    @cached_property
-    def suffix(self) -> str:
-        return PurePosixPath(self.name).suffix.lower()
+    def __init__(
+        self,
+        source: IO[bytes],
+        place: str,
+        name: str,
+        stated_encoding: str | None,
+        language: str,
+        on_read: Callable[[int], object] | None = None,
+        is_member: bool = False,
+    ) -> None:
+        self.place, self.name, self.is_member = place, _COMPRESSED.sub("", name), is_member
+        self.suffix = PurePosixPath(self.name).suffix.lower()
+        self.stated_encoding, self.language = stated_encoding, language
+        self._file = source if not is_member and source.seekable() else None
+        raw = _Guarded(source, place, on_read)
+        if _COMPRESSION.match(raw.head):
+            from xopen import xopen
+
+            packed: Any = io.BufferedReader(raw, _BLOCK_BYTES)
+            raw, self._file = _Guarded(xopen(packed, "rb", threads=0), place), None
+        self.head = raw.head
+        self.stream: IO[bytes] = io.BufferedReader(raw, _BLOCK_BYTES)
+
+    @property
+    def title(self) -> str:
+        """Its name, without its folder and its suffix."""
+        path = PurePosixPath(self.name)
+        return path.stem if re.fullmatch(r"\.[a-z]{1,8}", self.suffix) else path.name
 
     @cached_property
     def encoding(self) -> str:
         if self.stated_encoding:
             return named_encoding(self.stated_encoding)
-        if self.head.startswith(_DUMP_STARTS) and not _DECLARES_ENCODING.match(self.head):
-            return "utf-8"  # As XML is, so that one damaged byte spoils no others.
         return detect_encoding(self.head, self.language)
 
     @property
@@ -130,20 +140,20 @@ class Entry:
         return DamagedFile(f"{self.place} is cut short or damaged after line {line:,} ({cause})")
 
     def seekable(self) -> IO[bytes]:
-        """For the formats that are read from their end."""
-        if not self.file:
-            self.file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the entry)
-            weakref.finalize(self, self.file.close)
-            shutil.copyfileobj(self.stream, self.file)
-        self.file.seek(0)
-        return self.file
+        """In place of `stream`, for the formats that are read from their end."""
+        if not self._file:
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the entry)
+            weakref.finalize(self, self._file.close)
+            shutil.copyfileobj(self.stream, self._file)
+        self._file.seek(0)
+        return self._file
 
 
 class _Guarded(io.RawIOBase):
     """Gives back the head that was looked at, and names the file in which a read fails."""
 
-    def __init__(self, stream: Any, place: str) -> None:
-        self._stream, self._place = stream, place
+    def __init__(self, stream: Any, place: str, on_read: Callable[[int], object] | None = None):
+        self._stream, self._place, self._on_read = stream, place, on_read
         self.head = b""
         self._failure: Exception | None = None
         while len(self.head) < _HEAD_BYTES and (more := self._read(_BLOCK_BYTES)):
@@ -159,6 +169,8 @@ class _Guarded(io.RawIOBase):
         if not data and self._failure:
             message = f"{self._place} is cut short or damaged ({self._failure})"
             raise DamagedFile(message) from self._failure
+        if self._on_read:
+            self._on_read(len(data))
         buffer[: len(data)] = data
         return len(data)
 
@@ -180,16 +192,8 @@ def is_text(text: str) -> bool:
         return False
 
 
-def entries(
-    stream: IO[bytes], place: str, name: str, file: IO[bytes], encoding: str | None, language: str
-) -> Generator[Entry, None, None]:
-    """The stream itself or, for a tar or zip archive, each member. `file` has the same bytes."""
-    entry = _decompressed(stream, place, name, file if file.seekable() else None)
-    entry.stated_encoding, entry.language = encoding, language
-    yield from _unpacked(entry, _DEEPEST_ARCHIVE)
-
-
-def _unpacked(entry: Entry, depth: int) -> Iterator[Entry]:
+def unpacked(entry: Entry, depth: int = _DEEPEST_ARCHIVE) -> Iterator[Entry]:
+    """The entry itself or, of a tar or zip archive, each member."""
     is_tar = entry.head[257:262] == b"ustar" and b"\0" in entry.head[:257]
     if not depth or not (is_tar or entry.suffix == ".zip"):
         yield entry
@@ -200,10 +204,9 @@ def _unpacked(entry: Entry, depth: int) -> Iterator[Entry]:
         if uses[inner] > 1:  # An archive may hold a name twice, and a name is a document's id.
             inner = re.sub(r"((\.[^./]*)*)$", rf" ({uses[inner]})\1", inner, count=1)
         name = f"{entry.name}/{inner}" if entry.is_member else inner
-        member = _decompressed(content, f"{entry.place}: {inner}", name)
-        member.stated_encoding, member.language = entry.stated_encoding, entry.language
-        member.is_member = True
-        yield from _unpacked(member, depth - 1)
+        place = f"{entry.place}: {inner}"
+        member = Entry(content, place, name, entry.stated_encoding, entry.language, is_member=True)
+        yield from unpacked(member, depth - 1)
 
 
 def _members(entry: Entry, is_tar: bool) -> Iterator[tuple[str, Any]]:
@@ -229,17 +232,6 @@ def _members(entry: Entry, is_tar: bool) -> Iterator[tuple[str, Any]]:
                     yield member.filename, archive.open(member)
     except (EOFError, OSError, RuntimeError, tarfile.TarError, zipfile.BadZipFile) as error:
         raise DamagedFile(f"{entry.place} is cut short or damaged ({error})") from error
-
-
-def _decompressed(stream: Any, place: str, name: str, file: IO[bytes] | None = None) -> Entry:
-    raw = _Guarded(stream, place)
-    if _COMPRESSION.match(raw.head):
-        from xopen import xopen
-
-        packed: Any = io.BufferedReader(raw, _BLOCK_BYTES)
-        raw, file = _Guarded(xopen(packed, "rb", threads=0), place), None
-    buffered = io.BufferedReader(raw, _BLOCK_BYTES)
-    return Entry(place, _COMPRESSED.sub("", name), buffered, raw.head, file=file)
 
 
 def wanted_names(names: Iterable[str]) -> list[str]:
