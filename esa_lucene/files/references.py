@@ -1,10 +1,9 @@
 """The files of a literature search: RIS, and those of PubMed, Web of Science and EndNote."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
-
-import rispy
 
 from esa_lucene.files.cells import Row
 from esa_lucene.files.streams import MAX_RECORD_CHARACTERS, TOO_LONG, DamagedFile, Entry
@@ -20,6 +19,7 @@ class _Dialect(NamedTuple):
     """For each column, the tags that may fill it, the best first."""
 
 
+_END_TAG = "ER"
 _DIALECTS = {
     "RIS": _Dialect(
         r"([A-Z][A-Z\d])  ?-(.*)",
@@ -58,22 +58,8 @@ def reference_rows(entry: Entry, kind: str, tally: Tally) -> Iterator[Row]:
         yield from _pubmed_articles(entry)
         return
     dialect = _DIALECTS[kind]
-    tagged = re.compile(dialect.line).match
-    tags = [tag for some in dialect.tags.values() for tag in some.split()]
-
-    class Parser(rispy.RisParser):
-        START_TAG = dialect.first_tag
-
-        def parse_line(self, line: str) -> tuple[str | None, str]:
-            found = tagged(line)
-            tag, content = found.groups() if found else (None, line)
-            return (self.END_TAG, "") if not line else (tag, content.strip())
-
-    mapping = {tag: tag for tag in (dialect.first_tag, *tags)}
-    parser = Parser(mapping=mapping, list_tags=tags, skip_unknown_tags=True)
-    for number, lines in _references(entry, dialect, tally):
-        found = parser.parse_lines(iter([*lines, ""]))[0]
-        texts = {tag: v if isinstance(v, str) else " ".join(v).strip() for tag, v in found.items()}
+    for number, by_tag in _references(entry, dialect, tally):
+        texts = {tag: " ".join(lines).strip() for tag, lines in by_tag.items()}
         fields = {
             name: next(filter(None, map(texts.get, some.split())), "")
             for name, some in dialect.tags.items()
@@ -107,22 +93,26 @@ def _with_year(fields: dict[str, str]) -> dict[str, str]:
     return fields | {"date": "".join(re.findall(r"\d{4}", fields["date"])[:1])}
 
 
-def _references(entry: Entry, dialect: _Dialect, tally: Tally) -> Iterator[tuple[int, list[str]]]:
-    """Each one's lines. Given a whole file, rispy would drop a reference that has no end tag."""
-    start, lines, size, ended = 0, list[str](), 0, True
+def _references(
+    entry: Entry, dialect: _Dialect, tally: Tally
+) -> Iterator[tuple[int, dict[str, list[str]]]]:
+    """The line at which each one starts, and its lines by their tags."""
+    start, by_tag, size, tag = 0, defaultdict[str, list[str]](list), 0, _END_TAG
     tagged = re.compile(dialect.line).match
     for number, line in entry.lines(tally):
-        tag = (found := tagged(line)) and found[1]
-        if tag == dialect.first_tag:
-            yield from [(start, lines)] * bool(start)
-            start, lines, size, ended = number, [], 0, False
-        elif ended and tag in dialect.tags["title"].split():
-            tally.bad(f"{entry.place}, line {number:,}", f"no {dialect.first_tag} line comes first")
-        if not ended:
-            lines.append(line)
-            ended = tag == "ER"
-            if (size := size + len(line)) > MAX_RECORD_CHARACTERS:
-                raise DamagedFile(f"{entry.place}, line {start:,} ({TOO_LONG})")
-    if dialect.has_end_tag and not ended:
+        new_tag, content = found.groups() if (found := tagged(line)) else (tag, line)
+        if found and new_tag == dialect.first_tag:
+            yield from [(start, by_tag)] * bool(start)
+            start, by_tag, size = number, defaultdict(list), 0
+        elif tag == _END_TAG:
+            if new_tag in dialect.tags["title"].split():
+                place = f"{entry.place}, line {number:,}"
+                tally.bad(place, f"no {dialect.first_tag} line comes first")
+            continue
+        tag = new_tag
+        by_tag[tag].append(content.strip())
+        if (size := size + len(line)) > MAX_RECORD_CHARACTERS:
+            raise DamagedFile(f"{entry.place}, line {start:,} ({TOO_LONG})")
+    if dialect.has_end_tag and tag != _END_TAG:
         raise DamagedFile(f"{entry.place} ends inside the reference of line {start:,}")
-    yield from [(start, lines)] * bool(start)
+    yield from [(start, by_tag)] * bool(start)

@@ -214,7 +214,7 @@ def test_plain_pairs_load_no_library(folder):
     )
     path = folder({"pairs.csv": "café,tea\n".encode()}) / "pairs.csv"
     printed = subprocess.check_output([sys.executable, "-X", "utf8", "-c", code, path]).decode()
-    libraries = {"chardet", "ijson", "xopen", "lxml", "mammoth", "pypdfium2", "rispy"}
+    libraries = {"chardet", "ijson", "xopen", "lxml", "mammoth", "pypdfium2"}
     assert printed.startswith("('café', 'tea')") and not libraries & set(printed.split())
 
 
