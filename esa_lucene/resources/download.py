@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from time import sleep
 from typing import Any
@@ -23,76 +24,73 @@ class DownloadError(ESAError):
     """Data that could not be fetched. The message says how to get it by hand."""
 
 
-class _Passing(DownloadError):
-    """A failure that may pass. `wait` is what the server asks for, or None if it did not answer."""
-
-    def __init__(self, cause: str, wait: float | None = None) -> None:
-        super().__init__(cause)
-        self.wait = wait
-
-
 def download(urls: Sequence[str], target: Path, check: Callable[[Path], None]) -> None:
     """From the first address that serves it. `check` raises DownloadError at a wrong file."""
     from filelock import FileLock
 
+    # One for each address, so that an error page from one spoils nothing of another's.
+    drafts = {url: target.with_name(f".{target.name}.{digest(url)[:8]}.part") for url in urls}
+    causes = []
     with FileLock(target.with_name(".lock")):
-        causes = []
-        for url in () if target.exists() else urls:
+        if target.exists():
+            return
+        for url, draft in drafts.items():
             try:
-                draft = _checked(url, _draft_of(target, url), target.name, check)
+                _checked(url, draft, target.name, check)
             except DownloadError as error:
                 causes.append(str(error))
                 continue
             sync(draft)
             draft.replace(target)
-            for other in urls:
-                _draft_of(target, other).unlink(missing_ok=True)
-            break
-        if not target.exists():
-            kept = any(size_of(_draft_of(target, url)) for url in urls)
-            raise DownloadError("; ".join(dict.fromkeys(causes)) + _KEPT * kept)
+            for other in drafts.values():
+                other.unlink(missing_ok=True)
+            return
+    kept = any(map(size_of, drafts.values()))
+    raise DownloadError("; ".join(dict.fromkeys(causes)) + _KEPT * kept)
 
 
-def _draft_of(target: Path, url: str) -> Path:
-    """One for each address, so that an error page from one spoils nothing of another's."""
-    return target.with_name(f".{target.name}.{digest(url)[:8]}.part")
-
-
-def _checked(url: str, draft: Path, name: str, check: Callable[[Path], None]) -> Path:
-    # The file may have changed since the earlier part of it arrived.
-    for last in (not draft.exists(), True):
-        _complete(url, draft, name)
-        try:
-            check(draft)
-            break
-        except DownloadError:
-            draft.unlink()
-            if last:
-                raise
-    return draft
+def _checked(url: str, draft: Path, name: str, check: Callable[[Path], None]) -> None:
+    is_resumed = draft.exists()
+    _complete(url, draft, name)
+    try:
+        check(draft)
+    except DownloadError:
+        draft.unlink()
+        if not is_resumed:
+            raise
+        # The file may have changed since the earlier part of it arrived.
+        _checked(url, draft, name, check)
 
 
 def _complete(url: str, draft: Path, name: str) -> None:
+    import requests
+
     log.info("Fetching %s into %s", url, draft.parent)
     waits, most = iter(_WAITS), size_of(draft)
     for tries in itertools.count(1):
+        asked_wait, gives_up = 0.0, False
         try:
             _append(url, draft, name)
             return
-        except _Passing as error:
-            if size_of(draft) > most:
-                waits, most = iter(_WAITS), size_of(draft)
-            usual = next(waits, None)
+        except requests.HTTPError as error:
+            answer: Any = error.response
+            cause, asked_wait = f"the server answered {answer.status_code}", _retry_after(answer)
+            gives_up = answer.status_code not in _PASSING_STATUSES
+        except requests.exceptions.ChunkedEncodingError:
+            cause = "the connection broke before the end"
+        except (requests.ConnectionError, requests.Timeout):
             # A server that has never answered is most likely out of this machine's reach.
-            unreachable = error.wait is None and not most and tries > 1
-            if usual is None or unreachable:
-                raise
-            if (wait := error.wait or usual) > _LONGEST_WAIT:
-                raise DownloadError(
-                    f"{error}, and asks for a wait of {wait / 60:.0f} minutes"
-                ) from None
-            log.warning("%s: %s. Trying again in %.0f s.", name, error, wait)
-            sleep(wait)
+            cause, gives_up = "the server cannot be reached", tries > 1 and not size_of(draft)
+        except requests.RequestException as error:
+            cause, gives_up = str(error).partition(". ")[0].rstrip("."), True
+        if size_of(draft) > most:
+            waits, most = iter(_WAITS), size_of(draft)
+        if gives_up or (usual_wait := next(waits, None)) is None:
+            raise DownloadError(cause)
+        if (wait := asked_wait or usual_wait) > _LONGEST_WAIT:
+            raise DownloadError(f"{cause}, and asks for a wait of {wait / 60:.0f} minutes")
+        log.warning("%s: %s. Trying again in %.0f s.", name, cause, wait)
+        sleep(wait)
 
 
 def _append(url: str, draft: Path, name: str) -> None:
@@ -100,38 +98,24 @@ def _append(url: str, draft: Path, name: str) -> None:
 
     have = size_of(draft)
     asked = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
-    try:
-        with requests.get(url, headers=asked, stream=True, timeout=_TIMEOUT) as response:
-            if have and response.status_code == 416:  # There is no more.
-                return
-            _check_status(response)
-            have *= response.status_code == 206
-            length = response.headers.get("Content-Length", "")
-            total = int(length) if length.isdigit() else None
-            with draft.open("ab" if have else "wb") as file, progress_bar(name, total, "B") as bar:
-                for chunk in response.iter_content(_CHUNK):
-                    bar.update(file.write(chunk))
-    except requests.exceptions.ChunkedEncodingError as error:
-        raise _Passing("the connection broke before the end", 0) from error
-    except (requests.ConnectionError, requests.Timeout) as error:
-        raise _Passing("the server cannot be reached") from error
-    except requests.RequestException as error:
-        raise DownloadError(str(error).partition(". ")[0].rstrip(".")) from error
+    with requests.get(url, headers=asked, stream=True, timeout=_TIMEOUT) as response:
+        if have and response.status_code == 416:  # There is no more.
+            return
+        response.raise_for_status()
+        mode = "ab" if response.status_code == 206 else "wb"
+        total = response.raw.length_remaining
+        with draft.open(mode) as file, progress_bar(name, total, "B") as bar:
+            for chunk in response.iter_content(_CHUNK):
+                bar.update(file.write(chunk))
 
 
-def _check_status(response: Any) -> None:
+def _retry_after(response: Any) -> float:
     from urllib3 import Retry
     from urllib3.exceptions import InvalidHeader
 
-    cause = f"the server answered {response.status_code}"
-    if response.status_code in _PASSING_STATUSES:
-        try:
-            wait = Retry().get_retry_after(response.raw)
-        except InvalidHeader:
-            wait = None
-        raise _Passing(cause, wait or 0)
-    if not response.ok:
-        raise DownloadError(cause)
+    with suppress(InvalidHeader):
+        return Retry().get_retry_after(response.raw) or 0
+    return 0
 
 
 def size_of(path: Path) -> int:

@@ -40,8 +40,6 @@ def fetch(name: str) -> Path:
     if not files:
         raise DownloadError(f"{title} has no known download address; {by_hand}.")
     folder = cache_folder() / entry["folder"]
-    if not all((folder / file["name"]).exists() for file in files):
-        make_writable(folder)
     try:
         paths = [_retrieve(file, folder) for file in files]
     except (OSError, DownloadError) as error:
@@ -66,6 +64,7 @@ def _retrieve(file: dict[str, Any], folder: Path) -> Path:
     if target.exists() and sha256 and sha256_of(target) != sha256:
         target.unlink()
     if not target.exists():
+        make_writable(folder)
         download([file["url"], *file.get("mirrors", ())], target, check)
     return target
 
