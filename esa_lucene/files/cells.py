@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,7 +13,7 @@ from esa_lucene.files.streams import DamagedFile
 
 Item = TypeVar("Item")
 COMMENT = re.compile(r"#(\s|#|$)")
-SAMPLE_ROWS = 500
+_SAMPLE_ROWS = 500
 _SAMPLE_CHARACTERS = 2_000_000
 
 
@@ -54,19 +54,23 @@ def cell_text(value: Any, depth: int = 100) -> str:
 
 def peek(items: Iterator[Item], size: Callable[[Item], int]) -> tuple[list[Item], Iterator[Item]]:
     """The first few items, and all of them. Damage is raised only when its place is reached."""
-    sample, total = [], 0
+    first_runs = runs(itertools.islice(items, _SAMPLE_ROWS), size, _SAMPLE_CHARACTERS)
+    sample = next(first_runs)
+    # Once the items are used up, `first_runs` holds only the damage that ended the sample, if any.
+    return sample, itertools.chain(list(sample), items, itertools.chain.from_iterable(first_runs))
+
+
+def runs(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
+    """The items in runs of about that size. Damage is raised after all that came before it."""
+    run, total = [], 0
     try:
-        for item in itertools.islice(items, SAMPLE_ROWS):
-            sample.append(item)
-            if (total := total + size(item)) > _SAMPLE_CHARACTERS and len(sample) > 2:
-                break
-    except DamagedFile as error:
-        if not sample:
-            raise
-        items = _failing(error)
-    return sample, itertools.chain(list(sample), items)
-
-
-def _failing(error: Exception) -> Iterator[Any]:
-    yield from ()
-    raise error
+        for item in items:
+            run.append(item)
+            if (total := total + size(item)) > limit and len(run) > 2:
+                yield run
+                run, total = [], 0
+    except DamagedFile:
+        if run:
+            yield run
+        raise
+    yield run

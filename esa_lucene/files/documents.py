@@ -68,12 +68,8 @@ def read_document(entry: Entry, kind: str) -> Document:
 
 def _html(data: bytes, entry: Entry) -> Document:
     declared = not entry.stated_encoding and _DECLARED_CHARSET.search(data[:4096])
-    if not declared:
-        return _page(data.decode(entry.encoding))
-    return _page(decoded(data, declared[1].decode(), entry.language))
-
-
-def _page(markup: str) -> Document:
+    charset = declared[1].decode() if declared else None
+    markup = decoded(data, charset, entry.language) if charset else data.decode(entry.encoding)
     text, title = page_text(markup)
     return Document(title=title, text=text)
 

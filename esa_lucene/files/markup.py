@@ -26,9 +26,12 @@ _NO_TAG = re.compile(rf"<(?![!?]|/?(?:{_TAG_NAME})(?:\s[^<>]*+|/)?>)", re.IGNORE
 _ENTITY = re.compile(r"&#?\w+;")
 
 
-def page_text(markup: str, marking_quotations: bool = False) -> tuple[str, str]:
+def page_text(
+    markup: str, marking_quotations: bool = False, also_unseen: str = ""
+) -> tuple[str, str]:
     """A page's text, without its menus and its footer, and its title. Each block is on a line of
-    its own. A quotation may be marked as in plain mail, by ">" before each line."""
+    its own. A quotation may be marked as in plain mail, by ">" before each line.
+    `also_unseen` is an XPath of more to leave out."""
     from lxml import etree
     from lxml.html import HTMLParser
 
@@ -41,7 +44,7 @@ def page_text(markup: str, marking_quotations: bool = False) -> tuple[str, str]:
         for element in root.xpath("//*[@style]")
         if _HIDING_STYLE.search(element.get("style"))
     ]
-    for element in root.xpath(_UNSEEN) + hidden:
+    for element in root.xpath(f"{_UNSEEN} | {also_unseen}" if also_unseen else _UNSEEN) + hidden:
         element.clear(keep_tail=True)
     parts, depths = list[str](), {"pre": 0, "blockquote": 0}
     for event, element in etree.iterwalk(root, events=("start", "end")):

@@ -132,19 +132,15 @@ def read_text(path: PathName, encoding: str | None = None, language: str = "en")
 
 
 def frame_pairs(frame: Any) -> Iterator[tuple[str, str]]:
-    return ((record["a"], record["b"]) for record in _frame_rows(frame, PAIRS))
+    """One for every row, since the caller sets the results beside the frame."""
+    return ((record["a"], record["b"]) for record in read_records(frame, PAIRS, quiet=True))
 
 
 def frame_texts(frame: Any) -> Iterator[str]:
-    return (record["text"] for record in _frame_rows(frame, TEXTS))
-
-
-def _frame_rows(frame: Any, shape: Shape) -> Iterator[Record]:
-    """Every row, since the caller sets the results beside the frame."""
-    table = frame_table(frame)
-    if len(frame.columns) == len(shape.required) == 1:
-        return ({"text": cell_text(*row.cells.values())} for row in table.rows)
-    return Reader(shape, _DEFAULTS, Tally(), quiet=True).read_table(table)
+    """One for every row. A frame's only column is its text, whatever it holds."""
+    if len(frame.columns) == 1:
+        return (cell_text(*row.cells.values()) for row in frame_table(frame).rows)
+    return (record["text"] for record in read_records(frame, TEXTS, quiet=True))
 
 
 def text_records(entry: Entry, reader: Reader, by_line: bool) -> Iterator[Record]:

@@ -2,35 +2,27 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from esa_lucene.base.errors import InputError
-from esa_lucene.base.progress import log
 from esa_lucene.files.formats import container_of, document_format, is_table, unknown_format
 from esa_lucene.files.listing import SourceFile, SourceFiles, Sources
+from esa_lucene.files.reading import text_records
 from esa_lucene.files.records import DOCUMENTS, Reader, ReadOptions
 from esa_lucene.files.streams import Entry
-from esa_lucene.files.tally import UNREADABLE, Tally
-from esa_lucene.sources import disambiguation, documents
+from esa_lucene.files.tally import UNKNOWN_FORMAT, UNREADABLE, Tally, UnreadFile
+from esa_lucene.sources import disambiguation, dumps, exports
 from esa_lucene.sources.abstracts import reads_as_disambiguation
-from esa_lucene.sources.formats import (
-    ANCHORS,
-    MEDIAWIKI,
-    WIKIPREP,
-    Format,
-    dump_format,
-    site_of,
-)
-from esa_lucene.sources.page import Namespaces, Page, Pass, Site, redirect_target
+from esa_lucene.sources.formats import ANCHORS, MEDIAWIKI, WIKIPREP, Format, dump_format, site_of
+from esa_lucene.sources.page import Namespaces, Page, Site, redirect_target
 
-_TEXT = Format("text", documents.read_text_file)
 _FORMATS = (
     "a dump or an export of Wikipedia, JSON, Parquet, CSV, xlsx, RIS, mail, PDF, docx, HTML, "
     "or plain text "
     "with a document in each file or, with --lines, on each line"
 )
-_MOST_NAMED = 5
 
 
 class Position(NamedTuple):
@@ -58,6 +50,7 @@ class Corpus:
         self.tally = Tally()
         """Of the last pass."""
         self._titles: Counter[str] = Counter()
+        self._text = Format("text", self._read_text_file)
         self._formats = list(map(self._survey, self.files.files))
         found = set().union(*self._formats) - {ANCHORS}
         if not found:
@@ -66,8 +59,8 @@ class Corpus:
         self.is_wikipedia = wikipedia or any(kind.wikipedia for kind in found)
         self.may_have_links = bool(found & {WIKIPREP, MEDIAWIKI})
         # A dump comes with notes, logs and side files, which are no articles.
-        self._without_text_files = self.is_wikipedia and found != {_TEXT}
-        others = {kind.name for kind in found if not kind.wikipedia and kind != _TEXT}
+        self._without_text_files = self.is_wikipedia and found != {self._text}
+        others = {kind.name for kind in found if not kind.wikipedia and kind != self._text}
         if self.is_wikipedia and others and not wikipedia:
             raise InputError(
                 f"The sources mix Wikipedia with other documents ({', '.join(sorted(others))}). "
@@ -98,9 +91,6 @@ class Corpus:
         self.tally, namespaces = Tally(self._skip_bad), Namespaces()
         self.tally.left_out += Counter({UNREADABLE: start.unreadable})
         reader = Reader(DOCUMENTS, self._options, self.tally, quiet=bool(anchor))
-        shared = {title for title, count in self._titles.items() if count > 1}
-        current = Pass(reader, links, anchor, self._options.lines, shared)
-        left_out: list[str] = []
         self._file, self._pages, self._unreadable = start
         done = itertools.repeat(True, start.pages)
 
@@ -109,10 +99,11 @@ class Corpus:
                 self._file, self._pages = self.files.reading, 0
                 self._unreadable = self.tally.left_out[UNREADABLE]
             kind = self._recognise(entry)
-            if kind is None or (kind == _TEXT and self._without_text_files):
-                left_out.append(entry.name)
-                return
-            unread = itertools.dropwhile(lambda _: next(done, False), kind.read(entry, current))
+            if kind is None or (kind == self._text and self._without_text_files):
+                raise UnreadFile(UNKNOWN_FORMAT, "it is in an unknown format, or has no articles")
+            if kind == ANCHORS and anchor:
+                dumps.read_anchors(entry, self.tally, anchor)
+            unread = itertools.dropwhile(lambda _: next(done, False), kind.read(entry, reader))
             for page in kind.finished(unread, entry, links):
                 if self.is_wikipedia and kind not in (WIKIPREP, MEDIAWIKI):
                     page.other_namespace |= namespaces.of(page.title) != 0
@@ -124,13 +115,16 @@ class Corpus:
                 yield page
 
         yield from self.files.read(read, self.tally, "Links" if anchor else "Reading", start.file)
-        if left_out and not anchor:
-            names = ", ".join(left_out[:_MOST_NAMED]) + (" …" if left_out[_MOST_NAMED:] else "")
-            log.warning(
-                "Left out %d files of an unknown format or with no articles: %s",
-                len(left_out),
-                names,
-            )
+
+    def _read_text_file(self, entry: Entry, reader: Reader) -> Iterator[Page]:
+        title = entry.title
+        if self._titles[title] > 1:  # Its folder tells it from the others of that name.
+            title = str(PurePosixPath(entry.name).with_name(title))
+        for record in text_records(entry, reader, self._options.lines):
+            if line := record.get("line"):
+                yield Page(line, line, record["text"], titled=False)
+            else:
+                yield Page(entry.name, record["title"] or title, record["text"])
 
     def _survey(self, source: SourceFile) -> set[Format]:
         """The formats in a file. An archive is searched only as far as its first dump."""
@@ -138,14 +132,14 @@ class Corpus:
         seen = False
         for entry in self.files.glance(source):
             seen, kind = True, self._recognise(entry)
-            if kind == _TEXT:
-                self._titles[documents.file_title(entry)] += 1
+            if kind == self._text:
+                self._titles[entry.title] += 1
             elif kind and (site := site_of(entry, kind)):
                 self.sites.add(site)
             found |= {kind} if kind else set()
             if kind and kind.wikipedia and kind != ANCHORS:
                 break
-        return found if seen else {_TEXT}  # It is damaged, and reading will say where.
+        return found if seen else {self._text}  # It is damaged, and reading will say where.
 
     def _recognise(self, entry: Entry) -> Format | None:
         # Columns that the user names are read, even from an export.
@@ -153,9 +147,9 @@ class Corpus:
             return kind
         alone = self.files.is_one_file and not entry.is_member and not self._options.lines
         if is_table(entry, alone, bool(self._options.columns), self._options.lines):
-            return Format(container_of(entry) or "table", documents.read_documents, bool(kind))
+            return Format(container_of(entry) or "table", exports.read_documents, bool(kind))
         readable = entry.is_plain_text or document_format(entry)
-        return _TEXT if readable and not unknown_format(entry) else None
+        return self._text if readable and not unknown_format(entry) else None
 
 
 def _is_disambiguation(page: Page) -> bool:

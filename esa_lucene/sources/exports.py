@@ -1,37 +1,74 @@
-"""Today's exports of Wikipedia: Wikimedia Enterprise, CirrusSearch and FineWiki."""
+"""Pages from records: a user's own, and those of WikiExtractor, Wikimedia Enterprise, CirrusSearch
+and FineWiki."""
 
+import html
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from esa_lucene.files.cells import cell_text
 from esa_lucene.files.containers import open_table
+from esa_lucene.files.markup import page_text
+from esa_lucene.files.records import Reader
 from esa_lucene.files.streams import Entry
 from esa_lucene.sources import disambiguation
 from esa_lucene.sources.abstracts import short_abstract
-from esa_lucene.sources.page import Page, Pass
+from esa_lucene.sources.elements import elements
+from esa_lucene.sources.page import Page
 
 Fields = dict[str, Any]
 _UNREAD_HTML = (
-    "//head | //table | //figure | //style | //script | //math | //sup[contains(@class, 'ref')]"
-    " | //*[@role='note' or @role='navigation' or contains(@class, 'references')]"
+    "//table | //figure | //math | //sup[contains(@class, 'ref')]"
+    " | //*[@role='note' or contains(@class, 'references')]"
 )
-_BLOCKS = ("p", "div", "li", "dd", "dt", "br", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote")
+DOC_TAG = re.compile(r'<doc id="([^"]*)"[^>]*? title="(.*)">\s*$', re.MULTILINE)
+_TAG = re.compile(r"</?(a|poem|ref|templatestyles|br|nowiki|onlyinclude|section)\b[^<>]*>")
 _MARKDOWN_LINE = re.compile(r"\n(?:\|[^\n]*|#{1,6} |[ \t]*+(?:[-*]|\d{1,3}\.) |> )")
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]*+)\]\((?:https?:|\.?/)[^\s()]*+\)")
 
 
+def read_documents(entry: Entry, reader: Reader) -> Iterator[Page]:
+    for number, record in enumerate(reader.read(entry), 1):
+        title = record.get("title", "").strip()
+        page_id = record.get("id", "").strip() or title or f"{entry.name}:{number}"
+        yield Page(page_id, title or page_id, record["text"], titled=bool(title))
+
+
+def read_extractor_json(entry: Entry, reader: Reader) -> Iterator[Page]:
+    # The form that has revision ids escapes its text, and empties its redirects.
+    escaped = '"revid"' in entry.opening[:1000]
+    return (_extracted(page, escaped) for page in read_documents(entry, reader))
+
+
+def read_extractor_docs(entry: Entry, reader: Reader) -> Iterator[Page]:
+    for line, markup in elements(entry, reader.tally, '<doc id="', "\n</doc>"):
+        if tag := DOC_TAG.match(markup):
+            text = markup.partition("\n")[2].removesuffix("</doc>")
+            yield _extracted(Page(tag[1], html.unescape(tag[2]), text), escaped=True)
+        else:
+            reader.tally.bad(f"{entry.place}, line {line:,}", "the page has a damaged opening tag")
+
+
+def _extracted(page: Page, escaped: bool) -> Page:
+    text = html.unescape(page.text) if escaped else page.text
+    first, _, rest = text.partition("\n")
+    page.text = _TAG.sub("", rest if first.strip() == page.title else text).strip()
+    if not page.text:
+        page.redirect = ""
+    return page
+
+
 def _reader(
     pages_of: Callable[[Fields], Iterable[Page]],
-) -> Callable[[Entry, Pass], Iterator[Page]]:
-    def read(entry: Entry, current: Pass) -> Iterator[Page]:
-        table = open_table(entry, tally := current.reader.tally)
+) -> Callable[[Entry, Reader], Iterator[Page]]:
+    def read(entry: Entry, reader: Reader) -> Iterator[Page]:
+        table = open_table(entry, reader.tally)
         for row in table.rows:
             try:
                 yield from list(pages_of(row.cells))
             except (KeyError, TypeError, AttributeError, RecursionError) as error:
                 cause = f"it has no {error.args[0]}" if type(error) is KeyError else "it is no page"
-                tally.bad(f"{table.place}, {table.unit} {row.number:,}", cause)
+                reader.tally.bad(f"{table.place}, {table.unit} {row.number:,}", cause)
 
     return read
 
@@ -43,8 +80,8 @@ def read_enterprise(fields: Fields) -> Iterator[Page]:
     page.other_namespace = bool(fields.get("namespace.identifier"))
     if markup := fields.get("article_body.wikitext"):
         page.text, page.has_markup = markup.strip(), True
-    elif html := fields.get("article_body.html"):
-        page.text = _html_text(html)
+    elif markup := fields.get("article_body.html"):
+        page.text, _ = page_text(markup, also_unseen=_UNREAD_HTML)
     else:
         sections = fields.get("sections") or fields.get("article_sections") or []
         page.text = "\n".join(_parts(sections)) or fields.get("abstract") or ""
@@ -93,17 +130,3 @@ def _parts(parts: list[Fields]) -> Iterator[str]:
         yield from filter(None, [heading != "Abstract" and heading, part.get("value")])
         yield from filter(None, part.get("values") or ())
         yield from _parts(part.get("has_parts") or [])
-
-
-def _html_text(markup: str) -> str:
-    from lxml import html
-
-    parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
-    root = html.document_fromstring(f"<html>{markup}".encode(errors="replace"), parser)
-    for element in root.xpath(_UNREAD_HTML):
-        if (element.tail or "")[:1].isalnum():
-            element.tail = " " + element.tail
-        element.drop_tree()
-    for block in root.iter(*_BLOCKS):
-        block.text, block.tail = f"\n{block.text or ''}", f"\n{block.tail or ''}"
-    return "\n".join(filter(None, map(str.strip, root.text_content().split("\n"))))

@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 
 from esa_lucene.files.containers import parquet_rows
 from esa_lucene.files.formats import container_of
+from esa_lucene.files.records import Reader
 from esa_lucene.files.streams import DamagedFile, Entry
-from esa_lucene.sources import documents, exports, wikiprep
+from esa_lucene.sources import dumps, exports
 from esa_lucene.sources.abstracts import lead, short_abstract
 from esa_lucene.sources.markup import without_markup
-from esa_lucene.sources.mediawiki import dump_site, read_mediawiki
-from esa_lucene.sources.page import Page, Pass, Site, wikipedia_site
-from esa_lucene.sources.xml_pages import site_namespaces
+from esa_lucene.sources.page import Page, Site, wikipedia_site
 
 
 class Format(NamedTuple):
     name: str
-    read: Callable[[Entry, Pass], Iterable[Page]]
+    read: Callable[[Entry, Reader], Iterable[Page]]
     """It does as little as it can, since a resumed build passes over what it yields."""
     wikipedia: bool = False
     markup: bool = False
@@ -27,7 +26,7 @@ class Format(NamedTuple):
         """What `read` gave, as plain text with an abstract."""
         if self.markup:
             site = site_of(entry, self)
-            namespaces = site_namespaces(entry, site.language if site else "en")
+            namespaces = dumps.site_namespaces(entry, site.language if site else "en")
             pages = without_markup(pages, namespaces, links)
         for page in pages:
             if page.text and not page.abstract:
@@ -35,14 +34,15 @@ class Format(NamedTuple):
             yield page
 
 
-WIKIPREP = Format("Wikiprep", wikiprep.read_wikiprep, True)
-ANCHORS = Format("Wikiprep anchors", wikiprep.read_anchors, True)
-MEDIAWIKI = Format("MediaWiki", read_mediawiki, True, markup=True)
-_EXTRACTED = Format("WikiExtractor", documents.read_extractor_docs, True)
+WIKIPREP = Format("Wikiprep", dumps.read_wikiprep, True)
+ANCHORS = Format("Wikiprep anchors", lambda entry, reader: (), True)
+MEDIAWIKI = Format("MediaWiki", dumps.read_mediawiki, True, markup=True)
+_EXTRACTED = Format("WikiExtractor", exports.read_extractor_docs, True)
 _ENTERPRISE = Format("Wikimedia Enterprise", exports.read_enterprise, True, markup=True)
 _CIRRUS = Format("CirrusSearch", exports.read_cirrus, True)
 _FINEWIKI = Format("FineWiki", exports.read_finewiki, True)
-_WIKIMEDIA_PARQUET = Format("Parquet", documents.read_documents, True)
+_WIKIMEDIA_PARQUET = Format("Parquet", exports.read_documents, True)
+_WIKIMEDIA_FIELDS = {"id", "url", "title", "text"}
 _WIKIPEDIA_URL = re.compile(r'url(?:=|": ?)"(https?:[^"]*wikipedia\.org[^"]*)')
 
 
@@ -55,7 +55,7 @@ def dump_format(entry: Entry) -> Format | None:
     if entry.suffix == ".anchor_text":
         return ANCHORS
     # The first tag may be damaged.
-    if documents.DOC_TAG.match(opening) or (
+    if exports.DOC_TAG.match(opening) or (
         not opening.startswith("{") and re.search(r'\n</doc>\s+<doc id="', opening)
     ):
         return _EXTRACTED
@@ -66,14 +66,17 @@ def dump_format(entry: Entry) -> Format | None:
             return None
         if {"wikiname", "title", "text"} <= fields.keys():
             return _FINEWIKI
-        return _WIKIMEDIA_PARQUET if fields.keys() == {"id", "url", "title", "text"} else None
+        return _WIKIMEDIA_PARQUET if fields.keys() == _WIKIMEDIA_FIELDS else None
     return _json_format(entry) if container in ("JSON", "JSON Lines") else None
 
 
 def site_of(entry: Entry, kind: Format) -> Site | None:
     """The wiki that an entry says it comes from."""
     if kind == MEDIAWIKI:
-        return dump_site(entry)
+        base = re.search(r"<base>(https?://[^<]*/)", entry.opening)
+        stated = re.search(r"""<mediawiki[^>]*\bxml:lang=["']([\w-]+)""", entry.opening)
+        site = wikipedia_site(base[1]) if base else None
+        return site or (Site(stated[1], base[1] if base else None) if stated else None)
     if kind == _CIRRUS:
         named = re.search(r'"wiki": ?"(\w+)wiki"', _head(entry))
         named = named or re.search(r"(?:^|/)([a-z]{2,3}|simple)wiki[-_]", entry.name)
@@ -82,11 +85,8 @@ def site_of(entry: Entry, kind: Format) -> Site | None:
         return wikipedia_site(str(_first_row(entry).get("url")))
     # Wikimedia's Parquet may have been saved as JSON.
     saved = kind.name.startswith("JSON") and set(re.findall(r'[{,] ?"(\w+)": ?', entry.opening))
-    if saved == {"id", "url", "title", "text"} or kind.name in (
-        _EXTRACTED.name,
-        _ENTERPRISE.name,
-        _FINEWIKI.name,
-    ):
+    has_urls = kind.name in (_EXTRACTED.name, _ENTERPRISE.name, _FINEWIKI.name)
+    if has_urls or saved == _WIKIMEDIA_FIELDS:
         url = _WIKIPEDIA_URL.search(_head(entry))
         return url and wikipedia_site(url[1].replace("\\/", "/"))
     return None
@@ -95,7 +95,7 @@ def site_of(entry: Entry, kind: Format) -> Site | None:
 def _json_format(entry: Entry) -> Format | None:
     """By the names of fields, as a single page may be longer than all that can be looked at."""
     if re.search(r'"url": ?"[^"]*\?curid=', entry.opening[:1000]):
-        return _EXTRACTED._replace(read=documents.read_extractor_json)
+        return _EXTRACTED._replace(read=exports.read_extractor_json)
     head = _head(entry)
     if re.match(r'\{ ?"index" ?: ?\{[^\n]*\n\s*\{', entry.opening) and '"namespace"' in head:
         return _CIRRUS

@@ -3,9 +3,11 @@
 import signal
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from esa_lucene.base.machine import thread_count
+from esa_lucene.files.cells import runs
 from esa_lucene.files.streams import DamagedFile
 from esa_lucene.sources.page import Namespaces, Page
 from esa_lucene.sources.wikitext import cleaned
@@ -15,6 +17,7 @@ _BATCH_CHARACTERS = 500_000
 _BATCHES_WITHOUT_WORKERS = 20
 # After which the workers of a build that was killed go too.
 _IDLE_SECONDS = 30
+_LEAVE_CTRL_C_TO_PARENT = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
 
 
 def without_markup(pages: Iterable[Page], namespaces: Namespaces, links: bool) -> Iterator[Page]:
@@ -23,42 +26,26 @@ def without_markup(pages: Iterable[Page], namespaces: Namespaces, links: bool) -
 
     pool = None
     running: deque[Any] = deque()
-    damage: list[DamagedFile] = []
+    batches = runs(pages, lambda page: len(page.text) + 100, _BATCH_CHARACTERS)
     try:
-        for number, batch in enumerate(_batches(pages, damage)):
+        for number, batch in enumerate(batches):
             if number < _BATCHES_WITHOUT_WORKERS or thread_count() == 1:
                 yield from cleaned(batch, namespaces, links)
                 continue
             pool = pool or ProcessPoolExecutor(
-                thread_count(), timeout=_IDLE_SECONDS, initializer=_leave_ctrl_c_to_parent
+                thread_count(), timeout=_IDLE_SECONDS, initializer=_LEAVE_CTRL_C_TO_PARENT
             )
             running.append(pool.submit(cleaned, batch, namespaces, links))
-            if len(running) > 2 * thread_count():
-                yield from running.popleft().result()
-        while running:
-            yield from running.popleft().result()
+            yield from _results(running, leaving=2 * thread_count())
+        yield from _results(running)
+    except DamagedFile:
+        yield from _results(running)
+        raise
     finally:
         if pool:
             pool.shutdown(kill_workers=bool(running))
-    if damage:
-        raise damage[0]
 
 
-def _leave_ctrl_c_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
-def _batches(pages: Iterable[Page], damage: list[DamagedFile]) -> Iterator[list[Page]]:
-    """Damage waits in its list until the pages before it have been passed on."""
-    batch: list[Page] = []
-    size = 0
-    try:
-        for page in pages:
-            batch.append(page)
-            size += len(page.text) + 100
-            if size >= _BATCH_CHARACTERS:
-                yield batch
-                batch, size = [], 0
-    except DamagedFile as error:
-        damage.append(error)
-    yield batch
+def _results(running: deque[Any], leaving: int = 0) -> Iterator[Page]:
+    while len(running) > leaving:
+        yield from running.popleft().result()

@@ -1,11 +1,9 @@
-"""What every format's reader is given, and what it yields."""
+"""What every format's reader yields, and the wiki that it comes from."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
-
-from esa_lucene.files.records import Reader
 
 _REDIRECT = re.compile(r"\s*#REDIRECT\b[\s:]*(?:\[\[)?([^\]|\n]*)", re.IGNORECASE)
 FILE, CATEGORY = 6, 14
@@ -42,20 +40,13 @@ class Page:
     apostrophe_joins: bool = False
     """True for Wikiprep, where an apostrophe does not split a word in the count for K."""
     links: tuple[Link, ...] | None = None
-    """None when the source has no links, or when they were not asked for."""
+    """None when the source has no links. It may be None when they were not asked for."""
     has_markup: bool = False
     """Until that is removed, the page has no abstract either."""
 
-
-class Pass(NamedTuple):
-    """One pass over a corpus."""
-
-    reader: Reader
-    links: bool
-    anchor: Callable[[str, str], None] | None
-    lines: bool
-    shared_titles: set[str]
-    """The names of several text files, which need their folder's name beside them."""
+    @property
+    def is_article(self) -> bool:
+        return self.redirect is None and not self.other_namespace
 
 
 class Site(NamedTuple):

@@ -15,9 +15,7 @@ from esa_lucene.files.reading import entry_records, not_empty
 from esa_lucene.files.records import Reader, ReadOptions, Record
 from esa_lucene.files.streams import Entry
 from esa_lucene.files.tally import Tally
-from esa_lucene.sources.documents import file_title
 from esa_lucene.sources.formats import dump_format
-from esa_lucene.sources.page import Pass
 
 
 def opened(source: Any, options: ReadOptions) -> Any:
@@ -42,11 +40,8 @@ def read_documents(
     def read(entry: Entry) -> Iterable[Document]:
         if reader.has_given_columns or not (kind := dump_format(entry)):
             return _documents(entry_records(entry, reader, source, by_line), entry.name, entry)
-        pages = kind.finished(
-            kind.read(entry, Pass(reader, False, None, False, set())), entry, False
-        )
-        articles = (page for page in pages if page.redirect is None and not page.other_namespace)
-        return (Document(page.id, page.title, page.text) for page in articles)
+        pages = kind.finished(kind.read(entry, reader), entry, links=False)
+        return (Document(page.id, page.title, page.text) for page in pages if page.is_article)
 
     if isinstance(source := opened(source, options), SourceFiles):
         yield from not_empty(source.read(read, tally, "Reading"), source, reader)
@@ -66,7 +61,7 @@ def _documents(
         fields = record.get("fields") or record.get("row", {})
         if entry and record.get("whole file"):
             path = str(Path(entry.place).absolute())
-            yield Document(id, title or file_title(entry), record["text"], file=path, fields=fields)
+            yield Document(id, title or entry.title, record["text"], file=path, fields=fields)
         else:
             place = record.get("line") or f"{name}:{number}"
             yield Document(id or place, title, record["text"], label, not id, fields=fields)

@@ -5,9 +5,10 @@ Each step is one pass with a stack, so no page costs more than linear time, howe
 
 import html
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
-from esa_lucene.sources import disambiguation, templates
+from esa_lucene.sources import disambiguation
 from esa_lucene.sources.abstracts import lead, short_abstract
 from esa_lucene.sources.page import CATEGORY, FILE, Link, Namespaces, Page
 
@@ -41,6 +42,10 @@ _EMPTY_BRACKETS = re.compile(r" \([ ,;]*+\)|(\()[ ,;]+|[,;] ?(?=\))")
 _OTHER_LANGUAGE = re.compile(r"([a-z]{2,3}(-[a-z]+)*|simple):")
 # A wiki has more names for its pictures than its dump lists.
 _PICTURE = re.compile(r"[^:]+:.+\.(jpe?g|png|svg|gif|tiff?|webp|webm|og[gva]|pdf|djvu|midi?)", re.I)
+_ARGUMENT = re.compile(r"(?:\[\[[^\[\]]*\]\]|[^|])*")
+_NAMED = re.compile(r"\s*([\w -]{1,30})=")
+_TEXT_ARGUMENTS = ("text", "quote", "content", "lt", "texte", "title")
+_RANGE_WORDS = {"-", "–", "to", "and", "or", "by", "x", "×", "+/-"}
 _ESCAPES = {ord(mark): f"&#{ord(mark)};" for mark in "{}[]<>|'=*#;:_"}
 
 
@@ -90,7 +95,7 @@ class _Cleaner:
                 name, readable, disambiguates = _template(opening, self._namespaces.language)
                 self.disambiguation |= disambiguates
                 readable = readable and len(opened) + waiting < _DEEPEST
-                words = templates.template_words(name, "".join(kept[start:])) if readable else _GAP
+                words = _template_words(name, "".join(kept[start:])) if readable else _GAP
                 kept[start:] = [words]
                 count -= used
                 opened[-1][1] -= used
@@ -133,7 +138,8 @@ class _Cleaner:
 def _template(opening: str, language: str) -> tuple[str, bool, bool]:
     """Its name, whether it has words, and whether it marks a disambiguation page."""
     name = opening.replace("_", " ").strip().lower()
-    return name, templates.has_words(name), disambiguation.is_template(name, language)
+    has_words = name in _BY_NAME or name.startswith("lang-")
+    return name, has_words, disambiguation.is_template(name, language)
 
 
 def _without_raw_spans(text: str) -> str:
@@ -172,3 +178,66 @@ def _without_tables(text: str) -> str:
 def _apostrophe(quotes: re.Match[str]) -> str:
     """Two make italics, three bold and five both; one more is an apostrophe."""
     return "'" if len(quotes[0]) in (4, 6) else ""
+
+
+def _quantity(name: str, values: list[str]) -> str:
+    """Up to its first unit: the rest says what to convert it to."""
+    units = (
+        at for at, v in enumerate(values) if v not in _RANGE_WORDS and not re.match(r".?\d", v)
+    )
+    return " ".join(values[: next(units, len(values)) + 1])
+
+
+def _first(name: str, values: list[str]) -> str:
+    return "".join(values[:1])
+
+
+def _last(name: str, values: list[str]) -> str:
+    return "".join(values[-1:])
+
+
+def _each(name: str, values: list[str]) -> str:
+    return ", ".join(values)
+
+
+def _passage(name: str, values: list[str]) -> str:
+    return f" {' '.join(values)} "
+
+
+def _named(name: str, values: list[str]) -> str:
+    return " ".join([name, *values[:1]])
+
+
+# The templates that have words. Most have none.
+_WORDINGS: dict[Callable[[str, list[str]], str], str] = {
+    _quantity: "convert|cvt|val|unité|nombre|formatnum",
+    _first: "nowrap|nobr|nobreak|small|smaller|big|larger|em|strong|underline|u|sc|smallcaps|abbr"
+    "|small caps|nobold|noitalic|tooltip|math|mvar|var|code|sup|sub|flag|flagcountry|ill|anchored"
+    "|interlanguage link|interlanguage link multi|visible anchor|vanchor|linktext"
+    "|citation needed span|nts|date|us$|lien|仮リンク|iw|нп5|link-en",
+    _last: "lang|langue|transl|transliteration|script|w|wikt|color|colour|font color|resize|typo",
+    _each: "nihongo|nihongo2|nihongo3|lang-|langx|hlist|ubl|unbulleted list|bibleverse",
+    _passage: "quote|quotation|blockquote|cquote|bquote|quote box|poem quote|zitat|cita|plainlist"
+    "|flatlist|columns-list|bulleted list|ordered list|center",
+    _named: "as of|circa|c.|uss|hms|hmas|sms|rms|ss",
+    lambda name, values: "".join(v for v in values if v != "?"): "sic|not a typo|chem|chem2",
+    lambda name, values: "/".join(values): "frac|sfrac|fraction",
+    lambda name, values: "-".join(values[:3]): "birth date|birth date and age|death date"
+    "|death date and age|start date|end date",
+    lambda name, values: " – ": "snd|spnd|spaced ndash|ndash|mdash|dash|–|—|·|dot|•",
+    lambda name, values: "&#39;" + name[1:]: "'|'s|`",
+}
+_BY_NAME = {name: wording for wording, names in _WORDINGS.items() for name in names.split("|")}
+
+
+def _template_words(name: str, content: str) -> str:
+    """What a template adds to the prose around it. `content` is all between its braces."""
+    if name == "formatnum":
+        content = content.replace(":", "|", 1)
+    values = []
+    for argument in list(filter(None, map(str.strip, _ARGUMENT.findall(content))))[1:]:
+        if not (named := _NAMED.match(argument)):
+            values.append(argument)
+        elif (key := named[1].strip().lower()).isdigit() or key in _TEXT_ARGUMENTS:
+            values.insert(0 if key == "lt" else len(values), argument[named.end() :].strip())
+    return _BY_NAME.get(name, _each)(name, values[name == "langx" :])

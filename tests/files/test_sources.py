@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from esa_lucene import ESA, InputError, build_index
 from esa_lucene.files import streams
-from esa_lucene.sources import xml_pages
+from esa_lucene.sources import elements, markup
 from esa_lucene.sources.abstracts import lead, reads_as_disambiguation, short_abstract
 from esa_lucene.sources.corpus import Corpus
 
@@ -166,11 +166,26 @@ def test_mediawiki_markup_and_redirects(saved, tmp_path):
     assert esa.index.pages["dropped"] == {"redirect": 1, "other namespace": 1}
 
 
-def test_a_large_export_keeps_its_order_across_workers(saved):
+def test_a_large_export_keeps_its_order_across_workers(saved, monkeypatch):
+    monkeypatch.setattr(markup, "_BATCHES_WITHOUT_WORKERS", 1)
     pages = [(f"T{n}", f"'''{n}''' " + "word " * 20_000) for n in range(40)]
     assert [text.split()[0] for _, text in read(saved(export(*pages)))] == [
         str(n) for n in range(40)
     ]
+    unclosed = saved(export(*pages).removesuffix(b"</mediawiki>"))
+    assert [title for title, _ in read(unclosed, skip_bad=True)] == [title for title, _ in pages]
+
+
+def test_a_fingerprint_is_of_the_bytes_that_were_read(saved):
+    corpus = Corpus(path := saved(JSON_LINES))
+    first = corpus.files.fingerprint()
+    path.write_bytes(JSON_LINES * 2)
+    assert len(list(corpus.pages())) == 4
+    assert first != corpus.files.fingerprint_read == Corpus(path).files.fingerprint()
+    next(pages := corpus.pages())
+    path.write_bytes(JSON_LINES)
+    with pytest.raises(InputError, match="changed while it was read"):
+        list(pages)
 
 
 def test_a_dump_brings_its_language_and_namespaces(saved, tmp_path):
@@ -244,7 +259,7 @@ def test_entities_are_never_expanded(saved):
 
 
 def test_a_record_past_the_limit(saved, monkeypatch):
-    for module in (streams, xml_pages):
+    for module in (streams, elements):
         monkeypatch.setattr(module, "MAX_RECORD_CHARACTERS", 1000)
     long = "x" * 200_000
     for content in (
@@ -266,7 +281,7 @@ def test_json_lines_keep_any_text(saved, texts, escaped):
 def test_pages_are_found_wherever_the_chunks_end(saved, texts, chunk):
     pages = "".join(f'<page id="1"><title>T</title><text>{escape(t)}</text></page>' for t in texts)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(xml_pages, "_CHUNK", chunk)
+        patch.setattr(elements, "_CHUNK", chunk)
         assert [text for _, text in read(saved(f"<gum>{pages}</gum>".encode()))] == texts
 
 
