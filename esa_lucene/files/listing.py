@@ -67,7 +67,7 @@ class SourceFiles:
         self.is_one_file = len(self.paths) == 1 and not self.paths[0].is_dir()
         self._encoding, self.language = encoding, language
         self.fingerprint_read = ""
-        """As `fingerprint`, of the bytes that the last whole `read` took."""
+        """As `fingerprint`, of the files as the last whole `read` found them."""
         self.reading = 0
         """The number of the file that `read` is at."""
         self._digests: dict[Hashable, bytes] = {}
@@ -117,7 +117,7 @@ class SourceFiles:
         """What `reader` finds in each entry. With a `description`, progress is shown.
 
         An entry for which it raises `UnreadFile` is named and counted or, if alone, an error.
-        After `fingerprint`, it sets `fingerprint_read`, and refuses a file that changes meanwhile.
+        After `fingerprint`, it sets `fingerprint_read`, and refuses a file that is rewritten.
         """
         digest = self._digest if self._digests else lambda _: b""
         digests = list(map(digest, self.files[:first]))
@@ -126,12 +126,14 @@ class SourceFiles:
             for number, source in enumerate(self.files[first:], first):
                 self.reading = number
                 digests.append(digest(source))
+                size = source.size()
                 try:
                     for entry in self._entries(source, bar):
                         yield from self._read_entry(entry, reader, tally)
                 except DamagedFile as error:
                     tally.bad(str(error), "the rest of it cannot be read. Get the file again")
-                if digest(source) != digests[-1]:
+                # A log may grow. It keeps its earlier digest, so the build is not reused.
+                if source.size() <= size and digest(source) != digests[-1]:
                     raise InputError(f"{source.place} changed while it was read. Run this again.")
         self.fingerprint_read = self._fingerprint(digests) if self._digests else ""
 

@@ -28,6 +28,8 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
 _ROOT_TAG = re.compile(
     r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!(?i:doctype)[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(\w+)", re.S
 )
+_DUMP_STARTS = b"<mediawiki", b"<gum", b"<?xml"
+_DECLARES_ENCODING = re.compile(rb"""(?i)<\?xml[^>]*encoding=["'](?!utf-8)""")
 _DEEPEST_ARCHIVE = 3
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 
@@ -76,6 +78,8 @@ class Entry:
     def encoding(self) -> str:
         if self.stated_encoding:
             return named_encoding(self.stated_encoding)
+        if self.head.startswith(_DUMP_STARTS) and not _DECLARES_ENCODING.match(self.head):
+            return "utf-8"  # As XML is, so that one damaged byte spoils no others.
         return detect_encoding(self.head, self.language)
 
     @property

@@ -188,6 +188,21 @@ def test_a_fingerprint_is_of_the_bytes_that_were_read(saved):
         list(pages)
 
 
+def test_a_log_may_grow_while_it_is_read(saved):
+    corpus = Corpus(path := saved(JSON_LINES))
+    corpus.files.fingerprint()
+    next(pages := corpus.pages())
+    path.write_bytes(JSON_LINES * 2)
+    assert list(pages)
+    assert corpus.files.fingerprint_read != Corpus(path).files.fingerprint()
+
+
+def test_a_stray_byte_in_a_dump_spoils_no_other_page(saved):
+    pages = ("Cafe", "A café."), ("Tea", "It is hot." * 50 + "STRAY")
+    source = saved(export(*pages).replace(b"STRAY", b"\xe9"))
+    assert read(source, skip_bad=True) == [("Cafe", "A café.")]
+
+
 def test_a_dump_brings_its_language_and_namespaces(saved, tmp_path):
     head = ' xml:lang="de"><siteinfo><namespace key="14">Kategorie</namespace></siteinfo>'
     source = saved(
