@@ -11,14 +11,13 @@ from typing import Any, Self
 import numpy as np
 
 from esa_lucene import ESA, InputError, ScoredBatch, StoreError, __version__, pair_batches
-from esa_lucene.base import thread_count
+from esa_lucene.base import text_batches, thread_count
 from esa_lucene.files import PathName
 from tsa.explanation import Explanation, Match
 from tsa.explore.bursts import Burst, BurstFinder
 from tsa.explore.periods import PeriodScore, period_scores
 from tsa.explore.related import Related, RelatedFinder
-from tsa.measures.aligning import Aligned, SeriesAligner
-from tsa.measures.matching import Support, match_shares
+from tsa.matching import Matcher, Support
 from tsa.series.repositories import ConceptRepository, Repository
 from tsa.series.span import Period, can_merge
 from tsa.series.stored import StoredModel
@@ -47,8 +46,8 @@ class TSA:
         self.timeline = Timeline(stored, scoring.bin, period, scoring.control == "shuffled")
 
     @cached_property
-    def _aligner(self) -> SeriesAligner:
-        return SeriesAligner(self.timeline, self.scoring)
+    def _matcher(self) -> Matcher:
+        return Matcher(self.timeline, self.scoring)
 
     @classmethod
     def open(
@@ -122,58 +121,34 @@ class TSA:
     def score_batches(self, pairs: Iterable[Sequence[str]]) -> Iterator[ScoredBatch]:
         """As `score_pairs`, a batch at a time, for any number of pairs."""
         for batch in pair_batches(pairs, _BATCH_TEXTS):
-            aligned = self.align(batch)
-            empty = [
-                text
-                for pair, sides in zip(batch, aligned, strict=True)
-                for text, support in zip(pair, (sides.a, sides.b), strict=True)
-                if not len(support.concepts)
-            ]
-            yield ScoredBatch(batch, self.scores(batch, aligned), empty)
-
-    def align(self, pairs: Sequence[tuple[str, str]]) -> list[Aligned]:
-        """The greedy matching of each pair's concepts."""
-        texts = list(dict.fromkeys(text for pair in pairs for text in pair))
-        supports = dict(zip(texts, self.supports(texts), strict=True))
-        pool = ThreadPoolExecutor(thread_count())
-        try:
-            return list(
-                pool.map(
-                    lambda pair: self._aligner.align(supports[pair[0]], supports[pair[1]]), pairs
-                )
-            )
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def scores(self, pairs: Sequence[tuple[str, str]], aligned: Sequence[Aligned]) -> np.ndarray:
-        """The score of each pair, from the matching that `align` gave for it."""
-        temporal = np.array([math.fsum(self._shares(pair)) for pair in aligned])
-        return temporal + self._static_shares(pairs)
+            texts = list(dict.fromkeys(text for pair in batch for text in pair))
+            supports = dict(zip(texts, self.supports(texts), strict=True))
+            sides = ([supports[text] for text in side] for side in zip(*batch, strict=True))
+            with ThreadPoolExecutor(thread_count()) as pool:
+                scores = [math.fsum(each.shares) for each in pool.map(self._matcher.match, *sides)]
+            empty = [text for text in texts if not len(supports[text].concepts)]
+            yield ScoredBatch(batch, scores + self._static_shares(batch), empty)
 
     def explain(self, a: str, b: str, **scoring: Any) -> Explanation:
         """The matched concepts, best first, with their Q, lag and share of the score."""
         if scoring:
             return self.variant(**scoring).explain(a, b)
         (pairs,) = pair_batches([(a, b)], _BATCH_TEXTS)
-        (aligned,) = self.align(pairs)
-        first = aligned.a.concepts[aligned.matching.a]
-        second = aligned.b.concepts[aligned.matching.b]
-        rows = zip(self.stored.rows[first].tolist(), self.stored.rows[second].tolist(), strict=True)
-        matches = [
-            Match(title_a, title_b, q, self._aligner.lag(*series), share, series, chance)
-            for title_a, title_b, q, chance, share, series in zip(
-                self.repository.titles_of(first),
-                self.repository.titles_of(second),
-                aligned.matching.q.tolist(),
-                aligned.matching.chance.tolist(),
-                self._shares(aligned).tolist(),
-                rows,
-                strict=True,
-            )
-        ]
+        of_a, of_b = self.supports([a, b])
+        ours, theirs, q, chance, shares = self._matcher.match(of_a, of_b)
+        rows_a, rows_b = of_a.rows[ours], of_b.rows[theirs]
+        columns = (
+            self.repository.titles_of(of_a.concepts[ours]),
+            self.repository.titles_of(of_b.concepts[theirs]),
+            q.tolist(),
+            self._matcher.lags(rows_a, rows_b),
+            shares.tolist(),
+            zip(rows_a.tolist(), rows_b.tolist(), strict=True),
+            chance.tolist(),
+        )
+        matches = list(map(Match, *columns))
         static = float(self._static_shares(pairs)[0])
-        score = math.fsum(match.share for match in matches) + static
-        return Explanation(a, b, score, static, self.timeline.unit, matches)
+        return Explanation(a, b, math.fsum(shares) + static, static, self.timeline.unit, matches)
 
     def series(self, text: str, concept: bool = False, **scoring: Any) -> list[Point]:
         """For each bin, the number and the share of the documents that have a word or a phrase.
@@ -181,7 +156,10 @@ class TSA:
         Days are merged into months, unless a `bin` is chosen. With `concept`, the text is a
         concept's title, whose words may stand apart.
         """
-        return self._in_bins("month", scoring).points(text, concept)
+        chosen = self.variant(**scoring)
+        if not chosen.scoring.bin and can_merge(self.stored.unit, "month"):
+            chosen = chosen.variant(bin="month")
+        return chosen.timeline.points(text, concept)
 
     def related(
         self, text: str, top: int = 10, concept: bool = False, passages: int = 0, **scoring: Any
@@ -194,9 +172,8 @@ class TSA:
         chosen = self.variant(**scoring)
         given = chosen.scoring.shift or "shift" in scoring
         shift = chosen.scoring.shift if given else _USUAL_SHIFTS[chosen.timeline.unit]
-        return RelatedFinder(chosen.timeline, self.repository, text, concept, shift).find(
-            top, passages
-        )
+        finder = RelatedFinder(chosen.timeline, self.repository, text, concept, shift)
+        return finder.find(top, passages)
 
     def bursts(
         self,
@@ -231,23 +208,16 @@ class TSA:
 
     def match_passages(self, match: Match, top: int = 1) -> tuple[list[Passage], list[Passage]]:
         """Passages for each concept of a match, from the bins in which both stand highest."""
-        timeline, bins, lag = self.timeline, self.timeline.series.bins, round(match.lag)
-        first, second = timeline.series.shares(np.array(match.rows)).toarray()
-        pulls = (
-            first * np.interp(bins + lag, bins, second),
-            second * np.interp(bins - lag, bins, first),
-        )
-        a, b = (
-            timeline.passages(
-                (held := timeline.holding(row))[
-                    np.argsort(-pull[timeline.columns[held]], kind="stable")
-                ],
-                self.stored.names[row],
-                top,
-            )
-            for row, pull in zip(match.rows, pulls, strict=True)
-        )
-        return a, b
+        timeline, (first, second), lag = self.timeline, match.rows, round(match.lag)
+
+        def beside(row: int, other: int, lag: int) -> list[Passage]:
+            own, theirs = timeline.shares([row, other]).toarray()
+            pulls = own * np.interp(timeline.bins + lag, timeline.bins, theirs)
+            (held,) = timeline.holding(np.array([row]))
+            ranked = held[np.argsort(-pulls[timeline.columns[held]], kind="stable")]
+            return timeline.passages(ranked, self.stored.names[row], top)
+
+        return beside(first, second, lag), beside(second, first, -lag)
 
     def periods(self, a: str, b: str, by: str | None = None, **scoring: Any) -> list[PeriodScore]:
         """The score of two texts in each month, year or decade (`by`), beside that of chance."""
@@ -258,22 +228,17 @@ class TSA:
 
         In each, one text's own concepts are swapped for others that appear as often.
         """
-        sides, static = self.supports([a, b]), float(self._static_shares([(a, b)])[0])
-        aligned = (self._aligner.with_strangers(sides[0], sides[1], seed) for seed in range(draws))
-        return [math.fsum(self._shares(each)) + static for each in aligned]
+        (of_a, of_b), static = self.supports([a, b]), float(self._static_shares([(a, b)])[0])
+        matchings = (self._matcher.with_strangers(of_a, of_b, seed) for seed in range(draws))
+        return [math.fsum(each.shares) + static for each in matchings]
 
     def supports(self, texts: Sequence[str]) -> list[Support]:
         """Each text's top concepts, among those that appear in enough documents."""
         supports = []
-        for first in range(0, len(texts), _TEXTS_A_TRANSFORM):
-            some = texts[first : first + _TEXTS_A_TRANSFORM]
-            vectors = self.repository.vectors(some, self.scoring.enrichment)
-            for start, end in zip(vectors.indptr, vectors.indptr[1:], strict=False):
-                concepts, weights = vectors.indices[start:end], vectors.data[start:end]
-                kept = np.flatnonzero(self._aligner.usable[concepts] & (weights > 0))
-                best = kept[np.lexsort((concepts[kept], -weights[kept]))[: self.scoring.concepts]]
-                faint = self.repository.faint_weight(concepts, weights)
-                supports.append(Support(concepts[best], weights[best].astype(float), faint))
+        for some in text_batches(texts, _TEXTS_A_TRANSFORM):
+            for vector in self.repository.vectors(some, self.scoring.enrichment):
+                faint = self.repository.faint_weight(vector.indices, vector.data)
+                supports.append(self._matcher.support(vector.indices, vector.data, faint))
         return supports
 
     def why_empty(self, text: str) -> str:
@@ -297,22 +262,6 @@ class TSA:
     def __reduce__(self) -> tuple[Callable[..., "TSA"], tuple[Any, ...]]:
         repository = self.repository.path or self.repository
         return _reopen, (self.stored.folder, self.stored.key, repository, asdict(self.scoring))
-
-    def _in_bins(self, usual: str, scoring: dict[str, Any]) -> Timeline:
-        chosen = self.variant(**scoring)
-        merged = not chosen.scoring.bin and can_merge(self.stored.unit, usual)
-        return (chosen.variant(bin=usual) if merged else chosen).timeline
-
-    def _shares(self, aligned: Aligned) -> np.ndarray:
-        match, weight = self.scoring.match, self.scoring.temporal_weight
-        sides, full = (aligned.matching, aligned.a, aligned.b), self._aligner.most_matches
-        if match == "excess":
-            a, b, matching = aligned
-            strengths = np.minimum(a.strengths(matching.a), b.strengths(matching.b))
-            return match_shares(*sides, match, full) * strengths
-        if match != "combined":
-            return match_shares(*sides, match, full)
-        return match_shares(*sides, "mean", full) * weight / (1 + weight)
 
     def _static_shares(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         if self.scoring.match != "combined":

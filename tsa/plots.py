@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from esa_lucene.report import save_picture
 from tsa.explanation import Explanation
 from tsa.explore.periods import PeriodScore
 from tsa.model import TSA
-from tsa.series.counts import Series
 from tsa.series.span import BINS, can_merge, first_days
 from tsa.series.timeline import Timeline
 
@@ -20,16 +19,11 @@ _MOST_POINTS = 400
 _MATCHES_DRAWN = 4
 
 
-class Line(NamedTuple):
-    label: str
-    shares: np.ndarray
-
-
 def drawn(tsa: TSA) -> Timeline:
     """Unless a bin was chosen, the finest that an eye can follow."""
     timeline = tsa.timeline
     for unit in () if tsa.scoring.bin else BINS[:-1]:
-        if timeline.places.max() >= _MOST_POINTS and can_merge(tsa.stored.unit, unit):
+        if len(timeline.bins) > _MOST_POINTS and can_merge(tsa.stored.unit, unit):
             timeline = tsa.variant(bin=unit).timeline
     return timeline
 
@@ -38,21 +32,10 @@ def words_picture(tsa: TSA, words: Sequence[str], concept: bool = False) -> Call
     if len(words) > MOST_LINES:
         raise InputError(f"A plot takes at most {MOST_LINES} words, not {len(words)}.")
     timeline = drawn(tsa)
-    series = timeline.frame
-    lines = [Line(word, timeline.counts(word, concept) / series.totals) for word in words]
-    if not any(line.shares.any() for line in lines):
+    shares = np.array([timeline.counts(word, concept) for word in words]) / timeline.totals
+    if not shares.any():
         raise InputError(f"No document has {' or '.join(words):.100}, so there is nothing to plot.")
-
-    def draw(figure: Any) -> None:
-        axes = figure.subplots()
-        _plot(axes, series, lines)
-        figure.supylabel(_axis_label(tsa, series), fontsize=10)
-
-    return draw
-
-
-def plot_words(tsa: TSA, words: Sequence[str], path: Path, concept: bool = False) -> None:
-    save_picture(words_picture(tsa, words, concept), (9, 4), path)
+    return lambda figure: _plot(figure.subplots(), timeline, words, shares)
 
 
 def plot_periods(scores: Sequence[PeriodScore], title: str, path: Path) -> None:
@@ -81,48 +64,36 @@ def plot_periods(scores: Sequence[PeriodScore], title: str, path: Path) -> None:
 
 def plot_matches(tsa: TSA, why: Explanation, path: Path) -> None:
     """The best matches of different names; equal names would draw one line twice."""
-    matches = sorted(why.matches, key=lambda match: (match.is_shared, -match.share))[
-        :_MATCHES_DRAWN
-    ]
+    shared = [match for match in why.matches if match.is_shared]
+    matches = (why.by_time() + sorted(shared, key=lambda match: -match.share))[:_MATCHES_DRAWN]
     if not matches:
         raise InputError("No concepts were matched, so there is nothing to plot.")
-    series = drawn(tsa).series
+    timeline = drawn(tsa)
 
     def draw(figure: Any) -> None:
         panels = figure.subplots(len(matches), sharex=True, squeeze=False)[:, 0]
         for axes, match in zip(panels, matches, strict=True):
-            sides = zip((match.concept_a, match.concept_b), match.rows, strict=True)
-            _plot(axes, series, [Line(title, _shares(series, row)) for title, row in sides])
-            axes.set_title(
-                f"Q = {match.q:.3f}, lag in {why.bin}s = {match.lag:g}", loc="left", size=10
-            )
+            shares = timeline.shares(list(match.rows)).toarray()
+            _plot(axes, timeline, (match.concept_a, match.concept_b), shares)
+            title = f"Q = {match.q:.3f}, lag in {why.bin}s = {match.lag:g}"
+            axes.set_title(title, loc="left", size=10)
         figure.suptitle(f"{why.a[:40]} ~ {why.b[:40]}: {why.score:.4f}")
-        figure.supylabel(_axis_label(tsa, series), fontsize=10)
 
     save_picture(draw, (9, 1.2 + 1.9 * len(matches)), path)
 
 
-def _shares(series: Series, row: int) -> np.ndarray:
-    return series.shares(np.array([row])).toarray()[0]
-
-
-def _axis_label(tsa: TSA, series: Series) -> str:
-    return (
-        f"Share of the {series.unit}'s {'words' if tsa.stored.details['ngrams'] else 'documents'}"
-    )
-
-
-def _plot(axes: Any, series: Series, lines: list[Line]) -> None:
+def _plot(axes: Any, timeline: Timeline, labels: Sequence[str], shares: np.ndarray) -> None:
+    """A line for each label, whose `shares` are a row."""
     from matplotlib.ticker import PercentFormatter
 
-    calendar = np.arange(series.bins[0], series.bins[-1] + 1)
+    bins, unit = timeline.bins, timeline.unit
+    calendar = np.arange(bins[0], bins[-1] + 1)
     # A missing bin is a gap in the line, not a zero; dots show the bins that stand alone.
-    marker = "." if len(series.bins) < 0.95 * len(calendar) or len(calendar) < 40 else ""
-    curves = []
-    for line in lines:
-        values = np.full(len(calendar), np.nan)
-        values[series.bins - series.bins[0]] = line.shares
-        days = first_days(calendar, series.unit)
-        curves += axes.plot(days, values, marker=marker, markersize=3, linewidth=1.1)
+    marker = "." if len(bins) < 0.95 * len(calendar) or len(calendar) < 40 else ""
+    values = np.full((len(calendar), len(labels)), np.nan)
+    values[bins - bins[0]] = shares.T
+    days = first_days(calendar, unit)
+    curves = axes.plot(days, values, marker=marker, markersize=3, linewidth=1.1)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(curves, [line.label[:60] for line in lines], ncols=2, fontsize=9)
+    axes.legend(curves, [label[:60] for label in labels], ncols=2, fontsize=9)
+    axes.figure.supylabel(f"Share of the {unit}'s {timeline.stored.counted_noun}", fontsize=10)

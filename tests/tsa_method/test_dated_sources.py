@@ -9,6 +9,7 @@ from esa_lucene import InputError
 from esa_lucene.files import DateColumn
 from tsa import TSA, TagConcepts, build_model
 from tsa.series.span import Period, bins_of_dates, first_days
+from tsa.series.timeline import Timeline
 
 TAGS = [["war", "peace", "Bank of England", "absent"]]
 
@@ -32,8 +33,9 @@ def model_of(tmp_path):
     return build
 
 
-def shares(model, concept):
-    return model.series().shares(model.rows[[concept]]).toarray()[0].tolist()
+def shares(model, concept, unit=None):
+    timeline = Timeline(model, unit, Period(), shuffled=False)
+    return timeline.shares(model.rows[[concept]]).toarray()[0].tolist()
 
 
 @given(
@@ -136,9 +138,7 @@ def test_shares_missing_bins_and_undated_rows(model_of, caplog):
     model = model_of({"news.csv": table})
     assert shares(model, 0) == [0.5, 1] and model.details["missing_bins"] == 12
     assert model.details["records"]["without a usable date"] == 1 and "'unknown'" in caplog.text
-    assert model.series().viewed("month", Period()).shares(model.rows[:1]).toarray().tolist() == [
-        [2 / 3]
-    ]
+    assert shares(model, 0, "month") == [2 / 3]
 
 
 def test_years_alone_name_no_day(model_of):

@@ -7,9 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
 
-from tsa.measures.correlation import WEIGHTINGS, CrossCorrelation, time_weights, trend_basis
-from tsa.measures.dtw import Warping, warping_costs
-from tsa.measures.matching import greedy_matching
+from tsa.matching import greedy_matching
+from tsa.measures import (
+    WEIGHTINGS,
+    CrossCorrelation,
+    Warping,
+    time_weights,
+    trend_basis,
+    warping_costs,
+)
 from tsa.series.names import NameFinder, names_of
 
 seeds = st.integers(0, 10**6).map(np.random.default_rng)
@@ -107,7 +113,7 @@ def test_a_planted_lag_is_recovered(measure):
     first[0, [10, 33, 71]] = 1, 3, 2
     a, b = csr_matrix(first), csr_matrix(np.roll(first, 4))
     q = measure(bins, time_weights(bins, "constant"), 6)
-    assert (q.lag(a, b), q.lag(b, a)) == (4, -4) and q.compare(a, b)[0, 0] > 0.99
+    assert (q.lags(a, b), q.lags(b, a)) == ([4], [-4]) and q.compare(a, b)[0, 0] > 0.99
 
 
 def test_weights_favour_recent_bins():
@@ -125,9 +131,7 @@ def test_greedy_matching_under_ties(random, rows, columns):
         expected.add((row, column))
         left[row], left[:, column] = -9, -9
     there, back = greedy_matching(q), greedy_matching(q.T)
-    assert (
-        set(zip(there.a, there.b, strict=True)) == set(zip(back.b, back.a, strict=True)) == expected
-    )
+    assert set(zip(*there, strict=True)) == set(zip(*back[::-1], strict=True)) == expected
 
 
 @given(
@@ -138,7 +142,7 @@ def test_greedy_matching_under_ties(random, rows, columns):
     )
 )
 def test_names_within_the_window(documents):
-    names = ["cat", "red sea", "cat red sea"]
+    names = ["cat", "cat red sea", "red", "red sea", "sea"]
     expected = {
         (number, at)
         for number, words in enumerate(documents)
@@ -150,9 +154,9 @@ def test_names_within_the_window(documents):
 
 
 def test_other_words_become_names():
-    finder = NameFinder(["red", "red sea", "sea"], "en", all_words=True)
+    finder = NameFinder(["red sea"], "en")
     found = [finder.find([text])[:, 1] for text in ("the cat saw 3 cats", "a red cat")]
-    assert [[finder.names[row] for row in rows] for rows in found] == [
+    assert [[list(finder.rows)[row] for row in rows] for rows in found] == [
         ["cat", "saw", "cats"],
         ["red", "cat"],
     ]
@@ -160,5 +164,6 @@ def test_other_words_become_names():
 
 def test_the_windows_edge_and_names():
     texts = [f"sea {'the ' * gap} red" for gap in (19, 20)]
-    assert NameFinder(["red sea"], "en").find(texts).tolist() == [[0, 0]]
+    finder = NameFinder(["red sea"], "en")
+    assert [text for text, row in finder.find(texts) if row == finder.rows["red sea"]] == [0]
     assert names_of(["The Sea of Red (film)", "The"], "en") == ["red sea", ""]

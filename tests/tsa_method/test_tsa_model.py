@@ -14,7 +14,7 @@ import pytest
 
 from esa_lucene import ESAError, InputError, StoreError, build_index
 from tsa import TSA, ESAConcepts, build_model
-from tsa.measures.matching import Matching, match_shares
+from tsa.matching import excess_shares
 from tsa.reproduce import reproduce
 
 WORDS = ["war", "peace", "banana", "jungle", "battle", "absence", "engine", "zzz", ""]
@@ -183,8 +183,7 @@ def test_apostrophes_and_a_users_own_repository(tsa, news, tmp_path):
 
 
 def test_each_missing_match_counts_a_quarter():
-    matching = Matching(np.arange(2), np.arange(2), np.array([1, 0.6]), np.array([0, 0.2]))
-    shares = match_shares(matching, None, None, "excess", 10)
+    shares = excess_shares(np.array([1, 0.6]), np.array([0, 0.2]), 10)
     assert shares == pytest.approx(np.array([1, 0.4 / 0.8]) / (2 + 8 / 4))
 
 

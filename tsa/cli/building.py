@@ -109,7 +109,7 @@ def sample_pairs(
     """
     from esa_lucene.files import SourceFiles
     from tsa.explore.sampling import sample_pairs
-    from tsa.sources.documents import DatedDocuments
+    from tsa.series.dated import DatedDocuments
 
     files = SourceFiles(sources, file_options.encoding, again=True)
     corpus = DatedDocuments(files, file_options.reading(), date_order, skip_bad)

@@ -27,17 +27,16 @@ def demo(
 ) -> None:
     """Run TSA offline on the State of the Union messages."""
     from tsa.model import TSA
-    from tsa.reproduce.tables import WORDS, Lab
+    from tsa.reproduce import WORDS, Lab
+    from tsa.series.build import build_starter_model
     from tsa.series.repositories import ESAConcepts
-    from tsa.series.speeches import build_starter_model
 
     starter = demo_index(index, "sotu")
     model = build_starter_model(ESAConcepts(starter.folder, min(starter.articles)), out)
     tsa = TSA.open(out)
     labels, spearman = ("ESA", "TSA", "dates shuffled", "shared concepts alone"), {}
     if rated := demo_pairs():
-        lab = Lab(tsa, {WORDS: rated})
-        runs = (lab.static(WORDS), *lab.with_controls(WORDS))
+        runs = Lab(tsa, {WORDS: rated}).compared(WORDS)
         spearman = {label: run.spearman for label, run in zip(labels, runs, strict=True)}
     why = tsa.explain("war", "peace")
     if as_json:

@@ -1,4 +1,4 @@
-"""The commands that ask about time: series, plot, related, bursts and passages."""
+"""The commands that ask about time: series, plot, related, bursts, passages and serve."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -62,7 +62,7 @@ def series(
         ]
         for points in zip(*lines, strict=True)
     )
-    print_table(["date", "words" if tsa.stored.details["ngrams"] else "documents", *header], rows)
+    print_table(["date", tsa.stored.counted_noun, *header], rows)
 
 
 def plot(
@@ -78,9 +78,10 @@ def plot(
 
     Example: tsa plot war peace --out war.png --model indexes/news
     """
-    from tsa.plots import plot_words
+    from esa_lucene.report import save_picture
+    from tsa.plots import words_picture
 
-    plot_words(model.open(bin=bin), texts, out, concept)
+    save_picture(words_picture(model.open(bin=bin), texts, concept), (9, 4), out)
     log.info("The plot is %s", out)
 
 

@@ -126,28 +126,19 @@ def periods(
             print,
         )
     else:
-        header = (
-            "period",
-            f"{tsa.timeline.unit}s",
-            "score",
-            "shared",
-            "score by chance",
-            "own series",
-            "own series by chance",
-        )
-        rows = (
-            [
-                s.period,
-                s.bins,
-                s.score,
-                s.shared,
-                _band(s.score, s.chance_low, s.chance_high),
-                s.own,
-                _band(s.own, s.own_low, s.own_high),
-            ]
-            for s in scores
-        )
-        print_table(header, rows)
+        rows = [
+            {
+                "period": each.period,
+                f"{tsa.timeline.unit}s": each.bins,
+                "score": each.score,
+                "shared": each.shared,
+                "score by chance": _band(each.score, each.chance_low, each.chance_high),
+                "own series": each.own,
+                "own series by chance": _band(each.own, each.own_low, each.own_high),
+            }
+            for each in scores
+        ]
+        print_table(list(rows[0]), [list(row.values()) for row in rows])
     if plot:
         from tsa.plots import plot_periods
 

@@ -22,7 +22,7 @@ def serve(model: ModelOptions, server: ServerOptions) -> None:
         tsa = Latest(model.open, lambda opened: opened.is_current)
         if server.collection:
             return [time_part(tsa), *collection_parts(server.collection, None)]
-        scoring = [scoring_part(lambda: tsa().repository.esa)] if tsa().repository.esa else []  # type: ignore[arg-type, return-value]
+        scoring = [scoring_part(lambda: tsa().esa)] if tsa().esa else []  # type: ignore[arg-type, return-value]
         return [time_part(tsa), *scoring]
 
     server.serve(parts)

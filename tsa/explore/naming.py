@@ -10,7 +10,7 @@ from esa_lucene.base import checkpoint
 from esa_lucene.classification import tag
 from esa_lucene.naming import Name, Namer, plain_words, unlike
 from tsa.series.names import unqualified
-from tsa.series.repositories import Repository
+from tsa.series.repositories import SYNSET_LABEL, Repository
 from tsa.series.stored import StoredModel
 
 _DOCUMENTS_READ, _TAGS_A_PASSAGE, _LEAST_TAGGED, _LEAST_USED = 40, 20, 0.3, 0.5
@@ -37,7 +37,7 @@ class RowNamer:
             return Name(phrase) if unlike([phrase], said) else None
         if " " in phrase:  # It is stored without its words' order, which its title has.
             concept = np.flatnonzero(self._stored.rows == row)[:1]
-            phrase = unqualified(self._repository.plain_titles_of(concept)[0])
+            phrase = unqualified(self._repository.titles_of(concept)[0].removeprefix(SYNSET_LABEL))
         name = self._named(phrase, documents, True) if unlike([phrase], said) else None
         return name if name and name.stands_alone and unlike([name.phrase], said) else None
 
@@ -70,5 +70,5 @@ class RowNamer:
 
     def _passages(self, phrase: str, documents: np.ndarray) -> list[str]:
         sample = np.random.default_rng(0).permutation(documents)[:_DOCUMENTS_READ]
-        passages = self._stored.texts.texts.passages(sample, PhraseIndex.words(phrase))
+        passages = self._stored.texts.phrases.passages(sample, PhraseIndex.words(phrase))
         return list(dict.fromkeys(text for text, _ in passages))

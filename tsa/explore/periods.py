@@ -9,14 +9,14 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from esa_lucene import ESAError, InputError
-from tsa.measures.chance import like_names
-from tsa.measures.correlation import CrossCorrelation
+from tsa.explore.scanning import FEWEST_DOCUMENTS
+from tsa.matching import like_names
+from tsa.measures import CrossCorrelation
 from tsa.series.span import BINS, bin_name, bins_of_days, first_days, last_days
 from tsa.series.timeline import Timeline
 
 FEWEST_BINS, MOST_PERIODS = 6, 400
-_DRAWS, _OWN_DRAWS = 39, 200
-_MOST_YEARS, _FEWEST_DOCUMENTS = 40, 3
+_DRAWS, _OWN_DRAWS, _MOST_YEARS = 39, 200, 40
 
 
 @dataclass(frozen=True)
@@ -40,19 +40,15 @@ class PeriodScore:
 
 def period_scores(tsa: Any, a: str, b: str, by: str | None) -> Iterator[PeriodScore]:
     """The score that a `TSA` gives two texts in each year, or other bin that `by` names."""
-    series = tsa.timeline.frame
-    days = first_days(series.bins, series.unit)
-    yearly = (
-        BINS.index(series.unit) < BINS.index("year")
-        and np.ptp(bins_of_days(days, "year")) < _MOST_YEARS
-    )
+    days, unit = tsa.timeline.days, tsa.timeline.unit
+    yearly = unit not in ("year", "decade") and np.ptp(bins_of_days(days, "year")) < _MOST_YEARS
     if (by := by or ("year" if yearly else "decade")) not in BINS[1:]:
         raise InputError(f"--by takes {', '.join(BINS[1:])}, not {by!r}.")
     periods, sizes = np.unique(bins_of_days(days, by), return_counts=True)
     periods, sizes = periods[sizes >= FEWEST_BINS], sizes[sizes >= FEWEST_BINS]
     if not 0 < len(periods) <= MOST_PERIODS:
         raise InputError(
-            f"{len(periods):,} {by}s have {FEWEST_BINS} {series.unit}s with documents or more; "
+            f"{len(periods):,} {by}s have {FEWEST_BINS} {unit}s with documents or more; "
             f"1 to {MOST_PERIODS} must. Choose another --by or --bin, or another period."
         )
     whole = tsa.timeline.period
@@ -72,20 +68,15 @@ def _own_series(timeline: Timeline, *texts: str) -> tuple[float, ...]:
         counts = np.array([timeline.counts(text) for text in texts])
     except ESAError:  # The model has no series for one of them.
         return ()
-    series = timeline.series
-    if counts.sum(axis=1).min() < _FEWEST_DOCUMENTS:
-        return ()
-    measure = CrossCorrelation(series.bins, series.totals / series.totals.sum(), 0, trends=True)
-    own, names = csr_matrix(counts / series.totals), np.flatnonzero(series.appearances)
     themselves = [timeline.stored.numbers.get(text.strip().lower(), -1) for text in texts]
-    if not len(names := np.setdiff1d(names, themselves)):
+    names, sizes = np.setdiff1d(np.flatnonzero(timeline.appearances), themselves), counts.sum(1)
+    if sizes.min() < FEWEST_DOCUMENTS or not len(names):
         return ()
-    chance = []
-    for side, other in ((0, 1), (1, 0)):
-        strangers = like_names(
-            np.full(_OWN_DRAWS, counts[other].sum()), names, series.appearances, side
-        )
-        chance.append(measure.compare(own[side], series.shares(strangers)))
-    return float(measure.compare(own[0], own[1])[0, 0]), *np.percentile(
-        chance, [2.5, 97.5]
-    ).tolist()
+    totals = timeline.totals
+    measure = CrossCorrelation(timeline.bins, totals / totals.sum(), 0, trends=True)
+    own, chance = csr_matrix(counts / totals), []
+    for side, size in enumerate(sizes[::-1]):
+        strangers = like_names(np.full(_OWN_DRAWS, size), names, timeline.appearances, side)
+        chance.append(measure.compare(own[side], timeline.shares(strangers)))
+    low, high = np.percentile(chance, [2.5, 97.5]).tolist()
+    return float(measure.compare(own[0], own[1])[0, 0]), low, high

@@ -1,6 +1,6 @@
 """What rises with a word and belongs with it, by shared documents or by concepts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -49,19 +49,19 @@ class RelatedFinder:
         self, timeline: Timeline, repository: Repository, text: str, concept: bool, shift: int
     ) -> None:
         self._timeline, self._repository, self._text = timeline, repository, text
-        self._stored, series, own = timeline.stored, timeline.series, timeline.counts(text, concept)
-        if len(series.bins) < _FEWEST_BINS:
+        self._stored, self._namer = timeline.stored, RowNamer(timeline.stored, repository)
+        own = timeline.counts(text, concept)
+        if len(timeline.bins) < _FEWEST_BINS:
             raise InputError(
-                f"{len(series.bins)} {series.unit}s are too few to relate anything. "
+                f"{len(timeline.bins)} {timeline.unit}s are too few to relate anything. "
                 "Take smaller bins or a longer period."
             )
         if own.sum() < FEWEST_DOCUMENTS:
             raise InputError(
                 f"{text!r:.60} is in {own.sum()} documents, too few to say what moves with it."
             )
-        has_documents = not self._stored.details["ngrams"]
-        self._documents = timeline.documents(text, concept) if has_documents else np.empty(0, int)
-        self._own, self._rows = own, np.flatnonzero(series.appearances >= FEWEST_DOCUMENTS)
+        self._documents = timeline.documents(text, concept)
+        self._own, self._rows = own, np.flatnonzero(timeline.appearances >= FEWEST_DOCUMENTS)
         self._rising = Rising(timeline, own, shift, len(self._rows))
 
     def find(self, top: int, passages: int) -> list[Related]:
@@ -70,34 +70,27 @@ class RelatedFinder:
         if passages and not stored.has_texts:
             raise stored.without_texts()
         ranked = self._ranked(_CANDIDATES + _CANDIDATES_A_ROW * top)
-        namer, found = RowNamer(stored, self._repository), list[Related]()
-        said, documents = [self._text], np.empty(0, int)
-        if stored.has_texts:
-            postings = stored.texts.postings(ranked, np.flatnonzero(timeline.columns >= 0))
-        heads: list[np.ndarray] = []
-        for row in ranked.tolist():
+        found, said, heads = list[Related](), [self._text], list[np.ndarray]()
+        for row, held in zip(ranked.tolist(), timeline.holding(ranked), strict=True):
             if len(found) == top:
                 break
-            if stored.has_texts:
-                documents = postings[row].indices
-                shared = np.intersect1d(documents, self._documents)
-                documents = shared if len(shared) >= FEWEST_DOCUMENTS else documents
-            if not (name := namer.new_name(row, documents, said)):
+            shared = np.intersect1d(held, self._documents)
+            sample = shared if len(shared) >= FEWEST_DOCUMENTS else held
+            if not (name := self._namer.new_name(row, sample, said)):
                 continue
-            if stored.has_texts:
-                documents = timeline.documents(name.phrase)
+            documents = timeline.documents(name.phrase)
             said.append(name.phrase)
             twins = (at for at, head in enumerate(heads) if _are_much_the_same(head, documents))
             if (at := next(twins, None)) is not None:
                 found[at].also.append(name.phrase)
             elif related := self._related(name.phrase, documents, passages):
-                found.append(replace(related, title=namer.title(name.phrase, documents)))
+                found.append(related)
                 heads.append(documents)
         return sorted(found, key=lambda related: -related.score)
 
     def _ranked(self, most: int) -> np.ndarray:
         """The rows that rise with the word and belong with it, the closest first."""
-        stored, rows, counts = self._stored, self._rows, self._timeline.series.counts[self._rows]
+        stored, rows, counts = self._stored, self._rows, self._timeline.series[self._rows]
         together = csr_matrix(counts.shape, dtype=counts.dtype)
         if stored.has_texts:
             columns = self._timeline.columns
@@ -128,15 +121,16 @@ class RelatedFinder:
             is_apart = ~np.isin(documents, shared) & (lag == 0)
             order = np.lexsort((-pulls[timeline.columns[documents]], is_apart))
             shown = timeline.passages(documents[order], phrase, passages)
-        when = int(lag), timeline.unit, timeline.frame.day(int(np.argmax(pulls)))
+        when = int(lag), timeline.unit, str(timeline.days[np.argmax(pulls)])
         sizes = int(counts.sum()) - len(shared), len(shared)
-        return Related(phrase, float(score), *when, *sizes, [], shown, phrase)
+        title = self._namer.title(phrase, documents)
+        return Related(title, float(score), *when, *sizes, [], shown, phrase)
 
     def _share_documents(self, counts: csr_matrix, together: csr_matrix) -> np.ndarray:
         """Whether each name is in the word's documents beyond chance, even without its best bin,
         and far more often than in the other documents of the same bins."""
-        shared, sizes = (np.asarray(each.sum(axis=1)).ravel() for each in (together, counts))
-        totals, own = self._timeline.frame.totals, self._own
+        shared, sizes = together.sum(axis=1).A1, counts.sum(axis=1).A1
+        totals, own = self._timeline.totals, self._own
         rest = shared - together.max(axis=1).toarray().ravel()
         chance = pdtrc(np.maximum(rest - 1, 0), sizes * (own.sum() / totals.sum()))
         # Mantel and Haenszel's odds ratio, with a stratum for each bin.

@@ -7,7 +7,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import logsumexp
 
 from tsa.explore.scanning import FALSE_ALARMS, Scan
-from tsa.measures.correlation import CrossCorrelation
+from tsa.measures import CrossCorrelation
 from tsa.series.timeline import Timeline
 
 _TILTS = np.geomspace(0.01, 300, 30)
@@ -19,24 +19,20 @@ class Rising:
     """`own` has the word's count in each bin. `names` is how many series may be tested."""
 
     def __init__(self, timeline: Timeline, own: np.ndarray, shift: int, names: int) -> None:
-        frame = timeline.frame
-        self._totals = totals = frame.totals
+        self._totals = totals = timeline.totals
         # A share of few documents says little.
         weights = totals / totals.sum()
-        self._shifted = CrossCorrelation(frame.bins, weights, shift, trends=True)
-        self._unshifted = CrossCorrelation(frame.bins, weights, 0, trends=True)
+        self._shifted = CrossCorrelation(timeline.bins, weights, shift, trends=True)
+        self._unshifted = CrossCorrelation(timeline.bins, weights, 0, trends=True)
         # Roots, so that what merely happened beside its one greatest peak does not come first.
         self._word = csr_matrix(np.sqrt(own / totals))
         (residual,) = self._shifted.residuals(self._word)
-        self.signals = {
-            each.lag: np.bincount(each.partners, residual * (each.weights > 0), len(residual))
-            for each in self._shifted.shifts
-        }
+        pairings = self._shifted.pairings
+        self.signals = {lag: residual @ pairing.sign() for lag, pairing in pairings.items()}
         """For each lag: how far above its trend the word stood that long before each bin."""
         self._bar = math.log(max(names, 1) * len(self.signals) / FALSE_ALARMS)
-        self._has_peaks = _is_uneven(own, weights) or _has_a_burst(timeline, own)
-        others = totals - own
-        self._tests = {lag: _Test(signal, others) for lag, signal in self.signals.items()}
+        self._has_peaks = _is_uneven(own, weights) or bool(Scan(timeline, alone=True).runs(own, 1))
+        self._tests = {lag: _Test(signal, totals - own) for lag, signal in self.signals.items()}
 
     def measure(
         self, counts: csr_matrix, together: csr_matrix, is_shared: np.ndarray
@@ -60,7 +56,7 @@ class Rising:
         for lag in set(best_lags.tolist()) - {0}:
             # In a broad peak any lag fits, so it must gain much, or in bin after bin.
             gains = roots.multiply(self.signals[lag] - self.signals[0]).tocsr()
-            is_clear = _sums(gains) > _CLEAR_LAG * np.sqrt(_sums(gains.power(2)))
+            is_clear = _CLEAR_LAG * np.sqrt(gains.power(2).sum(axis=1).A1) < gains.sum(axis=1).A1
             is_clear |= at_once < best / 2
             is_late = (best_lags == lag) & rises[lag][rows] & is_clear
             scores[rows[is_late]], lags[rows[is_late]] = best[is_late], lag
@@ -93,7 +89,7 @@ class _Test:
 
     def is_passed(self, counts: csr_matrix, bar: float) -> np.ndarray:
         """For each series. `bar` is minus the logarithm of the chance that is allowed."""
-        needed = (bar + np.outer(_sums(counts), self._cumulants)) / _TILTS
+        needed = (bar + np.outer(counts.sum(axis=1).A1, self._cumulants)) / _TILTS
         margins = counts @ self._scaled - needed.min(axis=1)
         if len(rows := np.flatnonzero(margins > 0)):
             margins[rows] -= counts[rows].multiply(self._scaled).max(axis=1).toarray().ravel()
@@ -108,11 +104,3 @@ def _is_uneven(own: np.ndarray, chances: np.ndarray) -> bool:
 
     drawn = deviance(np.random.default_rng(0).multinomial(own.sum(), chances, _DRAWS))
     return bool(deviance(own) > drawn.mean() + _CLEAR_DEVIATIONS * drawn.std())
-
-
-def _has_a_burst(timeline: Timeline, own: np.ndarray) -> bool:
-    return bool(Scan(timeline, alone=True).runs(own, 1))
-
-
-def _sums(matrix: csr_matrix) -> np.ndarray:
-    return np.asarray(matrix.sum(axis=1)).ravel()

@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix
 
 from esa_lucene import InputError, stop_list, tokenize
 from esa_lucene.base import text_batches
-from tsa.sources.documents import DatedDocuments
+from tsa.series.dated import DatedDocuments
 
 PASSAGE_WORDS = 40
 VOCABULARY = 3000

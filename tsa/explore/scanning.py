@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from scipy.special import xlogy
 
 from esa_lucene.kernels import Float64s, Int32s, Int64s, inner, kernel
 from tsa.series.span import Period, bins_of_days, first_days, last_days
@@ -33,27 +32,26 @@ class Scan:
     that a burst is never its own background. With `alone`, it is the period itself."""
 
     def __init__(self, within: Timeline, alone: bool = False) -> None:
-        stored, bins, unit = within.stored, within.frame.bins, within.unit
-        span = np.ptp(bins_of_days(first_days(stored.series().bins[[0, -1]], stored.unit), unit))
+        stored, bins, unit = within.stored, within.bins, within.unit
+        span = np.ptp(bins_of_days(first_days(stored.bins[[0, -1]], stored.unit), unit))
         reach = max(2 * (bins[-1] - bins[0] + 1), span // 10, 5)
         around = Period(
             first_days(bins[:1] - reach, unit)[0], last_days(bins[-1:] + reach, unit)[0]
         )
         self.timeline = within if alone else Timeline(stored, unit, around, within.shuffled)
-        self.inside = np.flatnonzero(np.isin(self.timeline.frame.bins, bins))
-        self._totals = self.timeline.frame.totals
+        self.inside = np.flatnonzero(np.isin(self.timeline.bins, bins))
         names = int(np.count_nonzero(stored.documents >= FEWEST_DOCUMENTS))
         # Bonferroni's bar, with the runs that start in one bin taken as one test.
         self._bar = math.log(max(names, 1) * len(bins) / FALSE_ALARMS)
 
     def best_runs(self, counts: csr_matrix, lift: float) -> tuple[np.ndarray, np.ndarray]:
         """For each series its ratio, or 0 if that is within chance, and its first and last bin."""
-        return self._scan(counts, self._totals, self.inside[0], self.inside[-1], lift)
+        return self._scan(counts, self.timeline.totals, self.inside[0], self.inside[-1], lift)
 
     def runs(self, counts: np.ndarray, most: int, lift: float = 1) -> list[Run]:
         """Those of one series that have `lift` times its other rate, the strongest first. Each is
         measured without the stronger ones, whose slopes are left out."""
-        counts, totals = counts.copy(), self._totals.copy()
+        counts, totals = counts.copy(), self.timeline.totals.copy()
         stretches, taken, found = [(self.inside[0], self.inside[-1])], list[Run](), list[Run]()
         while len(found) < most and stretches:
             series = csr_matrix(counts)
@@ -91,13 +89,11 @@ def _core(counts: np.ndarray, totals: np.ndarray, first: int, last: int) -> tupl
 
 
 def _measured(counts: np.ndarray, totals: np.ndarray, first: int, last: int) -> Run:
-    inside = np.array([counts[first : last + 1].sum(), totals[first : last + 1].sum()], float)
-    whole = np.array([counts.sum(), totals.sum()], float)
-    outside = whole - inside
-    count, size = np.transpose([inside, outside, whole])
-    fits = xlogy(count, count / size) + xlogy(size - count, 1 - count / size)
-    expected = inside[1] * outside[0] / outside[1]
-    return Run(int(first), int(last), float(fits @ [1, 1, -1]), int(inside[0]), float(expected))
+    count, size = float(counts[first : last + 1].sum()), float(totals[first : last + 1].sum())
+    everywhere, total = float(counts.sum()), float(totals.sum())
+    ratio = _fit(count, size) + _fit(everywhere - count, total - size) - _fit(everywhere, total)
+    expected = size * (everywhere - count) / (total - size)
+    return Run(int(first), int(last), ratio, int(count), expected)
 
 
 @kernel

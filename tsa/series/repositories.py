@@ -2,9 +2,7 @@
 
 import re
 import unicodedata
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -17,6 +15,7 @@ from esa_lucene.files import PathName, read_tags
 
 _MOST_TAGS = 1000
 _FAINT = 0.04
+SYNSET_LABEL = "WordNet: "
 
 
 class ConceptRepository(Protocol):
@@ -27,33 +26,28 @@ class ConceptRepository(Protocol):
         """Texts by concepts: how strongly each text evokes each concept."""
 
 
-class Repository(ABC):
-    """All else that a model asks of its concepts, worked out from those two methods."""
+class Repository:
+    """A user's concepts, with all else that a model asks of them. Ours are its subclasses."""
 
-    language = "en"
+    kind, language = "custom", "en"
     path: Path | None = None
     esa: ESA | None = None
 
-    @abstractmethod
-    def titles(self) -> Sequence[str]: ...
+    def __init__(self, given: ConceptRepository) -> None:
+        self._given = given
 
-    @abstractmethod
-    def transform(self, texts: Sequence[str]) -> csr_matrix: ...
+    def titles(self) -> Sequence[str]:
+        return self._given.titles()
+
+    def transform(self, texts: Sequence[str]) -> csr_matrix:
+        return self._given.transform(texts)
 
     def fingerprint(self) -> str:
         return digest(list(self.titles()))
 
-    def kind(self) -> dict[str, Any]:
-        """What a model records, beside the path, in order to open these concepts again."""
-        return {"kind": "custom"}
-
     def titles_of(self, concepts: np.ndarray) -> list[str]:
         titles = self.titles()
         return [titles[concept] for concept in concepts]
-
-    def plain_titles_of(self, concepts: np.ndarray) -> list[str]:
-        """As they stand in `titles`."""
-        return self.titles_of(concepts)
 
     def faint_weight(self, concepts: np.ndarray, weights: np.ndarray) -> float:
         """The weight below which a concept of this vector says little of its text."""
@@ -74,50 +68,32 @@ class Repository(ABC):
         return scores
 
 
-class _UsersRepository(Repository):
-    def __init__(self, given: ConceptRepository) -> None:
-        self._given = given
-
-    def titles(self) -> Sequence[str]:
-        return self._given.titles()
-
-    def transform(self, texts: Sequence[str]) -> csr_matrix:
-        return self._given.transform(texts)
-
-
 def as_repository(given: ConceptRepository, by_place: bool = True) -> Repository:
     """With `by_place`, an `ESA` without settings of its own stands for its index."""
     if by_place and isinstance(given, ESA) and not (given.chosen or given.weighting):
         return ESAConcepts(given.index.folder, given.k)
-    return given if isinstance(given, Repository) else _UsersRepository(given)
+    return given if isinstance(given, Repository) else Repository(given)
 
 
 class ESAConcepts(Repository):
     """The articles of an ESA index."""
 
+    kind = "esa"
     esa: ESA
 
     def __init__(self, index: PathName, k: int | None = None) -> None:
         self.esa = ESA.open(index, k, encoder="none")
+        super().__init__(self.esa)
         self.path, self.language = self.esa.index.folder, self.esa.index.language
 
     def titles(self) -> list[str]:
-        return list(map(plain_title, self.esa.identities()))
-
-    def transform(self, texts: Sequence[str]) -> csr_matrix:
-        return self.esa.transform(texts)
+        return list(map(_plain_title, self.esa.identities()))
 
     def fingerprint(self) -> str:
         return self.esa.concepts_key
 
-    def kind(self) -> dict[str, Any]:
-        return {"kind": "esa", "k": self.esa.k}
-
     def titles_of(self, concepts: np.ndarray) -> list[str]:
         return self.esa.titles(concepts)
-
-    def plain_titles_of(self, concepts: np.ndarray) -> list[str]:
-        return list(map(plain_title, self.esa.identities(concepts)))
 
     def faint_weight(self, concepts: np.ndarray, weights: np.ndarray) -> float:
         # A vector of `tuned` ends in long, general articles, which any two rare words may share.
@@ -131,10 +107,10 @@ class ESAConcepts(Repository):
         return self.esa.score_pairs(pairs, enrichment)
 
 
-def plain_title(concept: Any) -> str:
+def _plain_title(concept: Any) -> str:
     """A label such as "WordNet:" or "Topic: war" is nothing to search dated text for."""
     if concept.kind == "synset":
-        return concept.title.removeprefix("WordNet: ")
+        return concept.title.removeprefix(SYNSET_LABEL)
     return concept.title if concept.kind == "article" else ""
 
 
@@ -158,13 +134,14 @@ class TagConcepts(Repository):
         self._items = csr_matrix((np.ones(len(columns)), columns, starts))
         self._items.data /= np.sqrt(np.bincount(columns))[self._items.indices]
         self._tags = self._items.T.tocsr()
+        self._straight_numbers = {straight(tag): number for tag, number in self._numbers.items()}
 
     @classmethod
     def read(cls, path: PathName) -> Self:
         """From records with a `tags` field, or from text with an item's tags on each line."""
         source = Path(path).expanduser().absolute()
         tags = cls(read_tags(source))
-        tags.path = source
+        tags.kind, tags.path = "tags", source
         return tags
 
     def titles(self) -> list[str]:
@@ -180,13 +157,6 @@ class TagConcepts(Repository):
 
     def fingerprint(self) -> str:
         return digest([self.titles(), self._items.indices.tolist(), self._items.indptr.tolist()])
-
-    def kind(self) -> dict[str, Any]:
-        return {"kind": "tags" if self.path else "custom"}
-
-    @cached_property
-    def _straight_numbers(self) -> dict[str, int]:
-        return {straight(tag): number for tag, number in self._numbers.items()}
 
 
 def _tag(text: str) -> str:

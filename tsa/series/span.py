@@ -11,9 +11,9 @@ from esa_lucene.files import DateColumn
 
 Bin = Literal["day", "week", "month", "year", "decade"]
 BINS: tuple[Bin, ...] = ("day", "week", "month", "year", "decade")
-_UNITS = {"day": "M8[D]", "month": "M8[M]", "year": "M8[Y]"}
-# 1 January 1970 was a Thursday, and a week starts on Monday.
-_DAYS_SINCE_MONDAY = 3
+_UNITS = {"day": "M8[D]", "week": "M8[W]", "month": "M8[M]", "year": "M8[Y]", "decade": "M8[10Y]"}
+# NumPy's weeks start on a Thursday, as 1970 did, and ours on the Monday before.
+_DAYS_EARLIER = {"week": 3}
 
 
 def is_precise_enough(dates: np.ndarray, unit: str) -> np.ndarray:
@@ -28,19 +28,11 @@ def bins_of_dates(dates: np.ndarray, unit: str) -> np.ndarray:
 
 
 def bins_of_days(days: np.ndarray, unit: str) -> np.ndarray:
-    if unit == "week":
-        return (days.astype(np.int64) + _DAYS_SINCE_MONDAY) // 7
-    if unit == "decade":
-        return bins_of_days(days, "year") // 10
-    return days.astype(_UNITS[unit]).astype(np.int64)
+    return (days + _DAYS_EARLIER.get(unit, 0)).astype(_UNITS[unit]).astype(np.int64)
 
 
 def first_days(bins: np.ndarray, unit: str) -> np.ndarray:
-    if unit == "week":
-        return (bins * 7 - _DAYS_SINCE_MONDAY).astype(_UNITS["day"])
-    if unit == "decade":
-        return first_days(bins * 10, "year")
-    return bins.astype(_UNITS[unit]).astype(_UNITS["day"])
+    return bins.astype(_UNITS[unit]).astype(_UNITS["day"]) - _DAYS_EARLIER.get(unit, 0)
 
 
 def can_merge(unit: str, coarser: str) -> bool:
@@ -72,9 +64,6 @@ class Period(NamedTuple):
         if first > last:
             raise InputError(f"The period ends ({last}) before it starts ({first}). Swap the two.")
         return cls(first, last)
-
-    def touches(self, bins: np.ndarray, unit: str) -> np.ndarray:
-        return (first_days(bins, unit) <= self.last) & (last_days(bins, unit) >= self.first)
 
     def holds(self, dates: np.ndarray) -> np.ndarray:
         """Whether each YYYYMMDD may lie in it. A month or a day of 0 may be any."""

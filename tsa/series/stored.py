@@ -6,14 +6,14 @@ import os
 import threading
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from esa_lucene import ESAError, Index, InputError, PhraseIndex, StoreError
 from esa_lucene.base import Store, loaded, unaccented
 from esa_lucene.files import PathName
-from tsa.series.counts import Series
 from tsa.series.repositories import (
     ConceptRepository,
     ESAConcepts,
@@ -26,13 +26,48 @@ from tsa.series.texts import Documents
 MODEL_STORE = Store(
     noun="TSA model", manifest="tsa-model.json", version=3, checksum_since=3, command="tsa build"
 )
-DATED, SHUFFLED, TEXTS = "series", "shuffled", "texts"
-NAMES, ROWS, DOCUMENTS = "names.json", "rows.npy", "documents.npy"
+TEXTS, _DATED, _SHUFFLED = "texts", "series", "shuffled"
+_NAMES, _ROWS, _DOCUMENTS = "names.json", "rows.npy", "documents.npy"
+_PARTS = ("data", "indices", "indptr")
 _MOST_SPELLINGS = 32
+SHUFFLE_SEED = 2011
+
+
+class Counted(NamedTuple):
+    """What one pass over a dated corpus gives."""
+
+    names: list[str]
+    """One for each row of the series."""
+    rows: np.ndarray
+    """Each concept's row; -1 for one that has no name."""
+    documents: np.ndarray
+    """In how many documents, or Ngram volumes, each row's name appears."""
+    unit: str
+    bins: np.ndarray
+    """The bin of each column, rising. A bin without documents has no column."""
+    totals: np.ndarray
+    series: list[csr_matrix]
+    """Names by columns: the counts, and the same with the dates shuffled."""
+    read: int
+    used: int
+    """How many records there were, and how many of them had a usable date."""
+
+    def save(self, data: Path) -> None:
+        """Write the files that `StoredModel` reads."""
+        for folder, counts in zip((data / _DATED, data / _SHUFFLED), self.series, strict=True):
+            folder.mkdir(exist_ok=True)
+            arrays = {part: getattr(counts, part) for part in _PARTS}
+            for name, values in (arrays | {"bins": self.bins, "totals": self.totals}).items():
+                np.save(folder / f"{name}.npy", values)
+        np.save(data / _ROWS, self.rows)
+        np.save(data / _DOCUMENTS, self.documents)
+        (data / _NAMES).write_text(json.dumps(self.names), encoding="ascii")
 
 
 def describe_repository(repository: Repository, model: Path) -> dict[str, Any]:
-    record = repository.kind() | {"fingerprint": repository.fingerprint()}
+    """What a model records in order to open its concepts again."""
+    k = {"k": repository.esa.k} if repository.esa else {}
+    record = {"kind": repository.kind, **k, "fingerprint": repository.fingerprint()}
     if path := repository.path:
         nearby = os.path.relpath(path, model) if path.anchor == model.anchor else str(path)
         record |= {"path": str(path), "relative_path": nearby}
@@ -40,6 +75,8 @@ def describe_repository(repository: Repository, model: Path) -> dict[str, Any]:
 
 
 class StoredModel:
+    """Its arrays are those of `Counted`."""
+
     def __init__(self, folder: PathName) -> None:
         build = MODEL_STORE.open(folder)
         self.folder, self.key, self.details = build.folder, build.key, build.details
@@ -49,23 +86,27 @@ class StoredModel:
         try:
             self.unit: str = self.details["bin"]
             self.language: str = self.details["language"]
+            self.is_ngrams: bool = self.details["ngrams"]
             self._concepts = self.details["concepts"]
-            self.rows = loaded(build.data / ROWS)
-            self.documents = loaded(build.data / DOCUMENTS)
-            self._dated = Series.load(build.data / DATED, self.unit)
+            self.rows = loaded(build.data / _ROWS)
+            self.documents = loaded(build.data / _DOCUMENTS)
+            self.bins = loaded(build.data / _DATED / "bins.npy")
+            self.totals = loaded(build.data / _DATED / "totals.npy")
+            self.dated = self._series(_DATED)
         except (KeyError, TypeError, ValueError) as error:
             raise MODEL_STORE.damaged(self.folder, f"its manifest is wrong ({error})") from error
-
-    def series(self, shuffled: bool = False) -> Series:
-        return self._shuffled if shuffled else self._dated
+        self.counted_noun = "words" if self.is_ngrams else "documents"
+        self.has_texts = self.format_version > 1 and not self.is_ngrams
 
     @cached_property
-    def _shuffled(self) -> Series:
-        return Series.load(self._data / SHUFFLED, self.unit)
+    def shuffled(self) -> csr_matrix:
+        return self._series(_SHUFFLED)
 
-    @property
-    def has_texts(self) -> bool:
-        return self.format_version > 1 and not self.details["ngrams"]
+    def _series(self, folder: str) -> csr_matrix:
+        parts = tuple(loaded(self._data / folder / f"{part}.npy") for part in _PARTS)
+        counts = csr_matrix(parts, shape=(len(self.documents), len(self.bins)))
+        counts.check_format()
+        return counts
 
     @property
     def texts(self) -> Documents:
@@ -83,10 +124,10 @@ class StoredModel:
         with self._lock:
             texts, self._texts, self._closed = self._texts, None, True
         if texts is not None:
-            texts.close()
+            texts.phrases.close()
 
     def without_texts(self) -> ESAError:
-        if self.details["ngrams"]:
+        if self.is_ngrams:
             return InputError(
                 "This model was built from Ngram counts. It has no documents, and counts only its "
                 "concepts' titles and their words."
@@ -120,7 +161,7 @@ class StoredModel:
 
     @cached_property
     def names(self) -> list[str]:
-        return json.loads((self._data / NAMES).read_bytes())
+        return json.loads((self._data / _NAMES).read_bytes())
 
     def open_repository(self, given: ConceptRepository | PathName | None) -> Repository:
         """The model's concepts: those given, else those at the place that it recorded."""

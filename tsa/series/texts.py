@@ -1,7 +1,6 @@
 """A model's documents: their texts, their dates, and the names that appear in each."""
 
-import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,46 +8,36 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from esa_lucene import PhraseIndex
-from esa_lucene.base import loaded
+from esa_lucene.base import loaded, text_batches
+from tsa.series.names import NameFinder
 
 _TEXTS, _NAMES, _STARTS = "lucene", "names.int32", "starts.npy"
 _DATES, _COLUMNS = "dates.npy", "columns.npy"
-_ENTRIES_AT_ONCE = 8_000_000
+_BATCH_TEXTS, _ENTRIES_AT_ONCE = 20_000, 8_000_000
 
 
 class Documents:
     """They are numbered in the order of the sources."""
 
     def __init__(self, folder: Path, names: int) -> None:
-        self._folder, self._width = folder, names
+        self._width = names
         self._starts = loaded(folder / _STARTS)
         self._names = np.memmap(folder / _NAMES, "<i4", "r")
         self.dates = loaded(folder / _DATES)
         """As YYYYMMDD."""
         self.columns = loaded(folder / _COLUMNS)
         """Each one's column in the model's series, or -1; and the same with shuffled dates."""
-        self._phrases: PhraseIndex | None = None
-        self._lock = threading.Lock()
+        self.phrases = PhraseIndex(folder / _TEXTS)
 
-    @property
-    def texts(self) -> PhraseIndex:
-        with self._lock:
-            if self._phrases is None:
-                self._phrases = PhraseIndex(self._folder / _TEXTS)
-            return self._phrases
-
-    def close(self) -> None:
-        """Release the phrase index, if it was opened."""
-        with self._lock:
-            if self._phrases is not None:
-                self._phrases.close()
-
-    def counts(self, numbers: np.ndarray, columns: np.ndarray, width: int) -> csr_matrix:
-        """Names by columns: in how many of these documents each appears."""
+    def counts(
+        self, numbers: np.ndarray, columns: np.ndarray, width: int, rows: np.ndarray | None = None
+    ) -> csr_matrix:
+        """Names by columns: in how many of these documents each appears, or each of some `rows`."""
         counts = csr_matrix((self._width, width), dtype=np.int32)
         for documents, names in self._appearances(numbers):
-            ones = np.ones(len(names), np.int32)
-            counts += csr_matrix((ones, (names, columns[documents])), counts.shape)
+            kept = slice(None) if rows is None else np.isin(np.arange(self._width), rows)[names]
+            cells = names[kept], columns[documents[kept]]
+            counts += csr_matrix((np.ones(len(cells[0]), np.int32), cells), counts.shape)
         return counts
 
     def frequencies(self, numbers: np.ndarray) -> np.ndarray:
@@ -58,16 +47,10 @@ class Documents:
             counts += np.bincount(names, minlength=self._width)
         return counts
 
-    def postings(self, rows: np.ndarray, numbers: np.ndarray) -> csr_matrix:
-        """Names by documents: which of these documents have those names."""
-        wanted, found = np.zeros(self._width, bool), [np.empty((2, 0), int)]
-        wanted[rows] = True
-        for documents, names in self._appearances(numbers):
-            found.append(np.array([names[kept := wanted[names]], documents[kept]]))
-        entries = np.hstack(found)
-        return csr_matrix(
-            (np.ones(entries.shape[1], bool), entries), (self._width, len(self.dates))
-        )
+    def postings(self, rows: np.ndarray, numbers: np.ndarray) -> list[np.ndarray]:
+        """For each of some names: which of these documents have it."""
+        held = self.counts(numbers, np.arange(len(self.dates)), len(self.dates), rows)
+        return [held[row].indices for row in rows]
 
     def _appearances(self, numbers: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         total = int((self._starts[numbers + 1] - self._starts[numbers]).sum())
@@ -77,10 +60,8 @@ class Documents:
             yield np.repeat(some, sizes), self._names[entries + np.arange(len(entries))]
 
 
-def store_texts(
-    folder: Path, batches: Iterable[list[str]], find: Callable[[list[str]], np.ndarray]
-) -> np.ndarray:
-    """`find` gives a row (text, name) for each appearance. Returns where each text's start."""
+def store_texts(folder: Path, texts: Iterable[str], finder: NameFinder) -> None:
+    """Write the texts, and the names that appear in each."""
     folder.mkdir(exist_ok=True)
     sizes = [np.zeros(1, int)]
     with (
@@ -89,15 +70,14 @@ def store_texts(
         (folder / _NAMES).open("wb") as names,
     ):
         added = pool.submit(writer.add, [])
-        for batch in batches:
+        for batch in text_batches(texts, _BATCH_TEXTS):
             added.result()
-            added, found = pool.submit(writer.add, batch), find(batch)
+            added, found = pool.submit(writer.add, batch), finder.find(batch)
             names.write(found[:, 1].astype("<i4").tobytes())
             sizes.append(np.bincount(found[:, 0], minlength=len(batch)))
         added.result()
         names.write(bytes(4))  # An empty file cannot be mapped.
-    np.save(folder / _STARTS, starts := np.cumsum(np.concatenate(sizes)))
-    return starts
+    np.save(folder / _STARTS, np.cumsum(np.concatenate(sizes)))
 
 
 def store_dates(folder: Path, dates: np.ndarray, columns: np.ndarray, names: int) -> Documents:

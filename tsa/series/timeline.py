@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
-from esa_lucene import InputError, PhraseIndex, stop_list, tokenize
-from tsa.series.counts import Series
-from tsa.series.names import names_of, unqualified
-from tsa.series.span import Period, first_days
+from esa_lucene import InputError, PhraseIndex, stop_list
+from tsa.series.names import names_of
+from tsa.series.ngrams import ngrams_of
+from tsa.series.span import Period, bins_of_days, can_merge, first_days, last_days
 from tsa.series.stored import StoredModel
 
 _A_BIN_AT_FIRST, _SHORTEST = 2, 80
@@ -34,72 +35,95 @@ class Passage:
 
 
 class Timeline:
+    """It has a column for each bin of the period that has documents."""
+
     def __init__(
         self, stored: StoredModel, unit: str | None, period: Period, shuffled: bool
     ) -> None:
         self.stored, self.period, self.shuffled = stored, period, shuffled
-        self.unit = unit or stored.unit
-        self.places = stored.series(shuffled).places_in(self.unit, period)
-        """The column here of each of the model's own, or -1."""
+        self.unit = unit = unit or stored.unit
+        if not can_merge(stored.unit, unit):
+            raise InputError(
+                f"This model's {stored.unit}s do not add up to {unit}s. "
+                f"Build one with --bin {unit}."
+            )
+        firsts, lasts = first_days(stored.bins, stored.unit), last_days(stored.bins, stored.unit)
+        kept = np.flatnonzero((firsts <= period.last) & (lasts >= period.first))
+        if not len(kept):
+            raise InputError(
+                f"The period has no documents. The model runs from {firsts[0]} to {lasts[-1]}."
+            )
+        self.bins, places = np.unique(bins_of_days(firsts[kept], unit), return_inverse=True)
+        self.days = first_days(self.bins, unit)
+        # The column here of each of the model's own, and a last -1 for the documents in none.
+        self._places = np.full(len(firsts) + 1, -1)
+        self._places[kept] = places
+        entries = np.ones(len(kept), np.int32), (kept, places)
+        self._merger = csr_matrix(entries, (len(firsts), len(self.bins)))
+        self.totals = stored.totals @ self._merger
+        self._own = stored.shuffled if shuffled else stored.dated
 
     @cached_property
-    def series(self) -> Series:
-        return self.stored.series(self.shuffled).viewed(self.unit, self.period)
+    def series(self) -> csr_matrix:
+        """Names by columns: in how many documents each appears."""
+        if len(self.bins) == len(self.stored.bins):
+            return self._own
+        return (self._own @ self._merger).sorted_indices()
 
     @cached_property
-    def frame(self) -> Series:
-        """The bins and their totals, without the work of merging every name's counts."""
-        return self.of_rows([])
+    def appearances(self) -> np.ndarray:
+        return self.series.sum(axis=1).A1
 
-    def of_rows(self, rows: list[int]) -> Series:
-        return self.stored.series(self.shuffled).only(rows).viewed(self.unit, self.period)
+    def shares(self, rows: np.ndarray | list[int]) -> csr_matrix:
+        chosen = self.series[rows]
+        chosen.data = chosen.data / self.totals[chosen.indices]
+        return chosen
 
     @cached_property
     def columns(self) -> np.ndarray:
         """Each document's, or -1."""
-        return np.append(self.places, -1)[self.stored.texts.columns[int(self.shuffled)]]
+        return self._places[self.stored.texts.columns[int(self.shuffled)]]
 
     def counts(self, text: str, concept: bool = False) -> np.ndarray:
         """Of the documents that have a word or phrase, or in which a concept's name appears."""
         if concept or not self.stored.has_texts:
-            return self.of_rows([self.row(text, concept)]).counts.toarray()[0]
-        columns = self.columns[self.documents(text)]
-        return np.bincount(columns, minlength=len(self.frame.bins))
+            return (self._own[self._row(text, concept)] @ self._merger).toarray()[0]
+        return np.bincount(self.columns[self.documents(text)], minlength=len(self.bins))
 
     def points(self, text: str, concept: bool) -> list[Point]:
-        days, totals = first_days(self.frame.bins, self.unit), self.frame.totals.tolist()
+        columns = map(str, self.days), self.counts(text, concept).tolist(), self.totals.tolist()
         return [
-            Point(text, str(day), count, count / total, total)
-            for day, count, total in zip(
-                days, self.counts(text, concept).tolist(), totals, strict=True
-            )
+            Point(text, day, count, count / total, total)
+            for day, count, total in zip(*columns, strict=True)
         ]
 
     def documents(self, text: str, concept: bool = False) -> np.ndarray:
+        """The numbers of those that `counts` counts. Ngrams have none."""
+        if self.stored.is_ngrams:
+            return np.empty(0, int)
         if concept:
-            return self.holding(self.row(text, concept))
+            return self.holding(np.array([self._row(text, concept)]))[0]
         if not PhraseIndex.words(text):
             raise InputError(f"{text!r:.60} has no word to look for.")
-        numbers = np.unique(
-            np.concatenate([*map(self.stored.texts.texts.holding, self.stored.spellings(text))])
-        )
+        found = map(self.stored.texts.phrases.holding, self.stored.spellings(text))
+        numbers = np.unique(np.concatenate(list(found)))
         return numbers[self.columns[numbers] >= 0]
 
-    def holding(self, row: int) -> np.ndarray:
-        return self.stored.texts.postings(
-            np.array([row]), np.flatnonzero(self.columns >= 0)
-        ).indices
+    def holding(self, rows: np.ndarray) -> list[np.ndarray]:
+        """For each of some names, the documents in which it appears."""
+        if self.stored.is_ngrams:
+            return [np.empty(0, int)] * len(rows)
+        return self.stored.texts.postings(rows, np.flatnonzero(self.columns >= 0))
 
-    def row(self, text: str, concept: bool) -> int:
+    def _row(self, text: str, concept: bool) -> int:
         """Without its documents, a model knows only the words that its concepts' titles have."""
         stored = self.stored
-        if stored.details["ngrams"]:
-            whole = " ".join(unqualified(text).lower().split())
-            names = [whole, *[" ".join(tokenize([whole], stored.language)[0])] * concept]
+        if stored.is_ngrams:
+            whole, bare = ngrams_of([text], stored.language)
+            names = whole + bare if concept else whole
         else:
-            names = names_of([text], stored.language) * (
-                concept or len(PhraseIndex.words(text)) == 1
-            )
+            is_a_name = concept or len(PhraseIndex.words(text)) == 1
+            names = names_of([text], stored.language) if is_a_name else []
         for name in names:
             if name in stored.numbers:
                 return stored.numbers[name]
@@ -125,7 +149,7 @@ class Timeline:
                 break
             some = numbers[first : first + _READ_AT_ONCE]
             for date, (text, marks) in zip(
-                documents.dates[some].tolist(), documents.texts.passages(some, words), strict=True
+                documents.dates[some].tolist(), documents.phrases.passages(some, words), strict=True
             ):
                 written = f"{date // 10_000:04}-{date // 100 % 100:02}-{date % 100:02}"
                 whole += text not in found and len(text) >= _SHORTEST
@@ -139,7 +163,7 @@ class Timeline:
         choose so many passages from."""
         numbers = numbers[np.argsort(self.columns[numbers], kind="stable")]
         size = min(max(len(numbers) // 5, 3 * wanted, 1), len(numbers))
-        before = np.append(0, np.cumsum(self.frame.totals))
+        before = np.append(0, np.cumsum(self.totals))
         columns = self.columns[numbers]
         among = before[columns[size - 1 :] + 1] - before[columns[: len(columns) - size + 1]]
         return numbers[(first := np.argmin(among)) : first + size]
@@ -147,7 +171,7 @@ class Timeline:
     def peaks_first(self, numbers: np.ndarray) -> np.ndarray:
         """Documents, by how far their bin has more of them than its size would give. Each bin
         gives a few before any gives more."""
-        columns, totals = self.columns[numbers], self.frame.totals
+        columns, totals = self.columns[numbers], self.totals
         expected = totals * len(numbers) / totals.sum()
         excess = np.bincount(columns, minlength=len(totals)) - expected
         order = np.lexsort((columns, -(excess / np.sqrt(expected + 1))[columns]))

@@ -1,1 +1,0 @@
-"""How alike two series are, and how the concepts of two texts are matched."""

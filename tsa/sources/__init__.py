@@ -1,1 +1,0 @@
-"""Dated text, and Google Books Ngrams."""
