@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
-from esa_lucene.classification.wording import Wording
+from esa_lucene.base.texts import code_points, copy_key
 from esa_lucene.encoders.encoder import unit
 from esa_lucene.model import ESA
 from esa_lucene.projection.space import Queries
 from esa_lucene.sparse.matrices import group_sums, scaled, unit_rows
 from esa_lucene.sparse.products import strongest
 from esa_lucene.sparse.rows import Rows
+from esa_lucene.text.tokens import JOINED, Tokens
 
 _BACKGROUND_ARTICLES, _CONCEPTS_LEARNED = 500, 400
 # In distinct words: up to the first a text is a request, and from the second a document.
@@ -20,6 +21,10 @@ _BACKGROUND_ARTICLES, _CONCEPTS_LEARNED = 500, 400
 _LENGTHS, _LENGTHS_AMONG_FEW_LABELS = (18, 32), (10, 24)
 # The weights of the wording and the encoder beside the concepts' 1, in a request and a document.
 _WORDING_WEIGHTS, _ENCODER_WEIGHTS = (2.0, 0.5), (9.0, 0.7)
+_LETTERS, _MULTIPLIER, _COLUMNS = (3, 4, 5), -0x61C8864680B583EB, 1 << 18
+_WORD_WEIGHT = 2.0
+_LONGEST_WITH_A_WORDING = 400
+"""In characters. A longer text has no wording: its subject says more."""
 
 
 class Views(NamedTuple):
@@ -112,3 +117,44 @@ def _unchecked_vectors(esa: ESA, texts: list[str]) -> Rows:
     """For what the user did not give as texts, whose language is therefore not worth a notice."""
     with esa.files.in_use():
         return esa.space.vectors(Queries(texts))
+
+
+class Wording:
+    """Weighs runs of letters, words and pairs of words by their rarity among some texts. A request
+    turns on words that have no concept, such as "how", "not" and "my", and on misspelt ones."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        frequencies = _counts(texts).getnnz(axis=0)
+        self._idf = 1 + np.log((1 + len(texts)) / (1 + frequencies), dtype=np.float32)
+
+    def rows(self, texts: Sequence[str]) -> csr_matrix:
+        """A unit row for each text, which is empty for a long one."""
+        rows = _counts(texts)
+        rows.data = (1 + np.log(rows.data)) * self._idf[rows.indices]
+        rows.data[rows.indices >= _COLUMNS] *= _WORD_WEIGHT
+        return unit_rows(rows)
+
+
+def letters_alone(rows: csr_matrix) -> csr_matrix:
+    """Unit rows without the whole words, whose rarity a few labels' names cannot tell."""
+    return unit_rows(rows[:, :_COLUMNS])
+
+
+def _counts(texts: Sequence[str]) -> csr_matrix:
+    """Hashed: the runs of letters inside words, and then the words and their pairs."""
+    tokens = Tokens([text * (len(text) <= _LONGEST_WITH_A_WORDING) for text in texts])
+    words = [f" {copy_key(word)} " for word in tokens.written()]
+    letters = code_points("".join(words)).astype(np.int64)
+    word_of = np.repeat(np.arange(len(words)), list(map(len, words)))
+    keys, owners, runs = [], [], letters
+    for size in range(2, _LETTERS[-1] + 1):
+        runs = runs[:-1] * _MULTIPLIER + letters[size - 1 :]
+        is_inside = (word_of[: len(runs)] == word_of[size - 1 :]) & (size in _LETTERS)
+        keys.append(runs[is_inside] * _MULTIPLIER >> 40 & _COLUMNS - 1)
+        owners.append(tokens.texts[word_of[: len(runs)][is_inside]])
+    seconds = np.flatnonzero(tokens.gaps == JOINED)
+    phrases = np.append(tokens.hashes, tokens.extended(tokens.hashes[seconds - 1], seconds))
+    keys.append(_COLUMNS + (phrases >> 40 & _COLUMNS - 1))
+    owners += [tokens.texts, tokens.texts[seconds]]
+    places = np.concatenate(owners), np.concatenate(keys)
+    return csr_matrix((np.ones(len(places[0]), np.float32), places), (len(texts), 2 * _COLUMNS))

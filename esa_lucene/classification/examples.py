@@ -3,7 +3,7 @@
 import itertools
 import os
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -68,40 +68,20 @@ def _label_name(label: Any) -> str:
     return "" if is_missing else str(label).strip()
 
 
-class Confusions:
-    """A known label is matched with the names whatever its case or spacing."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self.names = list(names)
-        self._spellings = {label_key(name): name for name in self.names}
-        self.counts: Counter[tuple[str, str | None]] = Counter()
-        """By the known label and the chosen one."""
-        self.foreign: Counter[str] = Counter()
-        """The known labels that are none of the names."""
-
-    def add(self, known: str, chosen: str | None) -> None:
-        if name := known if known in self.names else self._spellings.get(label_key(known)):
-            self.counts[name, chosen] += 1
+def confusions(
+    counts: Counter[tuple[str, str | None]], names: list[str]
+) -> tuple[dict[str, Counter[str | None]], Counter[str]]:
+    """From counts of texts by their known label and the chosen one: the labels that the texts of
+    each name got, and the known labels that are none of the names, whatever their case or spacing.
+    """
+    spellings, foreign = {label_key(name): name for name in names}, Counter[str]()
+    got = defaultdict[str, Counter[str | None]](lambda: Counter(dict.fromkeys([*names, None], 0)))
+    for (known, chosen), count in counts.items():
+        if name := known if known in names else spellings.get(label_key(known)):
+            got[name][chosen] += count
         elif known:
-            self.foreign[known] += 1
-
-    @property
-    def right(self) -> int:
-        return sum(self.counts[name, name] for name in self.names)
-
-    @property
-    def accuracy(self) -> float | None:
-        return self.right / self.counts.total() if self.counts else None
-
-    def mistaken_for(self, name: str) -> Counter[str | None]:
-        """The other labels that the texts of a known one got."""
-        chosen = (other for other in [*self.names, None] if other != name)
-        return +Counter({other: self.counts[name, other] for other in chosen})
-
-    def recalls(self) -> dict[str, float]:
-        """For each label that any text is known to have, the share of those that got it."""
-        right = {name: self.counts[name, name] for name, _ in self.counts}
-        return {name: n / (n + self.mistaken_for(name).total()) for name, n in right.items()}
+            foreign[known] += count
+    return {name: +labels for name, labels in got.items()}, foreign
 
 
 def label_key(label: str) -> str:

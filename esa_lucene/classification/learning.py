@@ -4,13 +4,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from esa_lucene.base.progress import checkpoint
-from esa_lucene.kernels import (
-    Float32Matrix,
-    Float32s,
-    Int64s,
-    OutFloat32s,
-    fastmath_kernel,
-)
+from esa_lucene.kernels import Float32Matrix, Float32s, Int64s, OutFloat32s, fastmath_kernel
 from esa_lucene.sparse.matrices import group_sums, unit_rows
 from esa_lucene.sparse.rows import Rows
 
@@ -90,36 +84,24 @@ def _ascend(
     their mean, and times 1. `square` is that mean's."""
     size = prior.shape[1]
     weights, duals = flat_weights.reshape(-1, size), flat_duals.reshape(-1, size)
-    odds, steps = np.empty(size, np.float32), np.empty(size, np.float32)
     for row in order:
-        entries, top, total = range(rows.starts[row], rows.starts[row + 1]), -1e30, 0.0
-        for label in range(size):
-            odds[label] = (
-                prior[row, label]
-                - weights[-2, label]
-                - (products[row] - square) * weights[-1, label]
-            )
+        entries = range(rows.starts[row], rows.starts[row + 1])
+        odds = prior[row] - weights[-2] - np.float32(products[row] - square) * weights[-1]
         for at in entries:
             value, of_column = rows.weights[at], weights[rows.columns[at]]
             for label in range(size):
                 odds[label] += value * of_column[label]
-        for label in range(size):
-            top = max(top, odds[label])
-        for label in range(size):
-            odds[label] = np.exp(odds[label] - top)
-            total += odds[label]
+        chances = np.exp(odds - odds.max())
+        chances /= chances.sum()
+        steps = -chances - duals[row]
+        steps[labels[row]] += 1
         # A step is the shorter, the more the loss curves and the further it has to go.
-        curvature = 0.0
-        for label in range(size):
-            chance = odds[label] / total
-            steps[label] = (label == labels[row]) - chance - duals[row, label]
-            curvature = max(curvature, 2 * chance * (1 - chance) + abs(steps[label]) / 4)
-        for label in range(size):
-            steps[label] /= 1 + freedom * curvature * max(1 - 2 * products[row] + square, 0.01)
-            duals[row, label] += steps[label]
-            steps[label] *= freedom
-            weights[-2, label] += products[row] * steps[label]
-            weights[-1, label] += steps[label]
+        curvature = (2 * chances * (1 - chances) + np.abs(steps) / 4).max()
+        steps /= 1 + freedom * curvature * max(1 - 2 * products[row] + square, 0.01)
+        duals[row] += steps
+        steps *= freedom
+        weights[-2] += products[row] * steps
+        weights[-1] += steps
         for at in entries:
             value, of_column = rows.weights[at], weights[rows.columns[at]]
             for label in range(size):

@@ -9,9 +9,8 @@ from scipy.special import log_softmax, softmax
 
 from esa_lucene.base.texts import text_batches
 from esa_lucene.classification.adapting import Adapted
-from esa_lucene.classification.encoding import LabelSpace, Views
+from esa_lucene.classification.encoding import LabelSpace, Views, letters_alone
 from esa_lucene.classification.learning import Corrections
-from esa_lucene.classification.wording import letters_alone
 from esa_lucene.recipes.decisions import Features
 
 BATCH_TEXTS = 1000
@@ -27,14 +26,6 @@ _ODDS_OF_NO_LABEL = 2.0
 """A text gets no label if it is this many times as likely to fit none as to fit the best."""
 _TEXTS_THAT_FIT = 0.7
 """Most files have fewer stray texts than the fit had, so a confidence doubts only the rest."""
-
-
-class Cosines(NamedTuple):
-    """Texts by labels."""
-
-    concepts: np.ndarray
-    wording: np.ndarray
-    encoder: np.ndarray
 
 
 class Verdicts(NamedTuple):
@@ -97,7 +88,7 @@ class LabelScorer:
         cosine, and the others fall behind that as their odds do."""
         odds, cosines = self.log_odds(views), self._cosines(views)
         best = np.arange(len(odds)), odds.argmax(axis=1)
-        concepts, wording, encoder = (values[best] for values in cosines)
+        concepts, wording, encoder = (values[best] for values in cosines.values())
         by_chance = (views.concepts @ self.space.random_label().T).toarray()[:, 0]
         closeness, examples = np.zeros((2, len(odds)))
         if self._corrections:
@@ -149,7 +140,8 @@ class LabelScorer:
 
     def description_features(self, views: Views) -> Features:
         """Texts by labels, for each cosine in each kind of job."""
-        cosines = self._cosines(views)
+        evidence = self._cosines(views)
+        evidence["concepts"] = np.log1p(evidence["concepts"] / _LEAST_COSINE)
         many = np.interp(np.log(len(self.has_concepts)), np.log(_MANY_LABELS), (0, 1))
         long = (many * views.lengths() + (1 - many) * views.lengths(among_few_labels=True))[:, None]
         jobs = {
@@ -157,13 +149,13 @@ class LabelScorer:
             "among many labels": (1 - long) * many,
             "in a document": long,
         }
-        evidence = cosines._replace(concepts=np.log1p(cosines.concepts / _LEAST_COSINE))._asdict()
         return {f"{name} {job}": evidence[name] * jobs[job] for name in evidence for job in jobs}
 
     def _described(self, views: Views) -> np.ndarray:
         return self._models["descriptions"].log_odds(self.description_features(views))
 
-    def _cosines(self, views: Views) -> Cosines:
+    def _cosines(self, views: Views) -> dict[str, np.ndarray]:
+        """Texts by labels."""
         labels, encoder = self._labels, self.space.esa.encoder
         wording = (letters_alone(views.wording) @ letters_alone(labels.wording).T).toarray()
         concepts = (views.concepts @ labels.concepts.T).toarray()
@@ -172,8 +164,9 @@ class LabelScorer:
         usual = (
             concepts.sum(axis=1, keepdims=True) / max(self.has_concepts.sum(), 1) * bool(encoder)
         )
-        return Cosines(
-            np.where(self.has_concepts, concepts, usual + _WORDING_FOR_CONCEPTS * wording),
-            wording,
-            encoder.likeness(encoded) if encoder else encoded,
-        )
+        instead = usual + _WORDING_FOR_CONCEPTS * wording
+        return {
+            "concepts": np.where(self.has_concepts, concepts, instead),
+            "wording": wording,
+            "encoder": encoder.likeness(encoded) if encoder else encoded,
+        }

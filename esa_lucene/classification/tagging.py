@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from esa_lucene.base.texts import text_batches
@@ -69,11 +68,10 @@ def tag(
 
     def as_tag(choice: Choice, listing: Listing) -> Tag:
         has_article = choice.article != NO_ARTICLE
-        url = url_of(listing.title) if has_article else None
+        url = esa.index.article_url(listing.title) if has_article else None
         described = listing.id, listing.abstract, has_article
         return Tag(listing.title, url, choice.score, sorted(choice.mentions), *described)
 
-    url_of = lru_cache(10_000)(esa.index.article_url)
     batches = text_batches(as_texts(texts), _BATCH_TEXTS)
     return one_for_each(texts, itertools.chain.from_iterable(overlapped(tags_of, batches)))
 

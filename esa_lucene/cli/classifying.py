@@ -17,7 +17,7 @@ from esa_lucene.cli.printing import deliver, print_json, print_row, print_table,
 from esa_lucene.cli.texts import DocumentArguments, OptionalText
 
 if TYPE_CHECKING:
-    from esa_lucene.classification import Confusions, Tag
+    from esa_lucene.classification import Tag
     from esa_lucene.classification.examples import Example
 
 _RECORD = {"id": "", "text": "", "tags": [""], "scores": [0.0], "urls": [""], "row": {}}
@@ -106,8 +106,8 @@ def classify(
 
     Example: esa classify --file tickets.csv --label billing --label delivery
     """
-    from esa_lucene.classification import Confusions
     from esa_lucene.classification.classifying import Classifier, labelled_row
+    from esa_lucene.classification.examples import confusions
 
     if not label and not examples:
         raise InputError(
@@ -117,7 +117,7 @@ def classify(
     source = given.read(texts or [], out, esa.index.language)
     known = _examples(examples, given, out, esa.index.language) if examples else []
     classifier = Classifier(esa, labels, known, **options.enriched)
-    confusions, unlabelled = Confusions(classifier.names), Counter[str]()
+    counts, unlabelled = Counter[tuple[str, str | None]](), Counter[str]()
     learned_from = {text for text, _ in known}
 
     def records() -> Iterator[dict[str, Any]]:
@@ -125,7 +125,7 @@ def classify(
             if not found.label:
                 unlabelled[_why_unlabelled(found.confidence)] += 1
             if document.text not in learned_from:
-                confusions.add(document.label, found.label)
+                counts[document.label, found.label] += 1
             id = {} if document.numbered else {"id": document.id}
             yield id | vars(found) if as_json else labelled_row(document, found)
 
@@ -140,7 +140,7 @@ def classify(
     if unlabelled and given.file:
         causes = ", ".join(f"{count:,} ({cause})" for cause, count in unlabelled.items())
         log.info(f"Texts without a label: {causes}.")
-    _report(confusions)
+    _report(*confusions(counts, classifier.names))
 
 
 def _why_unlabelled(confidence: float) -> str:
@@ -180,31 +180,26 @@ def _labels(given: list[str]) -> dict[str, str]:
     return labels
 
 
-def _report(confusions: "Confusions") -> None:
-    counts = confusions.counts
-    if foreign := confusions.foreign:
+def _report(got: dict[str, Counter[str | None]], foreign: Counter[str]) -> None:
+    if foreign:
         commonest = [label for label, _ in foreign.most_common(5)]
         log.warning(
             f"{foreign.total():,} texts have a label in the file that is none of yours "
             f"({', '.join(commonest):.200}), so no accuracy counts them. Name yours alike, as in "
             f'--label "{commonest[0]:.40}=its description".'
         )
-    if not counts:
+    if not got:
         return
-    log.info(f"Accuracy: {confusions.accuracy:.3f} ({confusions.right:,} of {counts.total():,})")
-    if unlabelled := sum(count for (_, chosen), count in counts.items() if chosen is None):
-        labelled = counts.total() - unlabelled
-        log.info(f"Of the {labelled:,} that got a label, {confusions.right:,} got the right one.")
-    rows = [
-        [name, mistaken.total() + counts[name, name], recall, _commonest(mistaken)]
-        for name, recall in sorted(confusions.recalls().items(), key=lambda item: item[1])
-        for mistaken in [confusions.mistaken_for(name)]
-    ]
+    right, total = sum(got[name][name] for name in got), sum(map(Counter.total, got.values()))
+    log.info(f"Accuracy: {right / total:.3f} ({right:,} of {total:,})")
+    if unlabelled := sum(labels[None] for labels in got.values()):
+        log.info(f"Of the {total - unlabelled:,} that got a label, {right:,} got the right one.")
+    rows = []
+    for name, labels in got.items():
+        mistaken = [f"{o or '(none)'} {n:,}" for o, n in labels.most_common() if o != name]
+        rows.append((name, labels.total(), labels[name] / labels.total(), ", ".join(mistaken[:3])))
+    rows.sort(key=lambda row: row[2])
     log.info("%s", aligned(["in the file", "texts", "recall", "mostly taken for"], rows))
-
-
-def _commonest(mistaken: Counter[str | None]) -> str:
-    return ", ".join(f"{name or '(none)'} {count:,}" for name, count in mistaken.most_common(3))
 
 
 def tag(

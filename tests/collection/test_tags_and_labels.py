@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+from collections import Counter
 
 import pandas as pd
 import pytest
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 
 from esa_lucene import InputError
 from esa_lucene.base.tables import write_records
-from esa_lucene.classification import Confusions, classify
+from esa_lucene.classification import classify
+from esa_lucene.classification.examples import confusions
 from esa_lucene.classification.tagging import heaviest_concepts
 
 LABELS = {"animals": "tiger", "transport": "car"}
@@ -49,11 +51,15 @@ def test_adapting_gives_no_share_to_a_label_that_no_text_has(tiny):
 
 
 def test_confusions():
-    confusions = Confusions(["world politics", "sports"])
-    for known, chosen in [("World_Politics", "world politics"), ("sports", None), ("3", "sports")]:
-        confusions.add(known, chosen)
-    confusions.add("", "sports")
-    assert confusions.accuracy == 1 / 2 and confusions.foreign == {"3": 1}
+    pairs = [
+        ("World_Politics", "world politics"),
+        ("sports", None),
+        ("3", "sports"),
+        ("", "sports"),
+    ]
+    got, foreign = confusions(Counter(pairs), ["world politics", "sports"])
+    assert got == {"world politics": {"world politics": 1}, "sports": {None: 1}}
+    assert foreign == {"3": 1}
 
 
 @given(st.lists(st.text(), max_size=3))
