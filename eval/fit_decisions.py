@@ -181,7 +181,7 @@ def answers(esa: ESA, all_questions: Iterator[Questions]) -> Weights:
     for questions in all_questions:
         queries, places = zip(*questions.asked, strict=True)
         with collected(esa, questions.entries) as collection:
-            hits, searcher = list(collection.search_all(queries, 3)), collection._current().searcher
+            hits, searcher = list(collection.search_all(queries, 3)), collection.searcher()
             found = searcher.answer_features([*compress(queries, hits)], [*filter(None, hits)])
         right = (
             at == ANY or str(at) in [hit.id for hit in own]

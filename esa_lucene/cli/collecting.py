@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import quote
@@ -30,23 +30,9 @@ if TYPE_CHECKING:
     from esa_lucene.collection.duplicates import Duplicate
     from esa_lucene.collection.exports import Answer
     from esa_lucene.collection.model import Collection
-    from esa_lucene.collection.searching import Hit
+    from esa_lucene.collection.reasons import Hit
     from esa_lucene.files import SourceFiles
 
-CollectionFolder = Annotated[
-    Path, typer.Option("--collection", help="The folder that `esa collect` made.")
-]
-MovedIndex = Annotated[
-    Path | None, typer.Option("--index", help="The collection's index, if that has moved.")
-]
-Where = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="CONDITION",
-        help="Use only the documents that meet a condition, such as region=north or "
-        '"date>=2020". May be repeated.',
-    ),
-]
 Clusters = Annotated[
     int | None,
     typer.Option(
@@ -55,6 +41,28 @@ Clusters = Annotated[
 ]
 _WORDS_SHOWN, _FIELDS_SHOWN, _COPIES_SHOWN, _MOST_WARNINGS = 8, 6, 8, 5
 _QUERIES_A_STEP, _WEAK = 200, "These hits are weak: most likely none of them answers the query."
+
+
+@dataclass(frozen=True)
+class CollectionOptions:
+    collection: Annotated[Path, typer.Option(help="The folder that `esa collect` made.")]
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CONDITION",
+            help="Use only the documents that meet a condition, such as region=north or "
+            '"date>=2020". May be repeated.',
+        ),
+    ] = None
+    index: Annotated[
+        Path | None, typer.Option(help="The collection's index, if that has moved.")
+    ] = None
+    encoder: EncoderName = None
+
+    def open(self) -> "Collection":
+        from esa_lucene import Collection
+
+        return Collection.open(self.collection, self.index, encoder=self.encoder)
 
 
 def _flag(name: str, help: str) -> Any:
@@ -138,7 +146,7 @@ def collect(
 
 
 def search(
-    collection: CollectionFolder,
+    given: CollectionOptions,
     file_options: FileOptions,
     query: OptionalText = None,
     like: Annotated[
@@ -152,7 +160,6 @@ def search(
         ),
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="How many hits a query gets.")] = 10,
-    where: Where = None,
     min_relatedness: Annotated[
         float,
         typer.Option(
@@ -161,8 +168,6 @@ def search(
             help="Leave out the hits whose relatedness to the query is below this, from 0 to 1.",
         ),
     ] = 0,
-    index: MovedIndex = None,
-    encoder: EncoderName = None,
     trec: Annotated[bool, _flag("--trec", "Print the hits in TREC's run format.")] = False,
     out: OutFile = None,
     as_json: AsJson = False,
@@ -171,7 +176,6 @@ def search(
 
     Example: esa search "storm damage" --collection indexes/notes
     """
-    from esa_lucene import Collection
     from esa_lucene.collection.exports import Answer, hits_export
     from esa_lucene.files.documents import Document
 
@@ -179,8 +183,8 @@ def search(
         raise InputError("Give one of these: a query in quotes, --like ID, or --queries FILE.")
     if trec and (out or as_json):
         raise InputError("--trec prints a run, so it goes with neither --out nor --json.")
-    opened = Collection.open(collection, index, encoder=encoder)
-    options: Any = {"where": where, "min_relatedness": min_relatedness}
+    opened = given.open()
+    options: Any = {"where": given.where, "min_relatedness": min_relatedness}
     if queries:
         files = file_options.source(queries, out, opened.esa.index.language)
         answers = _answers(opened, files, file_options, top, not trec, options)
@@ -220,10 +224,10 @@ def _answers(
     shape = Shape(("text",), ("id",), title_in_text=True, with_row=True)
     queries, ahead = itertools.tee(read_documents(files, shape, file_options.reading(), Tally()))
     found = collection.search_all((q.text for q in ahead), top, reasons=reasons, **options)
-    unanswered = corrected = 0
+    searcher, unanswered, corrected = collection.searcher(), 0, 0
     for batch in batches(zip(found, queries, strict=True), _QUERIES_A_STEP, lambda _: 0):
         texts, all_hits = [query.text for _, query in batch], [hits for hits, _ in batch]
-        weak = collection.lack_answers(texts, all_hits) if reasons else [False] * len(batch)
+        weak = searcher.lack_answers(texts, all_hits) if reasons else [False] * len(batch)
         for (hits, query), are_weak in zip(batch, weak, strict=True):
             id = query.id.rpartition(":")[2] if query.numbered and files.is_one_file else query.id
             if not hits and (unanswered := unanswered + 1) <= _MOST_WARNINGS:
@@ -272,11 +276,8 @@ def _print_run_line(row: dict[str, Any]) -> None:
 
 
 def cluster(
-    collection: CollectionFolder,
+    given: CollectionOptions,
     clusters: Clusters = None,
-    where: Where = None,
-    index: MovedIndex = None,
-    encoder: EncoderName = None,
     out: Annotated[
         Path | None,
         typer.Option(help="Also write each document's cluster to a .csv, .jsonl or .parquet file."),
@@ -287,14 +288,13 @@ def cluster(
 
     Example: esa cluster --collection indexes/notes
     """
-    from esa_lucene import Collection
     from esa_lucene.base.tables import check_place
     from esa_lucene.collection.exports import clusters_export
 
     if out:
         check_place(out)
-    opened = Collection.open(collection, index, encoder=encoder)
-    found = opened.cluster(clusters, where=where)
+    opened = given.open()
+    found = opened.cluster(clusters, where=given.where)
     if out:
         example, rows = clusters_export(opened, found)
         deliver(rows, example, out, False, print)
@@ -310,7 +310,7 @@ def cluster(
 
 
 def duplicates(
-    collection: CollectionFolder,
+    given: CollectionOptions,
     threshold: Annotated[
         float | None,
         typer.Option(help="The score from which two documents are duplicates. Default: 0.88."),
@@ -319,9 +319,6 @@ def duplicates(
         Path | None,
         typer.Option(help="Write the documents to keep to this file: the fullest of each group."),
     ] = None,
-    where: Where = None,
-    index: MovedIndex = None,
-    encoder: EncoderName = None,
     out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -329,22 +326,21 @@ def duplicates(
 
     Example: esa duplicates --collection indexes/notes
     """
-    from esa_lucene import Collection
     from esa_lucene.base.tables import check_place
     from esa_lucene.collection.exports import duplicates_export, unique_export
 
     for path in filter(None, (out, unique)):
         check_place(path)
-    opened = Collection.open(collection, index, encoder=encoder)
+    opened = given.open()
     if unique:
-        kept = opened.unique(threshold, where=where)
+        kept = opened.unique(threshold, where=given.where)
         example, rows = unique_export(opened, kept)
         deliver(rows, example, unique, False, print)
         dropped = sum(map(len, kept.values()))
         log.info(f"It has {len(kept):,} documents, which stand for {dropped:,} more.")
         if not out and not as_json:
             return
-    found = opened.duplicates(threshold, where=where)
+    found = opened.duplicates(threshold, where=given.where)
     if not found:
         log.info("No two documents say the same thing. A lower --threshold finds looser pairs.")
     if out:
@@ -381,7 +377,7 @@ def _print_duplicates(collection: "Collection", found: list["Duplicate"]) -> Non
 
 
 def overview(
-    collection: CollectionFolder,
+    given: CollectionOptions,
     by: Annotated[
         str | None,
         typer.Option(
@@ -391,9 +387,6 @@ def overview(
         ),
     ] = None,
     clusters: Clusters = None,
-    where: Where = None,
-    index: MovedIndex = None,
-    encoder: EncoderName = None,
     out: Annotated[Path | None, typer.Option(help="Write it to this HTML file.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -401,12 +394,11 @@ def overview(
 
     Example: esa overview --collection indexes/notes --out overview.html
     """
-    from esa_lucene import Collection
     from esa_lucene.base.writing import Outputs
 
     if out:
         (outputs := Outputs(out.parent, "esa-overview")).check([out.name])
-    found = Collection.open(collection, index, encoder=encoder).overview(by, clusters, where=where)
+    found = given.open().overview(by, clusters, where=given.where)
     if out:
         outputs.write({out.name: found.to_html().encode()})
         log.info("Wrote %s.", out)

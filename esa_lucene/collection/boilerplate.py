@@ -29,7 +29,7 @@ def line_rows(texts: Sequence[str]) -> Rows:
     return Rows.of(starts, [line for keys in lines for line in keys], lengths / WEIGHT_STEPS)
 
 
-def find_boilerplate(reader: LuceneReader) -> dict[int, frozenset[int]]:
+def find_boilerplate(reader: LuceneReader) -> dict[int, set[int]]:
     """The hashes of the repeated lines of each document that they are a fair part of, by its
     number. The more of them it has, the more documents must have them, since a few versions of one
     long text share most of their lines too."""
@@ -47,8 +47,7 @@ def find_boilerplate(reader: LuceneReader) -> dict[int, frozenset[int]]:
     repeated = lines.where(counts >= lines.spread(needed))
     is_fair_part = repeated.sums(repeated.weights) > _LEAST_SHARE * lines.sums(lines.weights)
     return {
-        int(numbers[at]): frozenset(repeated.row(at)[0].tolist())
-        for at in np.flatnonzero(is_fair_part)
+        int(numbers[at]): set(repeated.row(at)[0].tolist()) for at in np.flatnonzero(is_fair_part)
     }
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from esa_lucene.base.errors import InputError
@@ -37,18 +37,24 @@ class Changes:
     """Kept, though the sources have their title and text under another id too."""
 
 
+@dataclass
 class ChangeSet:
-    """Compares the documents of a `collect` with those stored, and counts what changes."""
+    """Compares the documents of a `collect` with those stored, and counts what changes. It has the
+    options of that function."""
 
-    def __init__(self, before: Snapshot | None, replace: bool) -> None:
-        self._before, self._replace = before, replace
-        self.changes = Changes(documents=0 if before is None else len(before))
-        self.seen: dict[str, str] = {}
-        """The digest of each id's document."""
+    before: Snapshot | None
+    unwanted: Sequence[str] = ()
+    prune: bool = False
+    replace: bool = False
+    reencode: bool = False
+
+    def __post_init__(self) -> None:
+        self.changes = Changes(documents=0 if self.before is None else len(self.before))
+        self._seen: dict[str, str] = {}  # The digest of each id's document.
         self._digests: set[str] = set()
 
-    def to_write(self, documents: Iterable[Document], keep_unchanged: bool) -> Iterator[Stored]:
-        """Those that have to be written."""
+    def to_write(self, documents: Iterable[Document]) -> Iterator[Stored]:
+        """Those that have to be written and, to `reencode`, the stored ones that they lack."""
         firsts = filter(None, map(self._first_sight, documents))
         for batch in batches(firsts, _LOOKED_UP_AT_ONCE, lambda pair: len(pair[1].text)):
             earlier = self._earlier([stored.id for _, stored in batch])
@@ -63,26 +69,34 @@ class ChangeSet:
                     if text_digest(digest) != text_digest(stored.digest):
                         self._check_replacement(document, stored.origin == origin)
                     self.changes.replaced += 1
-                if keep_unchanged or digest != stored.digest:
+                if self.reencode or digest != stored.digest:
                     yield stored
+        if self.reencode and self.before is not None:
+            yield from (each for each in self.before.all_stored() if each.id not in self._seen)
 
-    def leaving(self, unwanted: list[str], prune: bool) -> list[str]:
-        """Once all is leaving: the ids to remove."""
-        if both := self.seen.keys() & unwanted:
+    def leaving(self) -> list[str]:
+        """Once all is written: the ids to remove."""
+        if not self._seen and (self.before is None or self.prune):
+            raise InputError("There is no document to collect. Give a source that holds some.")
+        if both := self._seen.keys() & self.unwanted:
             raise InputError(f"{min(both)!r} is to be removed, but the sources have it too.")
-        if prune and self._before is not None:
-            unwanted = self._before.reader.strings("id", self._before.reader.numbers())
-        gone = [id for id in dict.fromkeys(unwanted) if id not in self.seen]
+        unwanted = self.before.ids() if self.prune and self.before is not None else self.unwanted
+        gone = [id for id in dict.fromkeys(unwanted) if id not in self._seen]
         self.changes.removed = len(gone)
         self.changes.documents -= len(gone)
         return gone
 
-    def expected_digests(self, gone: list[str]) -> dict[str, str]:
-        """The digest of each id that the collection must have once `gone` are removed."""
-        digests = {} if self._before is None else stored_digests(self._before.reader)
+    def disagreement(self, written: LuceneReader, gone: list[str], resumed: bool) -> str | None:
+        """How the written documents differ from those that were counted, if they do."""
+        if (count := len(written.numbers())) != self.changes.documents:
+            return f"it left {count:,} documents where {self.changes.documents:,} were counted"
+        if not resumed:
+            return None
+        expected = ({} if self.before is None else stored_digests(self.before.reader)) | self._seen
         for id in gone:
-            digests.pop(id, None)
-        return digests | self.seen
+            expected.pop(id, None)
+        is_same = stored_digests(written) == expected
+        return None if is_same else "the interrupted run had read other documents"
 
     def _first_sight(self, document: Document) -> tuple[Document, Stored] | None:
         if not document.whole.strip():  # The guess at its main text must lose nothing.
@@ -100,8 +114,8 @@ class ChangeSet:
                 log.warning("Left out %r, which is empty.", id)
             return None
         digest = _digest(f"{document.title}\0{document.text}")
-        if id in self.seen:
-            if text_digest(self.seen[id]) != digest:
+        if id in self._seen:
+            if text_digest(self._seen[id]) != digest:
                 raise InputError(
                     f"The sources have two different documents with the id {id!r}, so nothing was "
                     "changed. Give each its own, name another column with --columns id=COLUMN, or "
@@ -112,15 +126,15 @@ class ChangeSet:
         self.changes.copies += digest in self._digests
         self._digests.add(digest)
         fields = json.dumps(document.fields) if document.fields else ""
-        self.seen[id] = digest + (fields and _digest(json.dumps(document.fields, sort_keys=True)))
+        self._seen[id] = digest + (fields and _digest(json.dumps(document.fields, sort_keys=True)))
         origin = document.file and _digest(document.file)
-        return document, Stored(id, document.title, document.text, origin, self.seen[id], fields)
+        return document, Stored(id, document.title, document.text, origin, self._seen[id], fields)
 
     def _earlier(self, ids: list[str]) -> dict[str, tuple[str, str]]:
         """The digest and origin of those that the collection has."""
-        if self._before is None:
+        if self.before is None:
             return {}
-        reader = self._before.reader
+        reader = self.before.reader
         numbers = (found := reader.find(ids))[found >= 0]
         marks = zip(
             reader.strings("digest", numbers), reader.strings("origin", numbers), strict=True
@@ -129,7 +143,7 @@ class ChangeSet:
 
     def _check_replacement(self, document: Document, same_origin: bool) -> None:
         """An id that the user did not give may meet an earlier one by chance."""
-        if self._replace or not (document.numbered or (document.file and not same_origin)):
+        if self.replace or not (document.numbered or (document.file and not same_origin)):
             return
         cause, remedy = (
             ("its place in a source that has no ids", "give the source ids or another name")

@@ -16,11 +16,10 @@ from sklearn.preprocessing import normalize
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.progress import checkpoint, log
 from esa_lucene.base.texts import shortened
-from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.features import Features, OwnWords, originals
 from esa_lucene.collection.searching import Searcher
-from esa_lucene.collection.snapshot import Summary
-from esa_lucene.naming.groups import GroupName, name_groups
+from esa_lucene.collection.snapshot import Summary, chunks
+from esa_lucene.naming.groups import name_groups
 from esa_lucene.sparse.matrices import group_sums, nearest, unit_rows
 
 MAX_CLUSTERS = 1000
@@ -86,7 +85,10 @@ def find_clusters(searcher: Searcher, numbers: np.ndarray, count: int | None) ->
             clusters.append(Cluster(name, len(members), tags, typical, [ids[at] for at in members]))
 
     groups = [numbers[sampled[labels[sampled] == label]] for label in largest]
-    for label, named in zip(largest, _names(own, groups, encoding), strict=True):
+    tagged = [own.tagged(group, _CHARACTERS_NAMED_FROM, _TAGS_A_DOCUMENT) for group in groups]
+    with (files := encoding.esa.files).in_use():
+        names = name_groups(tagged, encoding.analyzer, files, encoding.esa.common_words)
+    for label, named in zip(largest, names, strict=True):
         add(labels == label, *named)
     for original in sorted(np.flatnonzero(is_repeated), key=lambda at: -copies[at]):
         text = next(snapshot.texts(numbers[[original]]))
@@ -112,14 +114,9 @@ def _partition(
     # Centroids mend the graph's borders, and then place the documents outside the sample.
     labels, _ = _nearest(sample, unit_rows(group_sums(sample, labels, count)))
     centroids = unit_rows(group_sums(sample, labels, count))
-    chunks = (
-        features.rows(numbers[at : at + _CHUNK]).to_scipy(features.width)
-        for at in range(0, len(numbers), _CHUNK)
-    )
-    labels, closeness = map(
-        np.concatenate, zip(*(_nearest(c, centroids) for c in chunks), strict=True)
-    )
-    return labels, closeness
+    rows = (features.rows(some).to_scipy(features.width) for some in chunks(numbers, _CHUNK))
+    by_chunk, closeness = zip(*(_nearest(some, centroids) for some in rows), strict=True)
+    return np.concatenate(by_chunk), np.concatenate(closeness)
 
 
 def _nearest(rows: csr_matrix, centroids: csr_matrix) -> tuple[np.ndarray, np.ndarray]:
@@ -127,14 +124,6 @@ def _nearest(rows: csr_matrix, centroids: csr_matrix) -> tuple[np.ndarray, np.nd
     cosines = (rows @ centroids.T).toarray()
     best = cosines.max(axis=1)
     return np.where(best > 0, cosines.argmax(axis=1), -1), best
-
-
-def _names(documents: OwnWords, groups: list[np.ndarray], encoding: Encoding) -> list[GroupName]:
-    tagged = [
-        documents.tagged(numbers, _CHARACTERS_NAMED_FROM, _TAGS_A_DOCUMENT) for numbers in groups
-    ]
-    with (files := encoding.esa.files).in_use():
-        return name_groups(tagged, encoding.analyzer, files, encoding.esa.common_words)
 
 
 def spectral_labels(rows: csr_matrix, count: int) -> np.ndarray:

@@ -1,13 +1,11 @@
 """Makes a collection, or changes one. A change appears whole or not at all."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from esa_lucene.base.errors import InputError, StoreError
 from esa_lucene.base.progress import log
@@ -90,7 +88,8 @@ def collect(
         if before is not None and not reencode and not before.has_vectors_of(esa.encoder):
             before.encoding(esa)  # Another index still needs `reencode`.
             reencode = True
-        return _change(staging, before, esa, documents, unwanted, prune, replace, reencode)
+        change_set = ChangeSet(before, unwanted, prune, replace, reencode)
+        return _change(staging, esa, change_set, documents)
 
 
 def _all_or_none(documents: Iterable[Document], tally: Tally) -> Iterator[Document]:
@@ -110,7 +109,7 @@ def update_collection(outdated: Snapshot, esa: ESA) -> None:
     with closing(outdated), COLLECTION_STORE.updating(outdated.build, "", command) as staging:
         if staging:
             _announce_update(outdated.build.folder)
-            _change(staging, outdated, outdated.with_own_encoder(esa), reencode=True)
+            _change(staging, outdated.with_own_encoder(esa), ChangeSet(outdated, reencode=True), ())
 
 
 def _announce_update(folder: Path) -> None:
@@ -122,15 +121,9 @@ def _announce_update(folder: Path) -> None:
 
 
 def _change(
-    staging: Staging,
-    before: Snapshot | None,
-    esa: ESA,
-    documents: Iterable[Document] = (),
-    unwanted: Sequence[str] = (),
-    prune: bool = False,
-    replace: bool = False,
-    reencode: bool = False,
+    staging: Staging, esa: ESA, change_set: ChangeSet, documents: Iterable[Document]
 ) -> Changes:
+    before, reencode = change_set.before, change_set.reencode
     out, lucene = staging.data.parent, staging.data / LUCENE
     space = Encoding(esa) if before is None or reencode else before.encoding(esa)
     staging.details = space.details(out)
@@ -141,20 +134,17 @@ def _change(
         staging.start_over()
     if before is not None and not reencode:
         staging.take_over(before.build)
-    change_set = ChangeSet(before, replace)
     with closing(CollectionWriter(lucene)) as writer:
-        fresh = change_set.to_write(documents, keep_unchanged=reencode)
-        if reencode:
-            fresh = _then_the_others(fresh, before, change_set)
+        fresh = change_set.to_write(documents)
         if resumed:
             fresh = _not_yet_written(fresh, lucene)
         _write(fresh, writer, space, partial(staging.finish_stage, "documents", basis))
-        if not change_set.seen and (before is None or prune):
-            raise InputError("There is no document to collect. Give a source that holds some.")
-        if gone := change_set.leaving(list(unwanted), prune):
+        if gone := change_set.leaving():
             writer.remove(gone)
         writer.commit()
-    if fault := _disagreement(lucene, change_set, gone, resumed):
+    with closing(LuceneReader(lucene)) as written:
+        fault = change_set.disagreement(written, gone, resumed)
+    if fault:
         staging.start_over()
         raise StoreError(
             f"The change to the collection in {out} went wrong: {fault}. Nothing was changed. "
@@ -171,38 +161,12 @@ def _source_state(sources: Any) -> Any:
     return [sources.states(), [file.name for file in sources.files], sources.is_one_file]
 
 
-def _disagreement(
-    folder: Path, change_set: ChangeSet, gone: list[str], resumed: bool
-) -> str | None:
-    """How the written documents differ from those that were counted, if they do."""
-    with closing(LuceneReader(folder)) as reader:
-        if (count := len(reader.numbers())) != change_set.changes.documents:
-            return (
-                f"it left {count:,} documents where {change_set.changes.documents:,} were counted"
-            )
-        if resumed and stored_digests(reader) != change_set.expected_digests(gone):
-            return "the interrupted run had read other documents"
-    return None
-
-
 def _open_index(before: Snapshot | None, index: GivenIndex, encoder: Any) -> ESA:
     if before is not None:
         return before.open_index(index, encoder)
     if isinstance(index, ESA):
         return index if encoder is None else index.variant(encoder=encoder)
     return ESA.open(index, encoder=encoder)
-
-
-def _then_the_others(
-    fresh: Iterable[Stored], before: Snapshot | None, change_set: ChangeSet
-) -> Iterator[Stored]:
-    """Then the stored documents that the sources do not have."""
-    yield from fresh
-    if before is None:
-        return
-    for numbers in batches(before.reader.numbers(), _FEWEST_A_JOB, lambda _: 0):
-        stored = before.reader.stored(np.array(numbers))
-        yield from (document for document in stored if document.id not in change_set.seen)
 
 
 def _write(

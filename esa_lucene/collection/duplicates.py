@@ -18,7 +18,7 @@ from esa_lucene.collection.boilerplate import own_text, without_lines
 from esa_lucene.collection.features import Features, OwnWords, originals
 from esa_lucene.collection.ranking import Ranking
 from esa_lucene.collection.searching import Request, Searcher
-from esa_lucene.collection.snapshot import Snapshot
+from esa_lucene.collection.snapshot import Snapshot, chunks
 from esa_lucene.files.documents import Document
 from esa_lucene.kernels import Float32s, kernel
 from esa_lucene.sparse.cosines import pair_cosines
@@ -62,7 +62,7 @@ def find_duplicates(
     searcher: Searcher, numbers: np.ndarray, threshold: float | None
 ) -> list[Duplicate]:
     """Among some numbered documents: the copies, and then the others, the most alike first."""
-    esa, snapshot, reader = searcher.encoding.given, searcher.snapshot, searcher.snapshot.reader
+    snapshot, reader = searcher.snapshot, searcher.snapshot.reader
     threshold = THRESHOLD if threshold is None else threshold
     if not 0 < threshold <= 1:
         raise InputError(f"The threshold must be above 0 and at most 1, not {threshold}.")
@@ -75,39 +75,39 @@ def find_duplicates(
     copies = [Duplicate(ids[firsts[at]], ids[at], 1.0, [], is_copy=True) for at in copied]
     distinct, found = numbers[is_first], []
     own = OwnWords(searcher, distinct)
-    id_of = dict(zip(numbers.tolist(), ids, strict=True))
     by_title = _same_titles(searcher, distinct)
     pairs = distinct[_candidates(snapshot, own, distinct, threshold, by_title)]
     with progress_bar("Comparing", len(pairs), " pairs") as bar:
-        for some in np.split(pairs, range(_PAIRS_A_BATCH, len(pairs), _PAIRS_A_BATCH)):
-            documents = dict(
-                zip((used := np.unique(some)).tolist(), snapshot.documents(used), strict=True)
-            )
-            readings = [
-                _readings(
-                    documents[a],
-                    documents[b],
-                    *(own.boilerplate.get(n, frozenset()) for n in (a, b)),
-                )
-                for a, b in some.tolist()
-            ]
-            scores = iter(esa.score_pairs(itertools.chain(*readings)).tolist())
-            best = [max(itertools.islice(scores, len(texts))) for texts in readings]
-            alike = [at for at, score in enumerate(best) if score >= threshold - 1e-6]
-            with esa.files.in_use():
-                differences = esa.space.differences([readings[at][0] for at in alike])
-            for at, different in zip(alike, differences, strict=True):
-                has_conflict = any(difference.is_conflict for difference in different)
-                id_a, id_b = id_of[some[at, 0]], id_of[some[at, 1]]
-                found.append(Duplicate(id_a, id_b, best[at], different, has_conflict=has_conflict))
+        for some in chunks(pairs, _PAIRS_A_BATCH):
+            found += _alike(some, own.boilerplate, threshold, searcher)
             bar.update(len(some))
     found = [pair for pair in found if threshold < THRESHOLD or not pair.has_conflict]
     return copies + sorted(found, key=lambda pair: (-pair.score, pair.a, pair.b))
 
 
-def _readings(
-    a: Document, b: Document, in_a: frozenset[int], in_b: frozenset[int]
-) -> list[tuple[str, str]]:
+def _alike(
+    pairs: np.ndarray, boilerplate: dict[int, set[int]], threshold: float, searcher: Searcher
+) -> list[Duplicate]:
+    """Those pairs of numbered documents whose score reaches the threshold."""
+    esa, used = searcher.encoding.given, np.unique(pairs)
+    documents = dict(zip(used.tolist(), searcher.snapshot.documents(used), strict=True))
+    readings = [
+        _readings(documents[a], documents[b], boilerplate.get(a, set()), boilerplate.get(b, set()))
+        for a, b in pairs.tolist()
+    ]
+    scores = iter(esa.score_pairs(itertools.chain(*readings)).tolist())
+    best = [max(itertools.islice(scores, len(texts))) for texts in readings]
+    alike, found = [at for at, score in enumerate(best) if score >= threshold - 1e-6], []
+    with esa.files.in_use():
+        differences = esa.space.differences([readings[at][0] for at in alike])
+    for at, different in zip(alike, differences, strict=True):
+        has_conflict = any(difference.is_conflict for difference in different)
+        a, b = (documents[number].id for number in pairs[at])
+        found.append(Duplicate(a, b, best[at], different, has_conflict=has_conflict))
+    return found
+
+
+def _readings(a: Document, b: Document, in_a: set[int], in_b: set[int]) -> list[tuple[str, str]]:
     """The texts by which two documents may be the same, given the boilerplate in each. The first
     two are those whose differences count."""
     bare = [document for document in (a, b) if document.whole.strip() == document.heading]
@@ -128,17 +128,18 @@ def duplicate_groups(pairs: Sequence[Duplicate]) -> list[tuple[Duplicate, list[s
 
 
 def unique_documents(
-    searcher: Searcher, numbers: np.ndarray, pairs: Sequence[Duplicate]
+    searcher: Searcher, numbers: np.ndarray, threshold: float | None
 ) -> dict[str, list[str]]:
     """As `Collection.unique`. A document joins only a kept one that it is itself paired with."""
     esa, snapshot = searcher.encoding.given, searcher.snapshot
+    pairs = find_duplicates(searcher, numbers, threshold)
     original = {pair.b: pair.a for pair in pairs if pair.is_copy}
     partners = defaultdict[str, list[str]](list)
     for pair in (pair for pair in pairs if not pair.is_copy and not pair.has_conflict):
         partners[pair.a].append(pair.b)
         partners[pair.b].append(pair.a)
     paired = list(dict.fromkeys(id for pair in pairs for id in (pair.a, pair.b)))
-    documents = dict(zip(paired, snapshot.documents(snapshot.numbers(paired)), strict=True))
+    documents = dict(zip(paired, snapshot.find(paired), strict=True))
     kept = {id: list[str]() for id in snapshot.reader.strings("id", numbers)}
     keepers: dict[str, str] = {}  # By the first copy of each text.
     texts_of: dict[str, list[str]] = {}  # The first copies that each kept one stands for.
@@ -181,9 +182,8 @@ def _same_titles(searcher: Searcher, numbers: np.ndarray) -> np.ndarray:
     bare = [at for at in np.flatnonzero(is_bare).tolist() if _is_informative(titles[at])]
     if not bare or not (is_fuller := is_titled & ~is_bare).any():
         return np.empty((0, 2), int)
-    allowed = np.zeros(snapshot.reader.size, np.float32)
-    allowed[numbers[is_fuller]] = 1
-    request = Request(_PARTNERS, Ranking(feedback=0, smoothing=0), False, 0, allowed, False)
+    plain = Ranking(feedback=0, smoothing=0)
+    request = Request(_PARTNERS, plain, among=numbers[is_fuller], is_typed=False)
     places = {id: at for at, id in enumerate(snapshot.reader.strings("id", numbers))}
     found = searcher.search([titles[at] for at in bare], request)
     pairs = [(at, places[hit.id]) for at, hits in zip(bare, found, strict=True) for hit in hits]

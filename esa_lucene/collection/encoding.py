@@ -6,20 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from esa_lucene.base.memo import Memo
 from esa_lucene.encoders.opening import NO_ENCODER
 from esa_lucene.index.analysis import ANALYSIS_VERSION, Analyzer
 from esa_lucene.lucene.analysis import Analysis, AnalyzedTexts, SearchAnalysis
 from esa_lucene.model import ESA
 from esa_lucene.recipes.settings import Indexing
-from esa_lucene.scoring.explanation import Identity
 from esa_lucene.sparse.products import strongest
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.text.english import stop_list
 
 # A document keeps so many concepts, and is found by fewer. Stored collections rely on these.
 KEPT_CONCEPTS, POSTED_CONCEPTS = 256, 128
-_IDENTITIES_KEPT = 30_000
 COLLECTION_ANALYSIS = ANALYSIS_VERSION + 1
 """A collection that was analyzed by an earlier one is updated."""
 # A long document's concepts come from so many of its commonest words.
@@ -42,8 +39,6 @@ class Encoding:
         self.search_analysis = SearchAnalysis(base, is_english, stop_words, stop_words | common)
         self.common = {term for terms in self.analyzer.terms(common) for term in terms}
         """The terms that tell little."""
-        self.identities = Memo[int, Identity](self.esa.identities, _IDENTITIES_KEPT)
-        """The same few thousand come up in most searches."""
 
     def documents(
         self, texts: Sequence[str], fields: Sequence[str] = ()

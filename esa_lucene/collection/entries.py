@@ -1,17 +1,19 @@
 """Short entries, such as those of an FAQ, which the scorer ranks better than words can."""
 
-import itertools
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, compress
 
 import numpy as np
 
-from esa_lucene.collection.ranking import Ranked
+from esa_lucene.collection.ranking import Ranked, Ranker, strings_of
 from esa_lucene.files.documents import Document
 from esa_lucene.lucene.reader import LuceneReader
-from esa_lucene.model import ESA
+from esa_lucene.sparse.selection import least_of_largest
 from esa_lucene.text.tokens import distinct_words
 
+Pair = tuple[str, str]
+Scorer = Callable[[list[Pair]], list[float]]
 LEADERS = 30
 """So many hits are ranked again."""
 _LONGEST_ENTRY, _LONGEST_QUERY, _MOST_TIES = 450, 300, 300
@@ -51,68 +53,55 @@ def scorer_share(query: str) -> float:
     return float(np.interp(distinct_words([query], _WORDS[-1])[0], _WORDS, _SHARES))
 
 
-class Relatedness:
-    """Scores queries with texts, and each pair only once."""
-
-    def __init__(self, esa: ESA) -> None:
-        self._esa, self._known = esa, dict[tuple[str, str], float]()
-
-    def best(self, asked: Sequence[tuple[str, Collection[str]]]) -> list[float]:
-        """For each query and some texts, the highest of its scores with them."""
-        pairs = dict.fromkeys((query, text) for query, texts in asked for text in texts)
-        if new := [pair for pair in pairs if pair not in self._known]:
-            self._known.update(zip(new, self._esa.score_pairs(new).tolist(), strict=True))
-        return [max(self._known[query, text] for text in texts) for query, texts in asked]
+def scored_pairs(scorer: Scorer, pairs: Iterable[Pair]) -> dict[Pair, float]:
+    """The score of each distinct pair, from one batch."""
+    distinct = list(dict.fromkeys(pairs))
+    return dict(zip(distinct, scorer(distinct), strict=True))
 
 
 def reranked(
-    relatedness: Relatedness,
-    reader: LuceneReader,
-    queries: Sequence[str],
-    rankings: Sequence[Ranked],
-    top: int,
-    words_in_fields: Callable[[int, np.ndarray], list[str]],
+    rankings: Sequence[Ranked], top: int, scorer: Scorer, reader: LuceneReader, ranker: Ranker
 ) -> list[Ranked]:
     """The entries among each query's hits in a new order, in which the best has the score that the
-    best had. Longer documents keep theirs, so only an entry among the first `top` starts that.
-
-    `words_in_fields` gives the words of a numbered query that only the fields of some documents
-    have. The scorer reads them as a part of those."""
-    shares, chosen, pairs = list(map(scorer_share, queries)), [], []
-    numbers = [
-        ranked.numbers[: None if share else 0]
-        for ranked, share in zip(rankings, shares, strict=True)
-    ]
-    stored = iter(reader.strings("entry", np.concatenate(numbers)))
-    for at, (query, ranked, hits) in enumerate(zip(queries, rankings, numbers, strict=True)):
-        entries, leaders = list(itertools.islice(stored, len(hits))), []
-        if any(itertools.compress(entries, ranked.scores >= ranked.scores[:top].min(initial=1))):
-            with_fields = zip(entries, words_in_fields(at, hits), strict=True)
-            entries = [entry and f"{entry} {words}".rstrip() for entry, words in with_fields]
-            bar = ranked.scores[:LEADERS].min()
-            leaders = list(dict.fromkeys(itertools.compress(entries, ranked.scores >= bar)))
-            if len(leaders) > _MOST_TIES:
-                leaders = list(dict.fromkeys(itertools.compress(entries, ranked.scores > bar)))
-        chosen.append((entries, leaders := list(filter(None, leaders))))
-        pairs += [(query, entry.split("\0")) for entry in leaders]
-    scores = iter(relatedness.best(pairs))
-    return [
-        _blended(ranked, entries, {entry: next(scores) for entry in scored}, share)
-        for ranked, (entries, scored), share in zip(rankings, chosen, shares, strict=True)
-    ]
+    best had. Longer documents keep theirs, so only an entry among the first `top` starts that."""
+    asked = [ranked if scorer_share(ranked.query.text) else ranked.take([]) for ranked in rankings]
+    stored = zip(asked, strings_of(asked, "entry", reader), strict=True)
+    entries = [_entries(ranked, own, top, ranker) for ranked, own in stored]
+    leaders = list(map(_leaders, rankings, entries))
+    scores = scored_pairs(scorer, (pair for own in leaders for pair in chain(*own.values())))
+    best = [{entry: max(scores[pair] for pair in own[entry]) for entry in own} for own in leaders]
+    return list(map(_blended, rankings, entries, best))
 
 
-def _blended(ranked: Ranked, entries: list[str], scores: dict[str, float], share: float) -> Ranked:
+def _entries(ranked: Ranked, stored: list[str], top: int, ranker: Ranker) -> list[str]:
+    """Each hit's, or none if they are not to be ranked again. The scorer reads the query's words
+    that only a document's fields have as a part of its entry."""
+    if not any(compress(stored, ranked.scores >= least_of_largest(ranked.scores, top))):
+        return []
+    with_fields = zip(stored, ranker.only_in_fields(ranked.query, ranked.numbers), strict=True)
+    return [entry and f"{entry} {words}".rstrip() for entry, words in with_fields]
+
+
+def _leaders(ranked: Ranked, entries: list[str]) -> dict[str, list[Pair]]:
+    """The entries that are to be scored, each with the pairs of the query and its texts."""
+    bar = ranked.scores[:LEADERS].min(initial=np.inf)
+    leaders = dict.fromkeys(compress(entries, ranked.scores >= bar))
+    if len(leaders) > _MOST_TIES:
+        leaders = dict.fromkeys(compress(entries, ranked.scores > bar))
+    query = ranked.query.text
+    return {entry: [(query, text) for text in entry.split("\0")] for entry in leaders if entry}
+
+
+def _blended(ranked: Ranked, entries: list[str], scores: dict[str, float]) -> Ranked:
     if not scores:
         return ranked
-    is_entry = np.array(list(map(bool, entries)))
+    is_entry, share = np.array(list(map(bool, entries))), scorer_share(ranked.query.text)
     best = ranked.scores[is_entry].max()
     by_scorer = share * np.array([scores.get(entry, 0) for entry in entries])
     factor = best / ((1 - share) * ranked.scores / best + by_scorer)[is_entry].max()
     kept = np.where(is_entry, factor * (1 - share) / best, 1)
     new = (kept * ranked.scores + factor * by_scorer).astype(np.float32)
-    order = np.argsort(-new)
     parts = ranked.parts * kept[:, None]
     if parts.size:
         parts[:, -1] = factor * by_scorer
-    return Ranked(ranked.numbers[order], new[order], parts[order])
+    return ranked._replace(scores=new, parts=parts).take(np.argsort(-new))

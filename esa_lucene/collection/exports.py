@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from esa_lucene.base.texts import shortened
-from esa_lucene.collection.fields import as_columns
+from esa_lucene.collection.fields import as_columns, stored_fields
 from esa_lucene.collection.model import Collection
-from esa_lucene.collection.searching import Hit
+from esa_lucene.collection.reasons import Hit
 from esa_lucene.files.documents import Document
 
 if TYPE_CHECKING:
@@ -14,13 +14,9 @@ if TYPE_CHECKING:
     from esa_lucene.collection.duplicates import Duplicate
 
 Record = Mapping[str, Any]
+Export = tuple[Record, Iterator[Record]]
+"""A row with every column, in a value of its type; and the rows."""
 _CHARACTERS_OF_A_DUPLICATE = 1000
-
-
-class Export(NamedTuple):
-    example: Record
-    """A row with every column, in a value of its type."""
-    records: Iterator[Record]
 
 
 class Answer(NamedTuple):
@@ -46,23 +42,24 @@ def hits_export(collection: Collection, answers: Iterable[Answer]) -> Export:
             if not hits:
                 yield asked | dict.fromkeys(of_hits) | {"fields": as_columns({}, names)}
 
-    return Export(example | {"are_weak": False, "row": {}}, records())
+    return example | {"are_weak": False, "row": {}}, records()
 
 
 def clusters_export(collection: Collection, clusters: Sequence["Cluster"]) -> Export:
     """A row for each document. Rank 1 is a cluster's most typical."""
-    names = collection.field_names
+    names, snapshot = collection.field_names, collection.snapshot
     example = {"id": "", "title": "", "cluster": 0, "name": "", "rank": 0}
 
     def records() -> Iterator[Record]:
         for number, cluster in enumerate(clusters, 1):
-            ids = cluster.ids
-            members = zip(ids, collection.titles(ids), collection.fields(ids), strict=True)
+            numbers = snapshot.numbers(cluster.ids)
+            titles = snapshot.reader.strings("title", numbers)
+            members = zip(cluster.ids, titles, stored_fields(snapshot.reader, numbers), strict=True)
             for rank, (id, title, fields) in enumerate(members, 1):
                 record = dict(zip(example, (id, title, number, cluster.name, rank), strict=True))
                 yield record | {"fields": as_columns(fields, names)}
 
-    return Export(example | _field_columns(names, "fields"), records())
+    return example | _field_columns(names, "fields"), records()
 
 
 def duplicates_export(collection: Collection, pairs: Sequence["Duplicate"]) -> Export:
@@ -79,7 +76,7 @@ def duplicates_export(collection: Collection, pairs: Sequence["Duplicate"]) -> E
             found[f"{side}_fields"] = as_columns(document.fields, names)
         return found
 
-    return Export(example, map(record, pairs))
+    return example, map(record, pairs)
 
 
 def unique_export(collection: Collection, kept: Mapping[str, list[str]]) -> Export:
@@ -91,7 +88,7 @@ def unique_export(collection: Collection, kept: Mapping[str, list[str]]) -> Expo
         return own | {"row": as_columns(document.fields, names), "stands_for": kept[document.id]}
 
     example = {"id": "", "title": "", "text": "", "row": {}, "stands_for": [""]}
-    return Export(example, map(record, map(collection.document, kept)))
+    return example, map(record, map(collection.document, kept))
 
 
 def _field_columns(names: Sequence[str], *columns: str) -> dict[str, Any]:

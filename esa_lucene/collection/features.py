@@ -12,6 +12,7 @@ from esa_lucene.base.texts import copy_key
 from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.collection.boilerplate import find_boilerplate, own_text
 from esa_lucene.collection.searching import Searcher
+from esa_lucene.collection.snapshot import chunks
 from esa_lucene.encoders.encoder import unit
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.naming.candidates import prose
@@ -109,8 +110,8 @@ class Features:
     ) -> Rows:
         """A row for each numbered document, with all of its concepts or its heaviest. From the
         reader of the `whole` documents, they have their boilerplate too."""
-        chunks = np.split(numbers, range(_CHUNK, len(numbers), _CHUNK))
-        return Rows.stacked(self._rows(whole or self._own, some, most_concepts) for some in chunks)
+        source = whole or self._own
+        return Rows.stacked(self._rows(source, c, most_concepts) for c in chunks(numbers, _CHUNK))
 
     def _rows(self, source: OwnWords | LuceneReader, numbers: np.ndarray, most: int) -> Rows:
         concepts = strongest(source.vectors("vector", numbers), most)

@@ -122,21 +122,24 @@ class Fields:
             for field in fields
         ]
 
-    def chosen(self, where: tuple[Condition, ...]) -> np.ndarray:
-        """The numbers of the documents that meet all the conditions."""
-        found = self._reader.numbers()
-        for condition in where:
+    def chosen(self, where: Where, may_be_none: bool = False) -> np.ndarray:
+        """The numbers of the documents that meet all the conditions. Unless `may_be_none`, a filter
+        that none passes is refused."""
+        found, asked = self._reader.numbers(), conditions(where)
+        for condition in asked:
             found = found[self._passing(condition)[found]]
+        if asked and not len(found) and not may_be_none:
+            raise InputError(self._why_none(asked))
         return found
 
     def values(self, name: str) -> FieldValues:
         """Those of a field, however its name is spelt."""
         return self._values(self._known(name))
 
-    def why_none(self, where: tuple[Condition, ...]) -> str:
+    def _why_none(self, where: tuple[Condition, ...]) -> str:
         """A sentence on a filter that no document passes."""
         for condition in where:
-            if not len(self.chosen((condition,))):
+            if not self._passing(condition)[self._reader.numbers()].any():
                 some = self.values(condition.name).commonest(5)
                 listed = ", ".join(shortened(value, 30) for value in some)
                 return f"No document has {condition}. That field has values such as {listed}."

@@ -1,31 +1,43 @@
 """A collection on one page: its themes, its most named, and what sets its groups apart."""
 
+import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.special import bdtrc
 
 from esa_lucene.base.errors import InputError
 from esa_lucene.base.pages import framed, page, rendered
-from esa_lucene.base.texts import shortened
+from esa_lucene.base.progress import checkpoint
+from esa_lucene.base.texts import numbered, shortened
 from esa_lucene.collection.clustering import find_clusters
-from esa_lucene.collection.contrasts import Contrasts, Distinctive
 from esa_lucene.collection.features import OwnWords, originals
+from esa_lucene.collection.field_values import FieldValues
 from esa_lucene.collection.searching import Searcher
 from esa_lucene.collection.snapshot import Snapshot, Summary
-from esa_lucene.naming import Namer
+from esa_lucene.naming import Namer, unlike
 from esa_lucene.naming.building import bare
 from esa_lucene.naming.gazetteer import PERSON, Gazetteer, open_gazetteer
 from esa_lucene.naming.groups import Group
 from esa_lucene.naming.tags import NO_ARTICLE
+from esa_lucene.sparse.selection import largest
 from esa_lucene.text.tokens import Tokens, places_in
 
 MAX_GROUPS, NO_VALUE = 300, "(none)"
 _MOST_READ, _CHARACTERS_READ, _TAGS_A_DOCUMENT, _MOST_NAMED = 20_000, 5000, 15, 12
 _LEAST_NAMED, _USES_OF_A_NAME = 0.05, 20
 _KINDS = "people", "places and other names", "subjects"
+_MOST_DISTINCTIVE, _WORDS_TRIED, _TEXTS_SPELLED_FROM = 10, 60, 60
+_FALSE_ALARMS, _FEWEST_TEXTS, _LEAST_RATIO = 0.01, 3, 2
+_BEFORE, _LONGEST_PASSAGE = 90, 240
+Members = dict[str, np.ndarray]
+"""The numbers of each group's documents."""
+Places = Mapping[int, tuple[int, int]]
+"""For each text that has a name, where. That is (0, 0) for a subject that it does not name."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,17 @@ class Theme:
     by: dict[str, int]
     """Its documents in each group that has any."""
     typical: list[Summary]
+
+
+@dataclass(frozen=True)
+class Distinctive:
+    name: str
+    share: float
+    """Of the group's documents, those that have it."""
+    share_elsewhere: float
+    id: str
+    passage: str
+    """From the document with that id."""
 
 
 @dataclass(frozen=True)
@@ -97,23 +120,16 @@ class Overview:
         return framed(self.to_html(), 800)
 
 
-class _Groups(NamedTuple):
-    field: str | None
-    are_periods: bool
-    members: dict[str, np.ndarray]
-    """The numbers of each one's documents."""
-
-
 def make_overview(
     searcher: Searcher, numbers: np.ndarray, by: str | None, clusters: int | None, where: list[str]
 ) -> Overview:
     """Of some numbered documents, which meet the conditions `where`."""
     snapshot, esa = searcher.snapshot, searcher.encoding.esa
-    groups = _groups(snapshot, numbers, by) if by else _Groups(None, False, {})
+    field, groups = _groups(snapshot, numbers, by) if by else (None, {})
     themes = []
     for cluster in find_clusters(searcher, numbers, clusters):
         is_in_it = np.bincount(snapshot.numbers(cluster.ids), minlength=snapshot.reader.size)
-        sizes = {name: int(is_in_it[members].sum()) for name, members in groups.members.items()}
+        sizes = {name: int(is_in_it[members].sum()) for name, members in groups.items()}
         themes.append(Theme(cluster.name, cluster.size, dict(+Counter(sizes)), cluster.typical))
     # Shuffled, so that a sample is fair, and so is the choice of the copy that counts.
     shuffled = np.random.default_rng(0).permutation(numbers)
@@ -123,11 +139,11 @@ def make_overview(
     tagged = _in_their_words(own.tagged(read, _CHARACTERS_READ, _TAGS_A_DOCUMENT))
     with esa.files.in_use():
         named, described = _most_named(tagged, open_gazetteer(esa.files)), []
-        if groups.members:
+        if groups:
             namer = Namer(tagged.texts, esa.index.language, esa.files)
             quoted = tagged._replace(texts=own.texts(read))
             contrasts = Contrasts(quoted, snapshot.reader.strings("id", read), namer, len(sizes))
-        for name, members in groups.members.items():
+        for name, members in groups.items():
             places = np.flatnonzero(np.isin(read, members))
             is_a_part = 0 < len(places) < len(read)
             described.append(
@@ -144,10 +160,11 @@ def make_overview(
         ),
     }
     title, said = f"Overview of {snapshot.build.folder.name}", [n for n in notes if notes[n]]
-    return Overview(title, len(numbers), themes, named, *groups[:2], described, said)
+    by, is_over_time = (field.name, field.kind == "date") if field else (None, False)
+    return Overview(title, len(numbers), themes, named, by, is_over_time, described, said)
 
 
-def _groups(snapshot: Snapshot, numbers: np.ndarray, by: str) -> _Groups:
+def _groups(snapshot: Snapshot, numbers: np.ndarray, by: str) -> tuple[FieldValues, Members]:
     """A document with a list of values is in the group of each."""
     is_plain = by in snapshot.fields.names or ":" not in by
     name, _, unit = (by, "", "") if is_plain else by.rpartition(":")
@@ -166,7 +183,7 @@ def _groups(snapshot: Snapshot, numbers: np.ndarray, by: str) -> _Groups:
         members = dict(sorted(members.items(), key=lambda item: -len(item[1])))
     if len(rest := np.setdiff1d(numbers, documents)):
         members[NO_VALUE] = np.union1d(rest, members.pop(NO_VALUE, rest))
-    return _Groups(field.name, field.kind == "date", members)
+    return field, members
 
 
 def _in_their_words(tagged: Group) -> Group:
@@ -202,3 +219,68 @@ def _is_like_a_persons(name: str, gazetteer: Gazetteer, may_be_one_word: bool) -
     lower, capital, as_first_name, _, as_surname = (gazetteer.uses[known] * (known >= 0)[:, None]).T
     opens_well = _USES_OF_A_NAME * as_first_name[0] > lower[0] + capital[0]
     return bool(opens_well and _USES_OF_A_NAME * (as_surname[-1] + 1) > lower[-1])
+
+
+class Contrasts:
+    """For some texts with their tags and ids. `groups` is how many will be tested."""
+
+    def __init__(self, tagged: Group, ids: list[str], namer: Namer, groups: int) -> None:
+        self._texts, self._tags, self._ids, self._namer = tagged.texts, tagged.tags, ids, namer
+        self._titles, titles = numbered(itertools.chain(*tagged.tags))
+        self._words, texts, words = namer.words()
+        of_tags = np.repeat(np.arange(len(ids)), list(map(len, tagged.tags)))
+        entries = np.append(of_tags, texts), np.append(titles, len(self._titles) + words)
+        shape = len(ids), len(self._titles) + len(self._words)
+        self._has = csr_matrix((np.ones(len(entries[0]), bool), entries), shape)
+        self._holders, self._totals = self._has.T.tocsr(), self._has.getnnz(axis=0)
+        # Bonferroni's bar, so that groups drawn at random show nothing.
+        self._bar = _FALSE_ALARMS / max(groups * np.sum(self._totals >= _FEWEST_TEXTS), 1)
+
+    def of(self, members: np.ndarray) -> list[Distinctive]:
+        """For the group of some numbered texts, the most telling first. It quotes the earliest."""
+        found: dict[str, tuple[float, Distinctive]] = {}
+        for name, places in self._candidates(members):
+            inside = [at for at in members.tolist() if at in places]
+            if weight := float(self._weights(np.array(len(inside)), len(places), len(members))):
+                elsewhere = (len(places) - len(inside)) / (len(self._ids) - len(members))
+                at = next((at for at in inside if places[at][1]), inside[0])
+                quoted = self._ids[at], _passage(self._texts[at], *places[at])
+                own = weight, Distinctive(name, len(inside) / len(members), elsewhere, *quoted)
+                found[name] = max(found.get(name, own), own, key=lambda pair: pair[0])
+        ranked = sorted(found, key=lambda name: -found[name][0])
+        return [found[name][1] for name in unlike(ranked, wholly=True)[:_MOST_DISTINCTIVE]]
+
+    def _candidates(self, members: np.ndarray) -> Iterator[tuple[str, Places]]:
+        """The group's most telling tags, and the whole phrases of its most telling words."""
+        weights = self._weights(self._has[members].getnnz(axis=0), self._totals, len(members))
+        for column in largest(weights, _WORDS_TRIED).tolist():
+            checkpoint()
+            holders = self._holders[column].indices
+            if column < len(self._titles):
+                title = self._titles[column]
+                yield title, {at: min(self._tags[at][title].mentions or [(0, 0)]) for at in holders}
+                continue
+            some = np.random.default_rng(0).permutation(np.intersect1d(holders, members))
+            word = self._words[column - len(self._titles)]
+            name = self._namer.name(word, np.sort(some[:_TEXTS_SPELLED_FROM]))
+            if name and name.stands_alone and not word[0].isdigit():
+                yield name.phrase, self._namer.places(name.phrase)
+
+    def _weights(self, inside: np.ndarray, totals: np.ndarray | int, size: int) -> np.ndarray:
+        """The root of a share in the group, times the logarithm of its ratio to that elsewhere. It
+        is 0 where chance could give so many of the totals to the group, or the ratio is small."""
+        shares, elsewhere = inside / size, (totals - inside + 1) / (len(self._ids) - size + 2)
+        chances = bdtrc(np.maximum(inside - 1, 0), totals, size / len(self._ids))
+        is_telling = (inside >= _FEWEST_TEXTS) & (chances < self._bar)
+        ratios = np.where(is_telling & (shares >= _LEAST_RATIO * elsewhere), shares / elsewhere, 1)
+        return np.sqrt(shares) * np.log(ratios)
+
+
+def _passage(text: str, start: int, end: int) -> str:
+    """Whole words around a place."""
+    first = max(start - _BEFORE, 0)
+    first = first and max(text.find(" ", first, start), first)
+    last = min(max(first + _LONGEST_PASSAGE, end), len(text))
+    if last < len(text) and (space := text.rfind(" ", end, last)) > 0:
+        last = space
+    return "… " * (first > 0) + " ".join(text[first:last].split()) + " …" * (last < len(text))

@@ -9,7 +9,7 @@ import numpy as np
 from esa_lucene.base.progress import log, progress_bar
 from esa_lucene.collection.entries import head_of, scorer_share
 from esa_lucene.collection.ranking import Ranked
-from esa_lucene.collection.snapshot import Snapshot
+from esa_lucene.collection.snapshot import Snapshot, chunks
 from esa_lucene.encoders.encoder import Encoder, compact_cosines, unit
 from esa_lucene.files.documents import Document
 from esa_lucene.sparse.rows import offsets
@@ -44,19 +44,10 @@ class PassageVectors:
         means = [unit(self._rows(number)).sum(axis=0) for number in numbers.tolist()]
         return unit(np.reshape(means, (len(numbers), self._encoder.width)))
 
-    def fused(
-        self, queries: list[str], rankings: list[Ranked], allowed: np.ndarray, top: int
-    ) -> list[Ranked]:
-        """Rankings by words and concepts, with each document's closest passage to each query."""
-        asked = zip(queries, self._encoder.read(queries), rankings, strict=True)
-        return [
-            self._fused(q, reading.vector, ranked, allowed, top) for q, reading, ranked in asked
-        ]
-
-    def _fused(
-        self, query: str, vector: np.ndarray, ranked: Ranked, allowed: np.ndarray, top: int
-    ) -> Ranked:
-        likeness = self._likeness(vector) * (allowed if len(allowed) else 1)
+    def fused(self, ranked: Ranked, allowed: np.ndarray, top: int) -> Ranked:
+        """A ranking by words and concepts, with each document's closest passage to the query."""
+        (reading,) = self._encoder.read([query := ranked.query.text])
+        likeness = self._likeness(reading.vector) * (allowed if len(allowed) else 1)
         is_near = likeness >= max(least_of_largest(likeness, top), _LEAST_LIKENESS)
         entries = self._reader.strings("entry", largest(likeness, _NEAREST))
         among_entries = np.interp(sum(map(bool, entries)) / max(len(entries), 1), _ENTRIES, (0, 1))
@@ -68,7 +59,8 @@ class PassageVectors:
         places = numbers.searchsorted(ranked.numbers)
         scores[places] += (1 - share) * ranked.scores
         parts[places] += (1 - share) * ranked.parts
-        return Ranked(numbers, scores, parts).take(np.argsort(-scores))
+        fused = ranked._replace(numbers=numbers, scores=scores, parts=parts)
+        return fused.take(np.argsort(-scores))
 
     def closest_passage(self, query: str, number: int) -> str:
         """That passage of a numbered document's text which is closest to a query."""
@@ -115,9 +107,7 @@ class PassageVectors:
             )
         sizes, parts = np.zeros(self._reader.size, int), [np.empty((0, encoder.width), np.int8)]
         with progress_bar("Encoding", len(numbers), " documents") as bar:
-            for some in np.split(
-                numbers, range(_DOCUMENTS_A_STEP, len(numbers), _DOCUMENTS_A_STEP)
-            ):
+            for some in chunks(numbers, _DOCUMENTS_A_STEP):
                 if are_stored:
                     starts, joined = self._reader.values("passages", some)
                     sizes[some] = np.diff(starts) // encoder.width

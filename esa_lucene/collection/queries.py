@@ -3,14 +3,13 @@
 import itertools
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from esa_lucene.collection.encoding import Encoding
-from esa_lucene.collection.ranking import Ranker, Terms
+from esa_lucene.collection.ranking import Query, Ranker
 from esa_lucene.lucene.analysis import NAME, WORD, Token
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.text.tokens import Tokens
@@ -25,16 +24,6 @@ _TIMES_IN_THE_INDEX, _TIMES_IN_THE_COLLECTION, _SHORTEST_USUAL_TYPO = 50, 5, 6
 _FEW_DOCUMENTS, _SHARE_WITH_A_TYPO, _SHARE_WITH_ITS_STEM = 3, 0.0001, 0.005
 _COMPOUNDING = {"da", "de", "et", "fi", "hu", "nb", "nl", "no", "sv"}
 _COMPOUND_WEIGHT, _SHORTEST_PART, _MOST_COMPOUNDS, _WORDS_COMPOUNDED = 0.6, 4, 200, 12
-
-
-@dataclass
-class Query:
-    text: str
-    """With its typos corrected."""
-    terms: Terms
-    spellings: dict[str, str]
-    """The query's words for each term."""
-    corrections: dict[str, str] = field(default_factory=dict)
 
 
 class QueryReader:
@@ -52,27 +41,35 @@ class QueryReader:
         frequencies = self._ranker.frequencies(terms)
         absent = set(itertools.compress(terms, frequencies == 0))
         rare = set(itertools.compress(terms, frequencies <= self._few(_SHARE_WITH_ITS_STEM)))
-        queries = [
-            self._query(text, query, absent) for text, query in zip(texts, tokens, strict=True)
-        ]
-        for at, query in enumerate(tokens if correcting and rare else ()):
+
+        def query_of(text: str, own: list[Token]) -> Query:
             # A token may have other capitals than those that were typed.
-            unknown = {t.spelling.lower() for t in query if t.term in rare and t.kind == WORD}
-            typed = Tokens([texts[at]])
-            suspects = (
-                word for word in typed.written() if word.isalpha() and word.lower() in unknown
-            )
-            words = itertools.islice(dict.fromkeys(suspects), _TYPOS_A_QUERY)
-            if corrections := {word: meant for word in words if (meant := self._meant(word))}:
-                text = _corrected(typed, corrections)
-                queries[at] = self._query(text, self._tokens([text])[0], absent)
-                queries[at].corrections = corrections
-        return queries
+            unknown = {t.spelling.lower() for t in own if t.term in rare and t.kind == WORD}
+            text, corrections = self._corrected(text, unknown if correcting else set())
+            own = self._tokens([text])[0] if corrections else own
+            return self._query(text, own, absent, corrections)
+
+        return list(map(query_of, texts, tokens))
 
     def _tokens(self, texts: Sequence[str]) -> list[list[Token]]:
         return self._encoding.search_analysis.tokens(list(map(_recapitalised, texts)))
 
-    def _query(self, text: str, tokens: list[Token], absent: set[str]) -> Query:
+    def _corrected(self, text: str, suspects: set[str]) -> tuple[str, dict[str, str]]:
+        """The text with those of some words replaced that are typos, and what each became."""
+        if not suspects:
+            return text, {}
+        typed = Tokens([text])
+        words = [word for word in typed.written() if word.isalpha() and word.lower() in suspects]
+        tried = itertools.islice(dict.fromkeys(words), _TYPOS_A_QUERY)
+        corrections = {word: meant for word in tried if (meant := self._meant(word))}
+        ends = [0, *typed.ends.tolist()]
+        places = zip(ends, typed.starts.tolist(), typed.written(), strict=False)
+        pieces = [text[end:start] + corrections.get(word, word) for end, start, word in places]
+        return "".join(pieces) + text[ends[-1] :], corrections
+
+    def _query(
+        self, text: str, tokens: list[Token], absent: set[str], corrections: dict[str, str]
+    ) -> Query:
         words, common = [token for token in tokens if token.kind == WORD], self._encoding.common
         counts = Counter(token.term for token in words)
         weights = {
@@ -99,7 +96,8 @@ class QueryReader:
                     spellings.setdefault(term, spellings[token.term])
         places = dict(zip(weights, range(size), strict=False))
         sequence = [(places[t.term], t.hash) for t in words[:_MOST_TERMS] if t.term in places]
-        return Query(text, Terms(weights, size, sequence), spellings)
+        informative = [term for term in weights if term not in common]
+        return Query(text, weights, size, informative, sequence, spellings, corrections)
 
     def _nearest_word(self, word: str) -> str | None:
         """The word of the collection that a rare word is a typo of, if it is one."""
@@ -162,13 +160,6 @@ class QueryReader:
         idf = self._ranker.idf(np.append(frequencies[:-1], frequencies.sum()))
         weights = zip(others, (_COMPOUND_WEIGHT * idf[-1] / idf[:-1]).tolist(), strict=True)
         return dict(itertools.compress(weights, frequencies))
-
-
-def _corrected(tokens: Tokens, corrections: dict[str, str]) -> str:
-    (text,), ends = tokens.strings, [0, *tokens.ends.tolist()]
-    words = zip(ends, tokens.starts.tolist(), tokens.written(), strict=False)
-    pieces = [text[end:start] + corrections.get(word, word) for end, start, word in words]
-    return "".join(pieces) + text[ends[-1] :]
 
 
 def _recapitalised(text: str) -> str:

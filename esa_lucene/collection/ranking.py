@@ -1,7 +1,7 @@
 """Ranks a collection for a query: by BM25, concepts, word positions and the hits' likeness."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, NamedTuple
@@ -13,7 +13,7 @@ from esa_lucene.base.settings import Settings, Share, Weight
 from esa_lucene.base.texts import numbered
 from esa_lucene.collection.rescoring import position_gains, rescored
 from esa_lucene.lucene.analysis import WEIGHT_STEPS
-from esa_lucene.lucene.reader import LuceneReader
+from esa_lucene.lucene.reader import LuceneReader, StoredField
 from esa_lucene.projection.postings import TermVectors
 from esa_lucene.sparse.products import Matrix, best_of_two_sums
 from esa_lucene.sparse.rows import Rows, offsets
@@ -42,17 +42,28 @@ class Ranking(Settings):
     """How far a hit's score moves towards the mean of its nearest."""
 
 
-class Terms(NamedTuple):
+class Query(NamedTuple):
+    text: str
+    """With its typos corrected."""
     weights: dict[str, float]
+    """Of its terms."""
     words: int
-    """So many of the first are the query's words. The others are further forms of those."""
+    """So many of the first terms are the query's words. The others are further forms of those."""
+    informative: list[str]
+    """The terms that are not common."""
     sequence: list[tuple[int, int]]
     """The words in their order: each one's place in `weights`, and its hash."""
+    spellings: dict[str, str]
+    """The query's words for each term."""
+    corrections: dict[str, str]
 
 
 class Ranked(NamedTuple):
-    """The best first, with all those that tie with the last."""
+    """A query's documents, the best first, with all those that tie with the last."""
 
+    query: Query
+    concepts: np.ndarray
+    """The columns of the query's."""
     numbers: np.ndarray
     scores: np.ndarray
     parts: np.ndarray
@@ -60,7 +71,22 @@ class Ranked(NamedTuple):
     the score that each gives. It has no columns if they were not asked for."""
 
     def take(self, places: list[int] | slice | np.ndarray) -> "Ranked":
-        return Ranked(*(values[places] for values in self))
+        hits = self.numbers[places], self.scores[places], self.parts[places]
+        return Ranked(self.query, self.concepts, *hits)
+
+    def shared_terms(self) -> list[dict[str, float]]:
+        """For each hit, each shared term's part of its score."""
+        terms = list(self.query.weights)
+        rows = self.parts[:, : len(terms)].tolist()
+        return [{t: part for t, part in zip(terms, row, strict=True) if part} for row in rows]
+
+
+def strings_of(
+    rankings: Sequence[Ranked], field: StoredField, reader: LuceneReader
+) -> list[list[str]]:
+    """One field of each ranking's documents. A call to Java for each would slow a search."""
+    strings = iter(reader.strings(field, np.concatenate([each.numbers for each in rankings])))
+    return [list(itertools.islice(strings, len(each.numbers))) for each in rankings]
 
 
 class _Bags(NamedTuple):
@@ -70,9 +96,11 @@ class _Bags(NamedTuple):
     matrix: Matrix
 
     @classmethod
-    def of(cls, vectors: TermVectors, terms: list[str], weights: Rows) -> "_Bags":
-        matrix, rows = vectors.matrix(terms)
-        return cls(weights.with_columns(rows[weights.columns]), matrix)
+    def of(cls, vectors: TermVectors, terms: Iterable[str], weights: Rows) -> "_Bags":
+        """There is a term for each entry of `weights`."""
+        distinct, places = numbered(terms)
+        matrix, rows = vectors.matrix(distinct)
+        return cls(weights.with_columns(rows[places]), matrix)
 
     def parts(self, query: int, documents: np.ndarray) -> np.ndarray:
         rows, weights = self.weights.row(query)
@@ -91,7 +119,7 @@ class Ranker:
 
     def rank(
         self,
-        terms: Sequence[Terms],
+        queries: Sequence[Query],
         concepts: Rows,
         top: int,
         ranking: Ranking,
@@ -100,16 +128,17 @@ class Ranker:
     ) -> list[Ranked]:
         """The `top` documents for each query's terms and row of concepts. `allowed` has a 1 for
         each document that may be a hit and a 0 for each other, or is empty if all may."""
-        by_words, by_concepts = self._word_bags(terms), self._concept_bags(concepts)
+        by_words = self._word_bags(queries)
+        by_concepts = _Bags.of(self._concepts, map(str, concepts.columns.tolist()), concepts)
         possible = [
-            by_words.weights.row(at)[1][: query.words].sum() for at, query in enumerate(terms)
+            by_words.weights.row(at)[1][: query.words].sum() for at, query in enumerate(queries)
         ]
         weakest = [(_WEAKEST_WORD_MATCH * most, _WEAKEST_CONCEPT_MATCH) for most in possible]
         shares = 1 - ranking.concept_share, ranking.concept_share
         found, factors = best_of_two_sums(
             *by_words, *by_concepts, shares, np.array(weakest), allowed, max(top, POOL)
         )
-        gains = self._position_gains(terms, by_words.weights, found)
+        gains = self._position_gains(queries, by_words.weights, found)
         gains *= found.spread(ranking.position * factors[:, 0])
         found = found.with_weights(found.weights + gains)
         pools = found.where(_among_the_best(found, POOL))
@@ -132,7 +161,8 @@ class Ranker:
                 shown = [side.parts(at, numbers[order]) * factor for side, factor in sides]
                 parts = np.column_stack([*shown, gains[first:end][order], 0 * order])
                 parts *= kept[order, None] * scale
-            answers.append(Ranked(numbers[order], scores[order] * scale, parts))
+            hits = numbers[order], scores[order] * scale, parts
+            answers.append(Ranked(queries[at], concepts.row(at)[0], *hits))
         return answers
 
     def frequencies(self, terms: Sequence[str]) -> np.ndarray:
@@ -140,12 +170,13 @@ class Ranker:
         matrix, rows = self._words.matrix(terms)
         return matrix.sizes(rows)
 
-    def only_in_fields(self, terms: Sequence[str], numbers: np.ndarray) -> list[list[str]]:
-        """For each numbered document, the terms that only its name or its fields have."""
-        matrix, rows = self._words.matrix(terms)
+    def only_in_fields(self, query: Query, numbers: np.ndarray) -> list[str]:
+        """For each numbered document, the query's words that only its name or its fields have."""
+        matrix, rows = self._words.matrix(query.informative)
         weights, of_one_word = matrix.weights_at(rows, numbers), 1 / (1 + self._dampings[numbers])
         found = (weights > 0) & (weights < 0.99 * of_one_word)
-        return [list(itertools.compress(terms, column)) for column in found.T.tolist()]
+        words = [query.spellings[term] for term in query.informative]
+        return [" ".join(itertools.compress(words, column)) for column in found.T.tolist()]
 
     def idf(self, frequencies: np.ndarray) -> np.ndarray:
         df = np.maximum(frequencies, 1)
@@ -155,31 +186,25 @@ class Ranker:
         self._words.close()
         self._concepts.close()
 
-    def _word_bags(self, terms: Sequence[Terms]) -> _Bags:
-        distinct, columns = numbered(term for query in terms for term in query.weights)
-        weights = [weight for query in terms for weight in query.weights.values()]
-        starts = offsets(np.array([len(query.weights) for query in terms]))
-        rows, matrix = _Bags.of(self._words, distinct, Rows.of(starts, columns, weights))
+    def _word_bags(self, queries: Sequence[Query]) -> _Bags:
+        terms = [term for query in queries for term in query.weights]
+        weights = [weight for query in queries for weight in query.weights.values()]
+        starts = offsets(np.array([len(query.weights) for query in queries]))
+        rows, matrix = _Bags.of(self._words, terms, Rows.of(starts, (), weights))
         return _Bags(rows.with_weights(rows.weights * self.idf(matrix.sizes(rows.columns))), matrix)
 
-    def _concept_bags(self, concepts: Rows) -> _Bags:
-        columns, places = np.unique(concepts.columns, return_inverse=True)
-        terms = list(map(str, columns.tolist()))
-        return _Bags.of(self._concepts, terms, concepts.with_columns(places))
-
-    def _position_gains(self, terms: Sequence[Terms], weights: Rows, found: Rows) -> np.ndarray:
+    def _position_gains(self, queries: Sequence[Query], weights: Rows, found: Rows) -> np.ndarray:
         """For each entry of `found`, in the units of the words' weights."""
         is_read = _among_the_best(found, _READ_FOR_POSITION)
         read, gains = found.where(is_read), np.zeros(len(is_read), np.float32)
-        sequence = np.array([pair for query in terms for pair in query.sequence], int).reshape(
-            -1, 2
-        )
-        sizes = np.array([len(query.sequence) for query in terms])
-        places = sequence[:, 0] + np.repeat(weights.starts[:-1], sizes)
-        queries = Rows.of(offsets(sizes), sequence[:, 1] & 0xFFFF, weights.weights[places])
+        pairs = [pair for query in queries for pair in query.sequence]
+        places, hashes = np.array(pairs, int).reshape(-1, 2).T
+        sizes = np.array([len(query.sequence) for query in queries])
+        places = places + np.repeat(weights.starts[:-1], sizes)
+        asked = Rows.of(offsets(sizes), hashes & 0xFFFF, weights.weights[places])
         sequences = self._reader.sequences(read.columns)
         gains[is_read] = position_gains(
-            queries, read.starts, *sequences, self._dampings[read.columns]
+            asked, read.starts, *sequences, self._dampings[read.columns]
         )
         return gains
 

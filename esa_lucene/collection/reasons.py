@@ -1,17 +1,16 @@
-"""Why each hit was found: its words, its concepts and its best passage."""
+"""Hits, and why each was found: its words, its concepts and its best passage."""
 
 import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 
 from esa_lucene.collection.encoding import Encoding
 from esa_lucene.collection.fields import field_texts, stored_fields
 from esa_lucene.collection.passage_vectors import PassageVectors
-from esa_lucene.collection.queries import Query
 from esa_lucene.collection.ranking import Ranked
+from esa_lucene.files.documents import Document
 from esa_lucene.lucene.analysis import Passage
 from esa_lucene.lucene.reader import LuceneReader
 from esa_lucene.naming import Namer, unlike
@@ -35,30 +34,41 @@ class Reason:
     url: str | None = None
 
 
-class Why(NamedTuple):
-    """The fields of a `Hit` that explain it."""
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    title: str
+    score: float
+    """From 0 to 1. It compares the hits of one query, not those of two."""
+    passage: str = ""
+    marks: list[tuple[int, int]] = field(default_factory=list)
+    """Where the passage has the query's words or, if the document has none, its concepts' own."""
+    words: list[str] = field(default_factory=list)
+    """The query's words that the document has, heaviest first; common ones only if alone."""
+    concepts: list[str] = field(default_factory=list)
+    """The heaviest that the two share and that the passage supports, without near repeats."""
+    reasons: list[Reason] = field(default_factory=list)
+    """Their shares add up to the score."""
+    relatedness: float | None = None
+    """The query's score with the title or with the text, whichever is higher, as `score_pairs`
+    gives it. Of a long text, the passage is taken. It compares the hits of any queries."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    """The other columns of the document's row."""
+    corrections: dict[str, str] = field(default_factory=dict)
+    """Each typo in the query, with the word that was searched for in its place."""
 
-    passage: str
-    marks: list[tuple[int, int]]
-    words: list[str]
-    concepts: list[str]
-    reasons: list[Reason]
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
 
 def word_passages(
-    query: Query,
-    ranked: Ranked,
-    reader: LuceneReader,
-    encoding: Encoding,
-    vectors: PassageVectors | None,
+    ranked: Ranked, reader: LuceneReader, encoding: Encoding, vectors: PassageVectors | None
 ) -> list[Passage]:
     """For each hit, the passage that has most of the query's words, or else its opening. Where the
     encoder earned most of the score, it chooses the part of the text."""
-    sought, analysis = _shared_terms(query, ranked), encoding.search_analysis
-    if not encoding.common.issuperset(query.terms.weights):
-        sought = [
-            {t: weights[t] for t in weights if t not in encoding.common} for weights in sought
-        ]
+    query, sought, analysis = ranked.query, ranked.shared_terms(), encoding.search_analysis
+    if query.informative:
+        sought = [{t: parts[t] for t in parts if t not in encoding.common} for parts in sought]
     passages = reader.passages(ranked.numbers, analysis, sought)
     for at in np.flatnonzero(_is_the_encoders(ranked, encoding)).tolist():
         assert vectors
@@ -78,34 +88,23 @@ def _is_the_encoders(ranked: Ranked, encoding: Encoding) -> np.ndarray:
     return (2 * ranked.parts[:, -1] > ranked.scores) & bool(encoding.encoder)
 
 
-def _shared_terms(query: Query, ranked: Ranked) -> list[dict[str, float]]:
-    """For each hit, each shared term's part of its score."""
-    terms = list(query.terms.weights)
-    rows = ranked.parts[:, : len(terms)].tolist()
-    return [{t: part for t, part in zip(terms, row, strict=True) if part} for row in rows]
-
-
 def _long_fields(fields: dict[str, Any]) -> str:
     """Those that may have to give the passage, as no list of hits shows them whole."""
     long = (f"{name}: {text}" for name, text in field_texts(fields) if text[_LONGEST_FIELD_SHOWN:])
     return "\n\n".join(long)
 
 
-def explain_hits(
-    query: Query,
-    columns: np.ndarray,
-    ranked: Ranked,
-    passages: list[Passage],
-    headings: Sequence[str],
-    reader: LuceneReader,
-    encoding: Encoding,
-) -> list[Why]:
-    """For the hits of one query, which has the concepts with these `columns`. A hit that shares no
-    word gets the passage that leads to its concepts, in place of its one among `passages`."""
-    if not headings:
+def explained_hits(
+    ranked: Ranked, hits: list[Hit], reader: LuceneReader, encoding: Encoding
+) -> list[Hit]:
+    """The same hits, which have their passages and their relatedness, with all else. One that
+    shares no word gets the passage that leads to its concepts."""
+    if not hits:
         return []
-    esa, analysis, shared = encoding.esa, encoding.search_analysis, _shared_terms(query, ranked)
-    _, by_concept, others = np.hsplit(ranked.parts, [len(query.terms.weights), -2])
+    query, columns, shared = ranked.query, ranked.concepts, ranked.shared_terms()
+    esa, analysis = encoding.esa, encoding.search_analysis
+    passages = [Passage(hit.passage, hit.marks) for hit in hits]
+    _, by_concept, others = np.hsplit(ranked.parts, [len(query.weights), -2])
     heaviest = [largest(row).tolist() for row in by_concept]
     causes: dict[int, list[str]] = {}
     for at in (at for at, passage in enumerate(passages) if not passage.marks and heaviest[at]):
@@ -119,9 +118,12 @@ def explain_hits(
             (tokens,) = analysis.tokens([" ".join(itertools.chain(*behind))])
             sought = {token.term: 1.0 for token in tokens if token.term not in encoding.common}
             (passages[at],), causes[at] = analysis.passages([text], [sought]), behind[0]
-    concepts = encoding.identities(columns.tolist())
+    concepts = esa.identities(columns.tolist())
+    origins = reader.strings("origin", ranked.numbers)
+    fields = stored_fields(reader, ranked.numbers)
     shown = [
-        f"{heading}\n{passage.text}" for heading, passage in zip(headings, passages, strict=True)
+        f"{Document(hit.id, hit.title, file=origin).heading}\n{passage.text}"
+        for hit, origin, passage in zip(hits, origins, passages, strict=True)
     ]
     stored = reader.vectors("vector", ranked.numbers)
     ordinals = esa.space.ordinals[columns].tolist()
@@ -147,7 +149,7 @@ def explain_hits(
             return [(heaviest[at][0], ", ".join(causes[at]))]
         return [(place, name) for name, place in names.items()][:CONCEPTS_NAMED]
 
-    def why(at: int, score: float, parts: list[float], passage: Passage) -> Why:
+    def explained(at: int, hit: Hit, parts: list[float]) -> Hit:
         words: dict[str, float] = {}
         for term, part in sorted(shared[at].items(), key=lambda item: -item[1]):
             words[query.spellings[term]] = words.get(query.spellings[term], 0) + part
@@ -161,7 +163,7 @@ def explain_hits(
             "other concepts": sum(parts) - sum(parts[place] for place, _ in names),
             "word positions": placed,
             "encoder" if encoding.encoder else "relatedness": related,
-            "similar hits": score - sum(words.values()) - sum(parts) - placed - related,
+            "similar hits": hit.score - sum(words.values()) - sum(parts) - placed - related,
         }
         reasons += [
             Reason(kind, kind.capitalize(), part) for kind, part in rest.items() if part > 1e-7
@@ -169,9 +171,10 @@ def explain_hits(
         informative = {query.spellings[term] for term in shared[at].keys() - encoding.common}
         listed = _outermost([word for word in words if word in informative] or list(words))
         reasons.sort(key=lambda reason: -reason.share)
-        return Why(*passage, listed, [title for _, title in names], reasons)
+        why = *passages[at], listed, [title for _, title in names], reasons, hit.relatedness
+        return Hit(hit.id, hit.title, hit.score, *why, fields[at], query.corrections)
 
-    return list(map(why, itertools.count(), ranked.scores.tolist(), by_concept.tolist(), passages))
+    return list(map(explained, itertools.count(), hits, by_concept.tolist()))
 
 
 def _outermost(words: list[str]) -> list[str]:

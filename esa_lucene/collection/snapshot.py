@@ -1,7 +1,7 @@
 """A finished collection on the disk, and the index that it needs."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -82,8 +82,8 @@ class Snapshot:
         self.ranker.close()
         self.reader.close()
 
-    def numbers(self, ids: list[str]) -> np.ndarray:
-        numbers = self.reader.find(ids)
+    def numbers(self, ids: Iterable[str]) -> np.ndarray:
+        numbers = self.reader.find(ids := list(map(str, ids)))
         if unknown := [id for id, number in zip(ids, numbers, strict=True) if number < 0]:
             some = self.reader.strings("id", self.reader.numbers()[:2])
             raise InputError(
@@ -96,14 +96,26 @@ class Snapshot:
     def documents(self, numbers: np.ndarray) -> list[Document]:
         return list(map(as_document, self.reader.stored(numbers)))
 
-    def texts(self, numbers: np.ndarray, longest: int | None = None) -> Iterator[str]:
-        """Each document's heading and text, or so many characters of them."""
-        for first in range(0, len(numbers), _READ_AT_ONCE):
-            some = numbers[first : first + _READ_AT_ONCE]
+    def ids(self) -> list[str]:
+        return self.reader.strings("id", self.reader.numbers())
+
+    def all_stored(self) -> Iterator[Stored]:
+        for some in chunks(self.reader.numbers(), _READ_AT_ONCE):
+            yield from self.reader.stored(some)
+
+    def find(self, ids: Iterable[str]) -> list[Document]:
+        return self.documents(self.numbers(ids))
+
+    def summaries(self, ids: Iterable[str]) -> list[Summary]:
+        return list(map(Summary.of, self.find(ids)))
+
+    def texts(self, numbers: np.ndarray) -> Iterator[str]:
+        """Each document's heading and text."""
+        for some in chunks(numbers, _READ_AT_ONCE):
             # An entry is read far sooner than a stored text, which Lucene must decompress.
             short = list(map(whole_of, self.reader.strings("entry", some)))
             others = iter(self.documents(some[[not text for text in short]]))
-            yield from ((text or next(others).whole)[:longest] for text in short)
+            yield from (text or next(others).whole for text in short)
 
     @property
     def encoder(self) -> str:
@@ -182,6 +194,11 @@ class Snapshot:
                 f"`esa collect --reencode --index {esa.index.folder} --out {folder}`."
             )
         return encoding
+
+
+def chunks(numbers: np.ndarray, size: int) -> list[np.ndarray]:
+    """Runs of at most `size` rows. There is always one."""
+    return np.split(numbers, range(size, len(numbers), size))
 
 
 def as_document(stored: Stored) -> Document:

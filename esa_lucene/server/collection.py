@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
@@ -12,12 +13,12 @@ from pydantic import BaseModel, Field
 from esa_lucene.alignment.differences import TextDifference
 from esa_lucene.classification import Tag, tag
 from esa_lucene.collection.clustering import MAX_CLUSTERS, Cluster
-from esa_lucene.collection.duplicates import THRESHOLD, Duplicate, duplicate_groups
+from esa_lucene.collection.duplicates import THRESHOLD, duplicate_groups
 from esa_lucene.collection.exports import Answer, clusters_export, duplicates_export, hits_export
 from esa_lucene.collection.filters import MAX_CONDITIONS
 from esa_lucene.collection.model import Collection
 from esa_lucene.collection.overview import Overview
-from esa_lucene.collection.searching import Hit
+from esa_lucene.collection.reasons import Hit
 from esa_lucene.collection.snapshot import Summary
 from esa_lucene.files.documents import Document
 from esa_lucene.server.app import PAGE, Part
@@ -33,7 +34,8 @@ _BY = 'A field, or one of dates with a unit, as in "date:decade".'
 By = Annotated[str | None, Query(max_length=300, description=_BY)]
 Offset = Annotated[int, Query(ge=0)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
-_COPIES_SHOWN = 10
+Result = TypeVar("Result")
+_COPIES_SHOWN, _RESULTS_KEPT = 10, 12
 
 
 class Wanted(Body):
@@ -107,26 +109,26 @@ class Members(BaseModel):
 
 def collection_part(collection: Callable[[], Collection]) -> Part:
     routes = APIRouter()
-    kept_clusters, kept_duplicates = Kept[list[Cluster]](4), Kept[list[Duplicate]](4)
-    kept_overviews = Kept[Overview](4)
+    results = Kept[Any](_RESULTS_KEPT)
 
-    def checked(where: list[str] | None, may_be_none: bool = False) -> tuple[str, ...]:
-        with blaming("where"):
-            collection().check_filter(where, may_be_none)
-        return tuple(where or ())
+    def check(where: list[str] | None, may_be_none: bool = False) -> None:
+        if where:
+            with blaming("where"):
+                collection().snapshot.fields.chosen(where, may_be_none)
+
+    def kept(work: Callable[..., Result], where: list[str] | None, *arguments: Any) -> Result:
+        """What a method of the collection gives, which is worked out once after each change."""
+        check(where)
+        key = collection().snapshot.build.data, work, arguments, tuple(where or ())
+        return results.get(key, lambda: work(collection(), *arguments, where=where))
 
     def clusters_of(count: int | None, where: list[str] | None) -> list[Cluster]:
-        key = collection().version, count, checked(where)
         with blaming("clusters"):
-            return kept_clusters.get(key, lambda: collection().cluster(count, where=where))
-
-    def duplicates_of(threshold: float | None, where: list[str] | None) -> list[Duplicate]:
-        key = collection().version, threshold, checked(where)
-        return kept_duplicates.get(key, lambda: collection().duplicates(threshold, where=where))
+            return kept(Collection.cluster, where, count)
 
     def answer(hits: list[Hit], query: str | None, body: Wanted) -> Hits:
         opened = collection()
-        headings = [each.heading for each in opened.summaries(hit.id for hit in hits)]
+        headings = [each.heading for each in opened.snapshot.summaries(hit.id for hit in hits)]
         why_empty = None if hits else opened.why_no_hits(query, **body.limits())
         are_weak = query is not None and opened.are_weak(query, hits)
         return Hits(hits=hits, headings=headings, are_weak=are_weak, why_empty=why_empty)
@@ -134,7 +136,7 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
     @routes.post("/search")
     def search(body: ToSearch) -> Hits:
         """The best documents, each with a passage, its reasons and its relatedness."""
-        checked(body.where, may_be_none=True)
+        check(body.where, may_be_none=True)
         with blaming("query"):
             hits = collection().search(body.query, body.top, **body.limits())
         return answer(hits, body.query, body)
@@ -148,7 +150,7 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
     @routes.post("/like")
     def like(body: Like) -> Hits:
         """The documents that are most like one."""
-        checked(body.where, may_be_none=True)
+        check(body.where, may_be_none=True)
         with blaming("id", 404):
             hits = collection().like(body.id, body.top, **body.limits())
         return answer(hits, None, body)
@@ -158,10 +160,10 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
         threshold: Threshold = None, where: Where = None, offset: Offset = 0, limit: Limit = 20
     ) -> SomeDuplicates:
         """The groups of copies, and then the pairs that say the same, the most alike first."""
-        groups = duplicate_groups(duplicates_of(threshold, where))
+        groups = duplicate_groups(kept(Collection.duplicates, where, threshold))
         shown = [
             Duplicates(
-                documents=collection().summaries(ids[:_COPIES_SHOWN]),
+                documents=collection().snapshot.summaries(ids[:_COPIES_SHOWN]),
                 size=len(ids),
                 difference_lines=pair.difference_lines(),
                 **vars(pair),
@@ -173,9 +175,8 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
     @routes.get("/duplicates/csv", response_class=Response, responses=CSV)
     def duplicates_csv(threshold: Threshold = None, where: Where = None) -> Response:
         """A row for each pair."""
-        return csv_file(
-            "duplicates", *duplicates_export(collection(), duplicates_of(threshold, where))
-        )
+        pairs = kept(Collection.duplicates, where, threshold)
+        return csv_file("duplicates", *duplicates_export(collection(), pairs))
 
     @routes.get("/document")
     def document(id: str, top: Annotated[int, Query(ge=1, le=1000)] = 10) -> TaggedDocument:
@@ -184,15 +185,8 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
             found = (opened := collection()).document(id)
         (tags,) = tag(opened.esa, [f"{found.title}\n{found.text}"], top)
         concepts = described(opened.esa, found.whole, top).concepts
-        return TaggedDocument(
-            id=found.id,
-            title=found.title,
-            heading=opened.summaries([id])[0].heading,
-            text=found.text,
-            fields=dict(found.fields),
-            tags=tags,
-            concepts=concepts,
-        )
+        heading = Summary.of(found).heading
+        return TaggedDocument(**found._asdict(), heading=heading, tags=tags, concepts=concepts)
 
     @routes.get("/clusters")
     def all_clusters(clusters: Count = None, where: Where = None) -> list[NumberedCluster]:
@@ -216,11 +210,8 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
                 404, f"number: There are {len(found)} clusters. Ask for one of those.", "number"
             )
         cluster = found[number - 1]
-        return Members(
-            name=cluster.name,
-            size=cluster.size,
-            documents=collection().summaries(cluster.ids[offset : offset + limit]),
-        )
+        documents = collection().snapshot.summaries(cluster.ids[offset : offset + limit])
+        return Members(name=cluster.name, size=cluster.size, documents=documents)
 
     @routes.get("/clusters/csv", response_class=Response, responses=CSV)
     def clusters_csv(clusters: Count = None, where: Where = None) -> Response:
@@ -230,9 +221,8 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
     @routes.get("/overview")
     def overview(by: By = None, clusters: Count = None, where: Where = None) -> Overview:
         """The themes, the most named, and what sets apart the groups that a field makes."""
-        key = collection().version, by, clusters, checked(where)
         with blaming("by" if by else "clusters"):
-            return kept_overviews.get(key, lambda: collection().overview(by, clusters, where=where))
+            return kept(Collection.overview, where, by, clusters)
 
     @routes.get("/overview/view")
     def overview_view(by: By = None, clusters: Count = None, where: Where = None) -> View:
@@ -246,20 +236,17 @@ def collection_part(collection: Callable[[], Collection]) -> Part:
         return HTMLResponse(overview(by, clusters, where).to_html(), headers=headers)
 
     @lru_cache(maxsize=1)
-    def describe(version: str) -> dict[str, Any]:
-        opened = collection()
-        some = opened.summaries(opened.ids()[:1])
-        words = (
-            f"{first.title if ' ' in first.title else ''} {first.opening}".split() for first in some
-        )
+    def describe(data: Path) -> dict[str, Any]:
+        snapshot, words = collection().snapshot, []
+        for first in snapshot.summaries(sorted(snapshot.ids())[:1]):
+            words = f"{first.title if ' ' in first.title else ''} {first.opening}".split()
         return {
-            "name": opened.folder.name,
-            "documents": len(opened),
-            "fields": list(map(asdict, opened.describe_fields())),
+            "name": snapshot.build.folder.name,
+            "documents": len(snapshot),
+            "fields": list(map(asdict, collection().describe_fields())),
             "threshold": THRESHOLD,
-            "example": " ".join(next(words, [])[:5]),
+            "example": " ".join(words[:5]),
         }
 
-    return Part(
-        "collection", routes, lambda: describe(collection().version), [PAGE / "collection.js"]
-    )
+    scripts = [PAGE / "collection.js"]
+    return Part("collection", routes, lambda: describe(collection().snapshot.build.data), scripts)
