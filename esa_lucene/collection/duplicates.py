@@ -67,8 +67,6 @@ def find_duplicates(
     if not 0 < threshold <= 1:
         raise InputError(f"The threshold must be above 0 and at most 1, not {threshold}.")
     ids = reader.strings("id", numbers)
-    order = sorted(range(len(ids)), key=lambda at: (len(ids[at]), ids[at]))
-    numbers, ids = numbers[order], [ids[at] for at in order]
     firsts = originals(snapshot.texts(numbers))
     counts, is_first = np.bincount(firsts), firsts == np.arange(len(ids))
     copied = sorted(np.flatnonzero(~is_first), key=lambda at: (-counts[firsts[at]], firsts[at]))

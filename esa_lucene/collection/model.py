@@ -128,7 +128,7 @@ class Collection:
         from esa_lucene.collection.duplicates import find_duplicates
 
         searcher = self.searcher()
-        return find_duplicates(searcher, searcher.snapshot.fields.chosen(where), threshold)
+        return find_duplicates(searcher, searcher.snapshot.in_order(where), threshold)
 
     def unique(
         self, threshold: float | None = None, *, where: Where = None
@@ -140,7 +140,7 @@ class Collection:
         from esa_lucene.collection.duplicates import unique_documents
 
         searcher = self.searcher()
-        return unique_documents(searcher, searcher.snapshot.fields.chosen(where), threshold)
+        return unique_documents(searcher, searcher.snapshot.in_order(where), threshold)
 
     def overview(
         self, by: str | None = None, clusters: int | None = None, *, where: Where = None
@@ -150,7 +150,7 @@ class Collection:
         from esa_lucene.collection.overview import make_overview
 
         searcher = self.searcher()
-        numbers = searcher.snapshot.fields.chosen(where)
+        numbers = searcher.snapshot.in_order(where)
         return make_overview(searcher, numbers, by, clusters, list(map(str, conditions(where))))
 
     @property

@@ -134,7 +134,7 @@ def make_overview(
     # Shuffled, so that a sample is fair, and so is the choice of the copy that counts.
     shuffled = np.random.default_rng(0).permutation(numbers)
     distinct = shuffled[originals(snapshot.texts(shuffled)) == np.arange(len(numbers))]
-    read = np.sort(distinct[:_MOST_READ])
+    read = numbers[np.isin(numbers, distinct[:_MOST_READ])]
     own = OwnWords(searcher, read)
     tagged = _in_their_words(own.tagged(read, _CHARACTERS_READ, _TAGS_A_DOCUMENT))
     with esa.files.in_use():

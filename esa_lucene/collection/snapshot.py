@@ -16,7 +16,7 @@ from esa_lucene.building.default_index import made_starter, starter_folder
 from esa_lucene.collection.encoding import COLLECTION_ANALYSIS, Encoding
 from esa_lucene.collection.entries import whole_of
 from esa_lucene.collection.fields import parsed_fields
-from esa_lucene.collection.filters import Fields
+from esa_lucene.collection.filters import Fields, Where
 from esa_lucene.collection.ranking import Ranker
 from esa_lucene.encoders.encoder import Encoder
 from esa_lucene.encoders.opening import NO_ENCODER, encoder_for
@@ -92,6 +92,12 @@ class Snapshot:
                 + (f"Its ids are like {' and '.join(map(repr, some))}." if some else "It is empty.")
             )
         return numbers
+
+    def in_order(self, where: Where) -> np.ndarray:
+        """The numbers of the documents that meet `where`, by their ids, as in 9, 10, 11. Their own
+        order depends on which thread wrote first."""
+        ids = self.reader.strings("id", numbers := self.fields.chosen(where))
+        return numbers[sorted(range(len(ids)), key=lambda at: (len(ids[at]), ids[at]))]
 
     def documents(self, numbers: np.ndarray) -> list[Document]:
         return list(map(as_document, self.reader.stored(numbers)))

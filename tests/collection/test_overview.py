@@ -45,6 +45,14 @@ def test_a_group_is_set_apart_by_its_own_subjects_and_not_by_copies(notes):
             assert each.name.lower() in each.passage
 
 
+def test_the_order_of_collecting_changes_no_overview_and_no_list_to_keep(notes, tiny, tmp_path):
+    collect(reversed(list(records())), tmp_path / "notes", tiny)
+    with Collection.open(tmp_path / "notes") as backwards:
+        assert backwards.overview("region").to_dict() == notes.overview("region").to_dict()
+        assert list(backwards.unique().items()) == list(notes.unique().items())
+        assert list(backwards.unique(1))[8:12] == ["8", "9", "10", "11"]
+
+
 @pytest.mark.parametrize("draw", range(5))
 def test_groups_drawn_at_random_show_nothing(notes, draw):
     groups = notes.overview(f"lot{draw}", where=f"lot{draw}=a,b,c").groups
