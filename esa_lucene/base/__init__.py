@@ -1,7 +1,6 @@
 """What every stage needs, and that knows nothing of ESA."""
 
 from esa_lucene.base.arrays import loaded, mapped
-from esa_lucene.base.lazy import lazy_exports
 from esa_lucene.base.machine import thread_count
 from esa_lucene.base.pages import html_table
 from esa_lucene.base.progress import checkpoint, log

@@ -16,7 +16,7 @@ from esa_lucene.base.texts import numbered
 from esa_lucene.classification.classifying import label_scores
 from esa_lucene.collection.collecting import collect
 from esa_lucene.collection.model import Collection
-from esa_lucene.collection.searching import Hit
+from esa_lucene.collection.reasons import Hit
 from esa_lucene.encoders.encoder import unit
 from esa_lucene.model import ESA
 from esa_lucene.scoring.enrichment import choose_enrichment

@@ -7,17 +7,3 @@ from esa_lucene.files.reading import read_records, read_tags
 from esa_lucene.files.records import ReadOptions
 from esa_lucene.files.streams import Entry, PathName
 from esa_lucene.files.tally import Tally
-
-__all__ = [
-    "DATE_ORDERS",
-    "DateColumn",
-    "Entry",
-    "PathName",
-    "ReadOptions",
-    "Shape",
-    "SourceFiles",
-    "Tally",
-    "read_records",
-    "read_tags",
-    "without_placeholders",
-]

@@ -4,14 +4,3 @@ from esa_lucene.base.version import versions
 from esa_lucene.report.plotting import Figure, save_picture
 from esa_lucene.report.tables import Table, scores_table
 from esa_lucene.report.write import Report, Reproduction, Section
-
-__all__ = [
-    "Figure",
-    "Report",
-    "Reproduction",
-    "Section",
-    "Table",
-    "save_picture",
-    "scores_table",
-    "versions",
-]

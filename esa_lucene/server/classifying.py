@@ -80,8 +80,13 @@ class Classified(BaseModel):
     """Those that only the examples have, where `labels` are given. Each may be a typo."""
 
 
+class ToTag(Enriched):
+    texts: Texts
+    top: Annotated[int, Field(ge=1, le=1000, description="The most tags that a text gets.")] = 5
+
+
 def classifying_routes(esa: Callable[[], ESA]) -> APIRouter:
-    """`POST /classify`, on whichever index `esa` gives at the time."""
+    """On whichever index `esa` gives at the time."""
     routes = APIRouter()
 
     @routes.post("/classify")
@@ -97,18 +102,6 @@ def classifying_routes(esa: Callable[[], ESA]) -> APIRouter:
         take_long_turn()
         classifier, found = body.results(opened := esa(), body.documents(opened.index.language))
         return schemas.csv_file("labels", classifier.columns(), starmap(labelled_row, found))
-
-    return routes
-
-
-class ToTag(Enriched):
-    texts: Texts
-    top: Annotated[int, Field(ge=1, le=1000, description="The most tags that a text gets.")] = 5
-
-
-def tagging_routes(esa: Callable[[], ESA]) -> APIRouter:
-    """`POST /tag`, on whichever index `esa` gives at the time."""
-    routes = APIRouter()
 
     @routes.post("/tag")
     def tag_all(body: ToTag) -> list[list[Tag]]:

@@ -12,7 +12,7 @@ from esa_lucene.model import ESA
 from esa_lucene.scoring.explanation import Explanation
 from esa_lucene.scoring.page import explanation_view
 from esa_lucene.server.app import PAGE, Part
-from esa_lucene.server.classifying import classifying_routes, tagging_routes
+from esa_lucene.server.classifying import classifying_routes
 from esa_lucene.server.schemas import MAX_BATCH, Body, Enriched, Text, Texts, blaming
 from esa_lucene.server.workload import PairPool
 
@@ -122,7 +122,6 @@ def scoring_part(esa: Callable[[], ESA]) -> Part:
         check = esa().language_check
         return LanguageWarnings(warnings=[*filter(None, map(check.warning, body.texts))])
 
-    routes.include_router(tagging_routes(esa))
     routes.include_router(classifying_routes(esa))
     views = [PAGE / f"{name}.js" for name in ("compare", "tags", "concepts", "classify")]
     return Part("index", routes, lambda: _describe(esa()), views)
