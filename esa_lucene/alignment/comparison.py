@@ -10,7 +10,8 @@ import numpy as np
 
 from esa_lucene.alignment.matcher import OPPOSED, SIMILAR, SYNONYMOUS, Evidence
 from esa_lucene.alignment.words import Uses, WordBatch, Words
-from esa_lucene.kernels import Float32Matrix, Float64s, Int64s, allocating_inner, inner, kernel
+from esa_lucene.kernels import Float32Matrix, Float64s, Int64Matrix, Int64s, inner, kernel
+from esa_lucene.sparse.rows import ragged
 
 PAIR_FEATURES = (
     "same stem", "trigrams", "contained", "both numbers", "number ratio", "function words",
@@ -48,188 +49,114 @@ def compare(
     idf: np.ndarray | None = None,
 ) -> Comparison:
     """The pairs of texts `left[i]` and `right[i]`. `idf` has a value for each word."""
-    a, b = _open_pairs(batch.words, batch.uses, left, right)
-    found = [known.of_pairs(a, b) for known in evidence]
-    features = np.hstack([np.empty((len(a), 0), np.float32), *(values for values, _ in found)])
-    verdicts = np.array([np.zeros(len(a), int), *(verdicts for _, verdicts in found)])
+    starts, use_of = ragged(batch.starts, np.column_stack([left, right]).ravel())
+    sizes, uses = np.diff(starts), batch.uses.take(use_of)
+    slots = _Slots(starts, batch.words.take(uses["word"]), uses, int(sizes[::2] @ sizes[1::2]))
+    asked = _open_pairs(slots, len(batch.words))
+    found = [known.of_pairs(*use_of[asked]) for known in evidence]
+    count = asked.shape[1]
+    features = np.hstack([np.empty((count, 0), np.float32), *(values for values, _ in found)])
+    verdicts = np.array([np.zeros(count, int), *(verdicts for _, verdicts in found)])
     verdicts = np.where(verdicts.min(axis=0) == OPPOSED, OPPOSED, verdicts.max(axis=0))
-    idf = np.zeros(len(batch.spellings)) if idf is None else idf
-    return _compare(batch.words, batch.uses, idf, left, right, features, verdicts)
+    idf = np.zeros(len(batch.words)) if idf is None else idf
+    compared = _compare(slots, batch.trigrams, idf, asked, features, verdicts)
+    return Comparison(use_of, np.repeat(np.arange(len(sizes)), sizes), *compared)
+
+
+class _Slots(NamedTuple):
+    starts: Int64s  # Of each pair's left text, and then of its right one
+    words: Words
+    uses: Uses
+    cells: int  # The number of left and right slots that meet
 
 
 class _Pair(NamedTuple):
     split: int  # The number of slots in the left text
-    uses: np.ndarray
-    words: np.ndarray
-    classes: np.ndarray
-    places: np.ndarray
-    scopes: np.ndarray
-    follows: np.ndarray
-    are_listed: np.ndarray
-    neighbours: np.ndarray  # The content words before and after each slot, or -1
-    closeness: np.ndarray  # Slots by slots, with a last row and column of zeros for -1
-    similar: np.ndarray  # The same, for whether they make like surroundings
+    words: Words
+    uses: Uses
     partners: np.ndarray
     equals: np.ndarray
     conflicts: np.ndarray
-    rows: np.ndarray  # Left slots by slots: their row among `_open_pairs`, or -1
-    supports: np.ndarray  # How alike the surroundings of each slot's conflict are
-    is_shared: np.ndarray  # Whether the other text has a slot's word
-
-
-@inner
-def _sizes(starts: np.ndarray, left: np.ndarray, right: np.ndarray) -> tuple[int, int]:
-    """The number of slots in some pairs of texts, and the number of pairs of slots."""
-    slots = cells = 0
-    for number in range(len(left)):
-        n = starts[left[number] + 1] - starts[left[number]]
-        m = starts[right[number] + 1] - starts[right[number]]
-        slots, cells = slots + n + m, cells + n * m
-    return slots, cells
+    neighbours: np.ndarray  # The content words before and after each slot, or -1
+    closeness: np.ndarray  # Slots by slots, with a last row and column of zeros for -1
+    similar: np.ndarray  # The same, for whether they make like surroundings
+    rows: np.ndarray  # Left slots by slots: their place among `_open_pairs`, or -1
 
 
 @kernel
-def _open_pairs(words: Words, uses: Uses, left: Int64s, right: Int64s) -> np.ndarray:
-    """The pairs of content words that matchers are asked about: those of which the other text
-    lacks at least one."""
-    found, count = np.empty((2, _sizes(uses.starts, left, right)[1]), np.int64), 0
-    last_pair = np.full((2, len(words.classes)), -1)
-    for number in range(len(left)):
-        ours = range(uses.starts[left[number]], uses.starts[left[number] + 1])
-        theirs = range(uses.starts[right[number]], uses.starts[right[number] + 1])
-        for side, text_uses in enumerate((ours, theirs)):
-            for use in text_uses:
-                last_pair[side, uses.words[use]] = number
-        for i in ours:
-            for j in theirs:
-                a, b = uses.words[i], uses.words[j]
-                are_shared = last_pair[1, a] == last_pair[0, b] == number
-                if not (words.classes[a] or words.classes[b] or are_shared):
+def _open_pairs(slots: _Slots, word_count: int) -> np.ndarray:
+    """The left and the right slots that matchers are asked about: content words of which the other
+    text lacks at least one."""
+    starts, words, uses, cells = slots
+    found, count = np.empty((2, cells), np.int64), 0
+    last_pair = np.full((2, word_count), -1)
+    for number in range(len(starts) // 2):
+        first, split, end = starts[2 * number], starts[2 * number + 1], starts[2 * number + 2]
+        for i in range(first, end):
+            last_pair[int(i >= split), uses[i].word] = number
+        for i in range(first, split):
+            for j in range(split, end):
+                are_shared = last_pair[1, uses[i].word] == last_pair[0, uses[j].word] == number
+                if not (words[i].word_class or words[j].word_class or are_shared):
                     found[0, count], found[1, count], count = i, j, count + 1
     return found[:, :count]
 
 
 @kernel
 def _compare(
-    words: Words,
-    uses: Uses,
+    slots: _Slots,
+    trigrams: Int64s,
     idf: Float64s,
-    left: Int64s,
-    right: Int64s,
+    asked: Int64Matrix,
     evidence: Float32Matrix,
     verdicts: Int64s,
-) -> Comparison:
-    slots, cells = _sizes(uses.starts, left, right)
-    use_of, sides, equals, partners = np.full((4, slots), -1)
-    conflicts, candidates = np.full((slots, 2), -1), np.empty((cells, 2), np.int64)
+) -> tuple[np.ndarray, ...]:
+    """The fields of a `Comparison`, from `equals` on."""
+    starts, words, uses, cells = slots
+    equals, partners = np.full((2, len(uses)), -1)
+    conflicts, candidates = np.full((len(uses), 2), -1), np.empty((cells, 2), np.int64)
     features = np.empty((cells, _FIRST_EVIDENCE + evidence.shape[1]), np.float32)
-    penalised = np.zeros((len(left), _ORDER + 1))
-    end = filled = asked = 0
-    for number in range(len(left)):
-        first = end
-        for side in range(2):
-            text, split = right[number] if side else left[number], end - first
-            for use in range(uses.starts[text], uses.starts[text + 1]):
-                use_of[end], sides[end] = use, 2 * number + side
-                end += 1
-        span = slice(first, end)
-        pair = _pair(
-            words, uses, use_of[span], split, partners[span], equals[span], conflicts[span]
-        )
-        asked = _find_evidence_rows(pair, asked)
-        _find_partners(words, uses, pair, verdicts)
+    penalised = np.zeros((len(starts) // 2, _ORDER + 1))
+    filled = row = 0
+    for number in range(len(penalised)):
+        first, end = starts[2 * number], starts[2 * number + 2]
+        span, split, size = slice(first, end), starts[2 * number + 1] - first, end - first
+        by_slot = words[span], uses[span], partners[span], equals[span], conflicts[span]
+        closeness, similar = np.zeros((2, size + 1, size + 1), np.int8)
+        neighbours, rows = np.empty((size, 2), np.int64), np.full((split, size), -1)
+        while row < asked.shape[1] and asked[0, row] < end:
+            rows[asked[0, row] - first, asked[1, row] - first], row = row, row + 1
+        pair = _Pair(split, *by_slot, neighbours, closeness, similar, rows)
+        _find_neighbours(pair)
+        _find_partners(pair, verdicts)
         room = candidates[filled:], features[filled:]
-        added = _describe(words, uses, idf, pair, evidence, verdicts, *room)
-        for row in range(filled, filled + added):
-            candidates[row, 0], candidates[row, 1] = (
-                first + candidates[row, 0],
-                first + candidates[row, 1],
-            )
-        filled += added
-        _find_contrasts(words, uses, pair, penalised[number])
+        filled += _describe(pair, first, trigrams, idf, evidence, verdicts, *room)
+        _find_contrasts(pair, np.zeros(size, np.int64), penalised[number])
         penalised[number, _NEGATION] = _find_negations(pair)
         penalised[number, _SWAP] = _find_swaps(pair)
         penalised[number, _ORDER] = _crossings(pair)
-    return Comparison(
-        use_of,
-        sides,
-        equals,
-        partners,
-        conflicts,
-        candidates[:filled],
-        features[:filled],
-        penalised,
-    )
+    return equals, partners, conflicts, candidates[:filled], features[:filled], penalised
 
 
-@allocating_inner
-def _pair(
-    words: Words,
-    uses: Uses,
-    use_of: np.ndarray,
-    split: int,
-    partners: np.ndarray,
-    equals: np.ndarray,
-    conflicts: np.ndarray,
-) -> _Pair:
-    size = len(use_of)
-    word_of, classes, places, scopes, follows, are_listed = np.empty((6, size), np.int64)
-    neighbours = np.empty((size, 2), np.int64)
-    closeness, similar = np.zeros((2, size + 1, size + 1), np.int8)
-    for i, use in enumerate(use_of):
-        word_of[i], classes[i] = uses.words[use], words.classes[uses.words[use]]
-        places[i], scopes[i] = uses.places[use], uses.scopes[use]
-        follows[i], are_listed[i] = uses.follows[use], uses.are_listed[use]
+@inner
+def _find_neighbours(pair: _Pair) -> None:
+    size, split = len(pair.words), pair.split
     for direction in range(2):
         last = -1
         for step in range(size):
             i = size - 1 - step if direction else step
-            neighbours[i, direction] = last if (last < split) == (i < split) else -1
-            last = last if classes[i] else i
-    return _Pair(
-        split, use_of, word_of, classes, places, scopes, follows, are_listed, neighbours, closeness,
-        similar, partners, equals, conflicts, np.full((split, size), -1), np.zeros(size, np.int64),
-        np.zeros(size, np.bool_),
-    )  # fmt: skip
+            pair.neighbours[i, direction] = last if (last < split) == (i < split) else -1
+            last = last if pair.words[i].word_class else i
 
 
 @inner
-def _find_evidence_rows(pair: _Pair, row: int) -> int:
-    """Fills in `rows`, from the pair's first. Returns the next pair's first row."""
-    is_shared = pair.is_shared
-    for i in range(pair.split):
-        for j in range(pair.split, len(pair.words)):
-            if pair.words[i] == pair.words[j]:
-                is_shared[i] = is_shared[j] = True
-    for i in range(pair.split):
-        for j in range(pair.split, len(pair.words)):
-            if not (pair.classes[i] or pair.classes[j] or (is_shared[i] and is_shared[j])):
-                pair.rows[i, j], row = row, row + 1
-    return row
-
-
-@inner
-def _find_partners(words: Words, uses: Uses, pair: _Pair, verdicts: np.ndarray) -> None:
+def _find_partners(pair: _Pair, verdicts: np.ndarray) -> None:
     """Fills in how close the slots are, their partners, and those that say the same."""
-    closeness, partners, listed = pair.closeness, pair.partners, words.opposites
+    closeness, partners, uses = pair.closeness, pair.partners, pair.uses
     for i in range(pair.split):
-        for j in range(pair.split, len(pair.words)):
-            a, b, close = pair.words[i], pair.words[j], 0
+        for j in range(pair.split, len(uses)):
             verdict = verdicts[pair.rows[i, j]] if pair.rows[i, j] >= 0 else 0
-            are_opposed = listed[a, 0] & listed[b, 1] | listed[a, 1] & listed[b, 0]
-            are_opposed |= words.denied[a] == words.keys[b] or words.denied[b] == words.keys[a]
-            if a == b or pair.classes[i] == pair.classes[j] < 0:
-                close = _SAME
-            elif words.sizes[a] and words.sizes[b]:
-                close = _SAME * _are_one_amount(words, uses, pair, i, j)
-            elif words.units[a] == words.units[b] > 0 and (pair.classes[i] or pair.classes[j]):
-                close = _SAME  # "$" and "dollars"
-            elif are_opposed or verdict == OPPOSED or (words.symbols[a] and words.symbols[b]):
-                close = _CANCELLED if _is_negated(pair, i) != _is_negated(pair, j) else _CONTRARY
-                close *= not _have_other_subjects(words, pair.follows[i], pair.follows[j])
-            elif verdict == SYNONYMOUS or words.keys[a] == words.keys[b]:
-                close = _ALIKE
-            closeness[i, j] = closeness[j, i] = close
+            closeness[i, j] = closeness[j, i] = close = _closeness(pair, i, j, verdict)
             pair.similar[i, j] = pair.similar[j, i] = close > 0 or verdict == SIMILAR
             if close > closeness[i, partners[i]]:
                 partners[i] = j
@@ -238,36 +165,38 @@ def _find_partners(words: Words, uses: Uses, pair: _Pair, verdicts: np.ndarray) 
     for i, j in enumerate(partners):
         if closeness[i, j] in (_SAME, _CANCELLED):
             pair.equals[i] = j
-            is_scaled = pair.words[i] != pair.words[j] and uses.amounts[pair.uses[i]] > 0
-            if is_scaled and i + 1 < len(partners) and pair.places[i + 1] == pair.places[i]:
+            is_scaled = uses[i].word != uses[j].word and uses[i].amount > 0
+            if is_scaled and i + 1 < len(uses) and uses[i + 1].place == uses[i].place:
                 pair.equals[i + 1] = j  # The "m" of "1.4m"
 
 
 @inner
-def _are_one_amount(words: Words, uses: Uses, pair: _Pair, i: int, j: int) -> bool:
-    """As "1.4m" and "1.4 million" are."""
-    for scaled, plain in ((i, j), (j, i)):
-        if abs(uses.amounts[pair.uses[scaled]] + 1 - words.sizes[pair.words[plain]]) < 0.5:
-            return True
-    return False
-
-
-@inner
-def _have_other_subjects(words: Words, before_one: int, before_other: int) -> bool:
-    """Opposites that are said of two persons may be one deed from its two sides: "I won" and "you
-    lost"."""
-    are_pronouns = words.are_pronouns[before_one] and words.are_pronouns[before_other]
-    differ = words.keys[before_one] != words.keys[before_other]
-    return bool(min(before_one, before_other) >= 0 and are_pronouns and differ)
+def _closeness(pair: _Pair, i: int, j: int, verdict: int) -> int:
+    a, b, use_a, use_b = pair.words[i], pair.words[j], pair.uses[i], pair.uses[j]
+    if use_a.word == use_b.word or a.word_class == b.word_class < 0:
+        return _SAME
+    if a.magnitude and b.magnitude:  # "1.4m" and "1.4 million" are one amount.
+        gaps = abs(use_a.amount + 1 - b.magnitude), abs(use_b.amount + 1 - a.magnitude)
+        return _SAME * (gaps[0] < 0.5 or gaps[1] < 0.5)
+    if a.unit == b.unit > 0 and (a.word_class or b.word_class):
+        return _SAME  # "$" and "dollars"
+    are_opposed = a.first_in & b.second_in | a.second_in & b.first_in
+    are_opposed |= a.denied == b.key or b.denied == a.key
+    if are_opposed or verdict == OPPOSED or (a.is_symbol and b.is_symbol):
+        # Said of two persons, they may be one deed from its two sides: "I won" and "you lost".
+        if 0 <= use_a.subject != use_b.subject >= 0:
+            return 0
+        return _CANCELLED if _is_negated(pair, i) != _is_negated(pair, j) else _CONTRARY
+    return _ALIKE * (verdict == SYNONYMOUS or a.key == b.key)
 
 
 @inner
 def _is_negated(pair: _Pair, i: int) -> bool:
     """Whether a slot is the first content word of a negation's scope, or that word's particle."""
-    before = pair.neighbours[i, 0]
-    if pair.classes[i] and before >= 0 and pair.scopes[before] == pair.scopes[i]:
+    before, uses, scope = pair.neighbours[i, 0], pair.uses, pair.uses[i].scope
+    if pair.words[i].word_class and before >= 0 and uses[before].scope == scope:
         before = pair.neighbours[before, 0]
-    return pair.scopes[i] >= 0 and (before < 0 or pair.scopes[before] != pair.scopes[i])
+    return scope >= 0 and (before < 0 or uses[before].scope != scope)
 
 
 @inner
@@ -278,35 +207,31 @@ def _agreement(close: np.ndarray, neighbours: np.ndarray, i: int, j: int, crosse
 
 
 @inner
-def _find_contrasts(words: Words, uses: Uses, pair: _Pair, penalised: np.ndarray) -> None:
-    """Marks other numbers, one number in two units, and opposites, in like surroundings."""
-    closeness = pair.closeness
-    similar = pair.similar
-    near = pair.neighbours
-    partners = pair.partners
-    supports = pair.supports
+def _find_contrasts(pair: _Pair, supports: np.ndarray, penalised: np.ndarray) -> None:
+    """Marks other numbers, one number in two units, and opposites, in like surroundings.
+    `supports` is room for how alike those of each slot's conflict are."""
+    words, partners, near = pair.words, pair.partners, pair.neighbours
+    closeness, similar = pair.closeness, pair.similar
     for i in range(pair.split):
         for j in range(pair.split, len(partners)):
-            are_numbers = words.sizes[pair.words[i]] > 0 and words.sizes[pair.words[j]] > 0
+            a, b = words[i], words[j]
+            are_numbers = a.magnitude > 0 and b.magnitude > 0
             if not are_numbers and closeness[i, j] != _CONTRARY:
                 continue
             support = 2 * _agreement(similar, near, i, j, 0) + _agreement(similar, near, i, j, 1)
             support += max(near[i, 0], near[i, 1], near[j, 0], near[j, 1]) < 0
-            if pair.classes[i] and pair.classes[j] and not similar[near[i, 0], near[j, 0]]:
+            if a.word_class and b.word_class and not similar[near[i, 0], near[j, 0]]:
                 # Particles need the same verb, unless one comes last: "turn the light off".
                 support *= min(near[i, 1], near[j, 1]) < 0
             # A word with a partner may still stand in the other's place, as "on" has one use in
             # "Turn on the light on the desk", and 2 has two in "Room 2 has 2 beds".
             is_in_place = _agreement(closeness, near, i, j, 0) == 2 and are_numbers
-            if min(pair.classes[i], pair.classes[j]) > 0 and i > 0 and j > pair.split:
-                is_in_place = (
-                    closeness[i - 1, j - 1] > 0 == pair.classes[i - 1] == pair.classes[j - 1]
-                )
+            if min(a.word_class, b.word_class) > 0 and i > 0 and j > pair.split:
+                follow_content = words[i - 1].word_class == words[j - 1].word_class == 0
+                is_in_place = follow_content and closeness[i - 1, j - 1] > 0
             is_contrast = (partners[i] < 0) + (partners[j] < 0) + is_in_place > 1
-            if pair.words[i] == pair.words[j]:
-                is_contrast = _has_a_unit_of_its_own(uses, pair, i) and _has_a_unit_of_its_own(
-                    uses, pair, j
-                )
+            if pair.uses[i].word == pair.uses[j].word:
+                is_contrast = _has_a_unit_of_its_own(pair, i) and _has_a_unit_of_its_own(pair, j)
                 support += 1
             if support and is_contrast:
                 kind = _NUMBER if are_numbers else _OPPOSITE
@@ -321,11 +246,11 @@ def _find_contrasts(words: Words, uses: Uses, pair: _Pair, penalised: np.ndarray
 
 
 @inner
-def _has_a_unit_of_its_own(uses: Uses, pair: _Pair, i: int) -> bool:
+def _has_a_unit_of_its_own(pair: _Pair, i: int) -> bool:
     """Whether a number has a unit that the other text nowhere gives to that number."""
-    unit = uses.units[pair.uses[i]]
+    unit = pair.uses[i].unit
     for j in range(len(pair.words)):
-        if pair.closeness[i, j] == _SAME and uses.units[pair.uses[j]] == unit:
+        if pair.closeness[i, j] == _SAME and pair.uses[j].unit == unit:
             return False
     return unit > 0
 
@@ -334,37 +259,37 @@ def _has_a_unit_of_its_own(uses: Uses, pair: _Pair, i: int) -> bool:
 def _find_negations(pair: _Pair) -> bool:
     """Marks each scope whose first content word the other text affirms, or else its subject and
     all the rest, as "The drug is safe" does for "The drug does not seem safe"."""
-    size, scopes, partners = len(pair.words), pair.scopes, pair.partners
+    size, words, uses, partners = len(pair.words), pair.words, pair.uses, pair.partners
     # A negation of words that the other text lacks may be its way to say the same.
     loose_left = loose_right = found = False
     end = 0
     while end < size:
-        start, end = end, end + 1
-        while end < size and end != pair.split and scopes[end] == scopes[start]:
+        start, end, scope = end, end + 1, uses[end].scope
+        while end < size and end != pair.split and uses[end].scope == scope:
             end += 1
-        if scopes[start] < 0:
+        if scope < 0:
             continue
-        is_alone = pair.classes[start] < 0 and pair.equals[start] < 0
+        is_alone = words[start].word_class < 0 and pair.equals[start] < 0
         agrees, content, affirmed, slot, other = False, 0, 0, -1, -1
         for i in range(start, end):
             j = partners[i]
-            content += pair.classes[i] == 0
+            content += words[i].word_class == 0
             if pair.closeness[i, j] == _CANCELLED:
                 agrees = True
                 if is_alone:
                     pair.equals[start] = j
-            elif pair.classes[i] == 0 <= j:
-                agrees |= scopes[j] >= 0
+            elif words[i].word_class == 0 <= j:
+                agrees |= uses[j].scope >= 0
                 affirmed += 1
                 if slot < 0:
                     slot, other = i, j
         subject = pair.neighbours[start, 0]
         has_subject = subject >= 0 and partners[subject] >= 0
-        follows = start != 0 and start != pair.split and pair.places[start - 1] >= scopes[start] - 1
+        follows = start != 0 and start != pair.split and uses[start - 1].place >= scope - 1
         if is_alone and not content and follows and (has_subject or subject < 0):
             slot, other = start, partners[start - 1]  # As in "The shop is not."
         elif other >= 0:
-            distance = pair.places[slot] - scopes[start]
+            distance = uses[slot].place - scope
             is_head = _is_negated(pair, slot) and distance <= _REACH
             is_whole = has_subject and affirmed + 1 == content and distance <= _REACH + 1
             if not is_whole and not (is_head and _has_company(pair, slot, other)):
@@ -414,16 +339,16 @@ def _phrase_end(pair: _Pair, i: int, step: int) -> int:
 @inner
 def _phrase_swapped_with(pair: _Pair, first: int, end: int) -> tuple[int, int]:
     """The first and last slot of the later phrase that has changed places with one, or -1."""
-    theirs = pair.partners
+    theirs, uses = pair.partners, pair.uses
     before = _counterpart(pair, theirs[first] - 1, False)
     last = _counterpart(pair, _counterpart(pair, end + 1, True) - 1, False)
     if end < before < last and _phrase_end(pair, last, -1) == before + 1:
         return (before + 1, last) if theirs[end + 1] <= theirs[before] else (-1, -1)
     # Words that a text has used before have no slot, as "to" in "I want to fly from Rome to Oslo".
     # The parts of "3-1" have one place.
-    between = pair.places[end + 1] - pair.places[end]
+    between = uses[end + 1].place - uses[end].place
     if before > end and _phrase_end(pair, before, -1) == end + 1:  # noqa: SIM102
-        if 1 != between == pair.places[theirs[first]] - pair.places[theirs[before]]:
+        if 1 != between == uses[theirs[first]].place - uses[theirs[before]].place:
             return end + 1, before
     return -1, -1
 
@@ -432,8 +357,7 @@ def _phrase_swapped_with(pair: _Pair, first: int, end: int) -> tuple[int, int]:
 def _find_swaps(pair: _Pair) -> bool:
     """Marks two phrases that have changed places around the same words, as in "from London to
     Paris". The first word of the span is marked against its last, in each text."""
-    found, theirs = False, pair.partners
-    listed, follows = pair.are_listed, pair.follows
+    found, theirs, uses = False, pair.partners, pair.uses
     for end in range(pair.split - 1):
         if _counterpart(pair, end, True) < 0:
             continue
@@ -442,11 +366,11 @@ def _find_swaps(pair: _Pair) -> bool:
         if later < 0:
             continue
         # The items of a list have no roles, and nor have those of "in Paris in May".
-        is_list = listed[end + 1] and listed[later]
-        is_list |= listed[theirs[last] + 1] and listed[theirs[first]]
-        is_bridged = later == end + 1 and pair.places[later] > pair.places[end]
-        is_list |= is_bridged and follows[first] == follows[later]
-        has_moved = is_bridged and follows[later] != follows[theirs[first]]
+        is_list = uses[end + 1].is_listed and uses[later].is_listed
+        is_list |= uses[theirs[last] + 1].is_listed and uses[theirs[first]].is_listed
+        is_bridged = later == end + 1 and uses[later].place > uses[end].place
+        is_list |= is_bridged and uses[first].follows == uses[later].follows
+        has_moved = is_bridged and uses[later].follows != uses[theirs[first]].follows
         if not (is_list or has_moved):
             found = True
             for slot, other in ((first, last), (theirs[later], theirs[end])):
@@ -457,7 +381,7 @@ def _find_swaps(pair: _Pair) -> bool:
 @inner
 def _is_shared_content(pair: _Pair, i: int) -> bool:
     j = _counterpart(pair, i, True)
-    return j >= 0 and pair.words[i] == pair.words[j] and not pair.classes[i]
+    return j >= 0 and pair.uses[i].word == pair.uses[j].word and not pair.words[i].word_class
 
 
 @inner
@@ -474,44 +398,44 @@ def _crossings(pair: _Pair) -> float:
 
 @inner
 def _describe(
-    words: Words,
-    uses: Uses,
-    idf: np.ndarray,
     pair: _Pair,
+    first: int,
+    trigrams: np.ndarray,
+    idf: np.ndarray,
     evidence: np.ndarray,
     verdicts: np.ndarray,
     candidates: np.ndarray,
     features: np.ndarray,
 ) -> int:
-    """Lists the slots that may match, with their features, and says how many there are."""
-    trigrams, starts, closeness, count = words.trigrams, words.trigram_starts, pair.closeness, 0
+    """Lists the slots that may match, numbered from the pair's `first`, with their features. Says
+    how many there are."""
+    uses, closeness, count = pair.uses, pair.closeness, 0
     # Among many words, the best match is more often one by chance.
-    choices = np.log(max(pair.split * (len(pair.words) - pair.split), 25) / 100) / 2
+    choices = np.log(max(pair.split * (len(uses) - pair.split), 25) / 100) / 2
     for i in range(pair.split):
-        for j in range(pair.split, len(pair.words)):
-            may_match = pair.classes[i] == pair.classes[j] or closeness[i, j] > 0
+        for j in range(pair.split, len(uses)):
+            a, b, shared, row = pair.words[i], pair.words[j], 0, pair.rows[i, j]
+            may_match = a.word_class == b.word_class or closeness[i, j] > 0
             if not may_match or min(pair.equals[i], pair.equals[j]) >= 0:
                 continue
-            a, b, shared, row = pair.words[i], pair.words[j], 0, pair.rows[i, j]
-            in_a, in_b = starts[a + 1] - starts[a] - 2, starts[b + 1] - starts[b] - 2
-            low, high = min(words.sizes[a], words.sizes[b]), max(words.sizes[a], words.sizes[b])
-            for p in range(starts[a], starts[a] + in_a):
-                for q in range(starts[b], starts[b] + in_b):
+            low, high = min(a.magnitude, b.magnitude), max(a.magnitude, b.magnitude)
+            for p in range(a.first_trigram, a.first_trigram + a.letters):
+                for q in range(b.first_trigram, b.first_trigram + b.letters):
                     shared += trigrams[p] == trigrams[q]
-            shared = 0 if low else min(shared, in_a, in_b)
+            shared = 0 if low else min(shared, a.letters, b.letters)
             if row >= 0 and not (verdicts[row] or closeness[i, j] or shared > 1 or low):
                 continue
             closest = max(closeness[i, pair.partners[i]], closeness[j, pair.partners[j]])
             described = (
-                1.0 * (words.keys[a] == words.keys[b] and not low),
-                shared / np.sqrt(in_a * in_b),
-                shared / min(in_a, in_b) * (shared > 1),
+                1.0 * (a.key == b.key and not low),
+                shared / np.sqrt(a.letters * b.letters),
+                shared / min(a.letters, b.letters) * (shared > 1),
                 1.0 * (low > 0),
                 low / high if 0 < high < np.inf else 0.0,
-                1.0 * (pair.classes[i] != 0 or pair.classes[j] != 0),
-                min(idf[a], idf[b]),
-                max(idf[a], idf[b]),
-                abs(uses.positions[pair.uses[i]] - uses.positions[pair.uses[j]]),
+                1.0 * (a.word_class != 0 or b.word_class != 0),
+                min(idf[uses[i].word], idf[uses[j].word]),
+                max(idf[uses[i].word], idf[uses[j].word]),
+                abs(uses[i].position - uses[j].position),
                 1.0 * (closest > max(closeness[i, j], 0)),
                 _agreement(closeness, pair.neighbours, i, j, 0) / 2,
                 1.0 * (closeness[i, j] == _CONTRARY),
@@ -521,6 +445,6 @@ def _describe(
                 features[count, k] = value
             for k in range(evidence.shape[1]):
                 features[count, _FIRST_EVIDENCE + k] = evidence[row, k] if row >= 0 else 0
-            candidates[count, 0], candidates[count, 1] = i, j
+            candidates[count, 0], candidates[count, 1] = first + i, first + j
             count += 1
     return count

@@ -85,13 +85,12 @@ class ComparedPair:
 
     def __init__(self, batch: WordBatch, comparison: Comparison, number: int) -> None:
         slots = slice(*np.searchsorted(comparison.sides, [2 * number, 2 * number + 2]))
-        uses, self._batch = comparison.uses[slots], batch
-        self.sides = (comparison.sides[slots] % 2).tolist()
-        self.places = batch.uses.places[uses].tolist()
-        self._texts = [batch.tokens.strings[text] for text in batch.text_of[uses].tolist()]
-        self._words, self._scopes = batch.uses.words[uses], batch.uses.scopes[uses].tolist()
-        self._units, self._conflicts = batch.uses.units[uses], comparison.conflicts[slots].tolist()
-        self._follows = batch.uses.follows[uses]
+        numbers, self._batch = comparison.uses[slots], batch
+        self._uses = uses = batch.uses.take(numbers)
+        self._words = batch.words.take(uses["word"])
+        self._conflicts = comparison.conflicts[slots].tolist()
+        self.sides, self.places = (comparison.sides[slots] % 2).tolist(), uses["place"].tolist()
+        self._texts = [batch.strings[text] for text in batch.text_of[numbers].tolist()]
         self._equals, self._partners = comparison.equals[slots], comparison.partners[slots]
 
     def quoted(self, slot: int, other_place: int | None = None) -> str:
@@ -110,19 +109,18 @@ class ComparedPair:
 
     def are_opposites(self, i: int, j: int) -> bool:
         """For two slots that say the same: whether that is because one is denied."""
-        words, (a, b) = self._batch.words, self._words[[i, j]]
-        is_one_negated = (self._scopes[i] < 0) != (self._scopes[j] < 0)
-        return bool(
-            is_one_negated and a != b and not (words.sizes[a] or words.units[a] or words.units[b])
-        )
+        (use_a, use_b), (a, b) = self._uses[[i, j]], self._words[[i, j]]
+        is_one_negated = (use_a.scope < 0) != (use_b.scope < 0)
+        are_amounts = a.magnitude or a.unit or b.unit
+        return bool(is_one_negated and use_a.word != use_b.word and not are_amounts)
 
     def differences(
         self, is_matched: np.ndarray | None = None, weights: np.ndarray | None = None
     ) -> list[TextDifference]:
         """The conflicts, and the words that only one text has. Given which slots have a match and
         what each weighs, those are only the weighty ones without a match."""
-        words, classes = self._batch.words, self._batch.lexicon.language.classes
-        slot_class, keys = words.classes[self._words], words.keys[self._words]
+        classes = self._batch.lexicon.language.classes
+        slot_class, keys = self._words["word_class"], self._words["key"]
         has_form = (self._partners >= 0) & (keys == keys[self._partners])
         is_free = (self._equals < 0) & ~has_form
         is_shown = is_free & (slot_class != classes.get("article"))
@@ -151,12 +149,12 @@ class ComparedPair:
                 theirs = sorted(at for at in self._partners[slot : other + 1] if at >= 0)
                 kind, other, ends = "order", theirs[0], [ends[1], self.places[theirs[-1]]]
             elif kind == "negation":  # From the negation to the word that it covers.
-                ends[0] = self._scopes[slot]
+                ends[0] = self._uses[slot].scope
             elif self._conflicts[other] != [number, slot]:
                 continue
-            elif self._batch.words.symbols[self._words[slot]]:
+            elif self._words[slot].is_symbol:
                 kind = "symbol"
-            elif 0 < self._units[slot] != self._units[other] > 0:
+            elif 0 < self._uses[slot].unit != self._uses[other].unit > 0:
                 ends = [self._place_of_unit(at) for at in (slot, other)]
             texts = self._with_syllables([slot, other], ends)
             spans = {
@@ -173,12 +171,12 @@ class ComparedPair:
     def _place_of_unit(self, slot: int) -> int:
         """That of a number, if it has no unit or is written with it."""
         written = self.quoted(slot)
-        is_apart = self._units[slot] and len(self._batch.lexicon.read([written])[0]) == 1
+        is_apart = self._uses[slot].unit and len(self._batch.lexicon.read([written])[0]) == 1
         return self.places[slot] + bool(is_apart)
 
     def _span(self, slot: int, other_place: int | None) -> tuple[int, int]:
-        place = self.places[slot]
-        return self._batch.span(*sorted((place, place if other_place is None else other_place)))
+        places = self.places[slot], self.places[slot] if other_place is None else other_place
+        return self._batch.run_starts[min(places)], self._batch.run_ends[max(places)]
 
     def _with_syllables(self, slots: list[int], ends: list[int]) -> list[str]:
         """A lone syllable and the one that follows it in both texts are one word to a reader."""
@@ -195,12 +193,12 @@ class ComparedPair:
         """The chosen slots that stand together, but for words that their text has used before."""
         runs: list[list[int]] = []
         for slot in np.flatnonzero(is_chosen).tolist():
-            is_next = runs and runs[-1][-1] == slot - 1 and self._follows[slot] >= 0
+            is_next = runs and runs[-1][-1] == slot - 1 and self._uses[slot].follows >= 0
             runs[-1].append(slot) if is_next else runs.append([slot])
         return runs
 
     def _is_weighty(self, slots: list[int], weights: np.ndarray | None) -> bool:
-        classes = self._batch.words.classes[self._words]
+        classes = self._words["word_class"]
         if weights is None or classes[slots].any():
             return True
         usual = weights[(classes == 0) & (np.array(self.sides) == self.sides[slots[0]])].mean()

@@ -1,6 +1,6 @@
 """A matcher is a source of evidence that two different words belong together."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -40,20 +40,19 @@ class Evidence(Protocol):
         """For a pair that matched, given what each feature added to that."""
 
 
-class Matcher(Protocol):
+class Matcher(NamedTuple):
     """The fitted networks know its features by their names, and ignore one until it is fitted."""
 
     word_features: tuple[str, ...]
     pair_features: tuple[str, ...]
-
-    def read(self, batch: WordBatch) -> Evidence:
-        """Do all the work that depends on one text alone. Threads may share the result."""
+    read: Callable[[WordBatch], Evidence]
+    """Does all the work that depends on one text alone. Threads may share the result."""
 
 
 def distinct_pairs(batch: WordBatch, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, ...]:
     """For a matcher that ignores context: the two words of each distinct pair of some uses, sorted
     by the first, and the number of each given pair among those."""
-    words, count = batch.uses.words, len(batch.spellings)
+    words, count = batch.uses["word"], len(batch.spellings)
     pairs, numbers = np.unique(words[a] * count + words[b], return_inverse=True)
     return *np.divmod(pairs, max(count, 1)), numbers
 

@@ -82,7 +82,7 @@ def _cuts(tokens: Tokens, text: int) -> tuple[np.ndarray, np.ndarray]:
     first, end = tokens.edges[text : text + 2]
     span = slice(first, end)
     is_cut_after = tokens.hashes[span] % _ONE_CUT_IN == 0
-    is_cut_after &= tokens.ends[span] - tokens.starts[span] >= _SHORTEST_BEFORE_A_CUT
+    is_cut_after &= tokens.sizes[span] >= _SHORTEST_BEFORE_A_CUT
     starts = tokens.breaks[span] == SENTENCE
     every = np.arange(end - first) % _LONGEST_SENTENCE == 0
     for cuts in (tokens.breaks[span] == CLAUSE, np.roll(is_cut_after, 1), every):

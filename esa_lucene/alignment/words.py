@@ -3,98 +3,96 @@
 import re
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Annotated
 
 import numpy as np
 
 from esa_lucene.alignment.lexicon import Lexicon
 from esa_lucene.base.texts import code_points, numbered
-from esa_lucene.kernels import Float64s, Int32s, Int64Matrix, Int64s, inner, kernel
+from esa_lucene.kernels import Int32s, Int64s, inner, kernel
 from esa_lucene.sparse.rows import Rows, offsets
 from esa_lucene.text.language import CONJUNCTION, SYMBOLS
-from esa_lucene.text.tokens import SENTENCE, Tokens
+from esa_lucene.text.tokens import Tokens
 
 _SHORTEST_DENIED = 4
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-
-
-class Words(NamedTuple):
-    """The distinct words of a batch."""
-
-    classes: Int64s  # 0 for a content word, -1 for a negation, else a function word's class
-    keys: Int64s  # Equal for the forms of one word
-    denied: Int64s  # The key of a word without its negating prefix, or -1
-    sizes: Float64s  # One more than a number's size, infinite for a code with digits, and else 0
-    values: Float64s  # A number's, and else NaN
-    scales: Float64s  # What a word multiplies the number before it by
-    are_coordinators: Int64s
-    are_pronouns: Int64s
-    units: Int64s  # Equal for the names of one unit, and 0 for a word that is none
-    symbols: Int64s  # 1 for a symbol that is no unit
-    opposites: Int64Matrix  # A bit for each listed pair that a word is first in; and second in
-    trigram_starts: Int64s
-    trigrams: Int64s
-
-
-class Uses(NamedTuple):
-    """A use is the first occurrence of a word in a text, so repeating a text changes nothing. A
-    number has a use after each word that it follows."""
-
-    starts: Int64s  # Where each text's uses start
-    words: Int64s
-    places: Int64s  # The number of the run of tokens that it was read from
-    scopes: Int64s  # The place of the negation that covers it, or -1
-    positions: Float64s  # From 0 to 1
-    amounts: Float64s  # A number's value under its unit as a scale, as in "1.4m"; else NaN
-    units: Int64s  # A number's unit, or 0
-    follows: Int64s  # The word before it in its clause, or -1
-    are_listed: Int64s  # 1 if it is a coordinator, or follows one or a comma
-
-
-class _Rules(NamedTuple):
-    conjunction: int
-    question: int  # These two classes of words end a negation's scope
-    negation_follows: bool
-    negations_agree: bool
+_WORD = [
+    ("word_class", int),  # 0 for a content word, -1 for a negation, else a function word's class
+    ("key", int),  # Equal for the forms of one word
+    ("denied", int),  # The key of the word without its negating prefix, or -1
+    ("magnitude", float),  # One more than a number's size, infinite for a code with digits, or 0
+    ("value", float),  # A number's, and else NaN
+    ("scale", float),  # What it multiplies the number before it by
+    ("unit", int),  # Equal for the names of one unit, and 0 for a word that is none
+    ("first_in", int),  # A bit for each listed pair of opposites that it is first in
+    ("second_in", int),
+    ("letters", int),
+    ("first_trigram", int),  # Among the batch's. It has one for each letter
+    ("is_symbol", bool),  # One that is no unit
+    ("is_pronoun", bool),
+    ("is_coordinator", bool),
+    ("ends_a_scope", bool),
+]
+# A use is the first occurrence of a word in a text, so repeating a text changes nothing. A number
+# has a use after each word that it follows.
+_USE = [
+    ("word", int),
+    ("place", int),  # The number of the run of tokens that it was read from
+    ("scope", int),  # The place of the negation that covers it, or -1
+    ("position", float),  # From 0 to 1
+    ("amount", float),  # A number's value under its unit as a scale, as in "1.4m"; else NaN
+    ("unit", int),  # A number's unit, or 0
+    ("follows", int),  # The word before it in its clause, or -1
+    ("subject", int),  # The key of that word if it is a pronoun, or -1
+    ("is_listed", bool),  # Whether it is a coordinator, or follows one or a comma
+]
+WORD, USE = (np.dtype((np.record, np.dtype(fields, align=True))) for fields in (_WORD, _USE))
+Words = Annotated[np.ndarray, WORD, 1]
+Uses = Annotated[np.ndarray, USE, 1]
 
 
 class WordBatch:
-    """Some texts' words and their uses."""
+    """Some texts' distinct `words`, and their `uses`. Each text has those from its `starts`."""
 
     def __init__(self, tokens: Tokens, lexicon: Lexicon) -> None:
-        self.tokens, self.lexicon, language = tokens, lexicon, lexicon.language
-        firsts = np.flatnonzero(~language.continues(tokens))
-        self.runs = firsts, np.append(firsts[1:], len(tokens))[: len(firsts)] - 1
-        """The first and the last token of each run that is read as one."""
-        self.spellings, read = _read(tokens.written(*self.runs), lexicon)
+        self.strings, self.lexicon = tokens.strings, lexicon
+        firsts = np.flatnonzero(~lexicon.language.continues(tokens))
+        lasts = np.append(firsts[1:], len(tokens))[: len(firsts)] - 1
+        self.run_starts, self.run_ends = tokens.starts[firsts], tokens.ends[lasts]
+        """For each run of tokens that is read as one, its place in its text."""
+        self.spellings, read = _read(tokens.written(firsts, lasts), lexicon)
         self.words = _words(self.spellings, lexicon)
-        rules = _Rules(
-            conjunction=language.classes.get(CONJUNCTION, -2),
-            question=language.classes.get("question", -2),
-            negation_follows=language.negation_follows,
-            negations_agree=language.negations_agree,
-        )
-        edges = np.searchsorted(firsts, tokens.edges)
-        self.uses = _uses(self.words, read, tokens.breaks[firsts], edges, rules)
-        self.text_of = np.repeat(
-            np.arange(len(edges) - 1), self.uses.starts[1:] - self.uses.starts[:-1]
-        )
-        self.is_function = self.words.classes[self.uses.words] != 0
-        is_later = np.arange(len(self.text_of)) > self.uses.starts[self.text_of]
-        self.has_capital = tokens.is_capital[firsts][self.uses.places] & is_later
+        letters = code_points(f" {'  '.join(self.spellings)} ").astype(np.int64)
+        self.trigrams = letters[:-2] << 42 | letters[1:-1] << 21 | letters[2:]
+        edges = read.starts[np.searchsorted(firsts, tokens.edges)]
+        self.starts, self.uses = self._uses(read, tokens.breaks[firsts] > 0, edges)
+        sizes = np.diff(self.starts)
+        self.text_of = np.repeat(np.arange(len(sizes)), sizes)
+        ranks = np.arange(len(self.uses)) - self.starts[self.text_of]
+        self.uses["position"] = (ranks + 0.5) / sizes[self.text_of]
+        self.is_function = self.words["word_class"][self.uses["word"]] != 0
+        self.has_capital = tokens.is_capital[firsts][self.uses["place"]] & (ranks > 0)
         """For each use. The first word of a text has none."""
 
-    @property
-    def content_words(self) -> list[str]:
-        """The spellings, with "" in place of each function word."""
-        classes = self.words.classes.tolist()
-        return [word * (not kind) for word, kind in zip(self.spellings, classes, strict=True)]
-
-    def span(self, first: int, last: int) -> tuple[int, int]:
-        """Where some runs start and end in their text."""
-        return self.tokens.starts.item(self.runs[0][first]), self.tokens.ends.item(
-            self.runs[1][last]
-        )
+    def _uses(self, read: Rows, has_break: np.ndarray, edges: np.ndarray) -> tuple[Int64s, Uses]:
+        """`read` has the words of each run, and `edges` where each text's words start."""
+        words, said, language = self.words, read.columns, self.lexicon.language
+        places, follows = read.spread(np.arange(read.height)), np.append(-1, said)
+        follows[read.starts[:-1][has_break & (read.sizes > 0)]] = follows[edges] = -1
+        rules = language.negation_follows, language.negations_agree
+        starts, kept, scopes = _choose_uses(words, said, places, follows, edges, *rules)
+        uses = np.zeros(len(kept), USE)
+        uses["word"], uses["place"] = said[kept], places[kept]
+        uses["scope"], uses["follows"] = scopes, follows[kept]
+        word, before = words.take(said[kept]), words.take(follows[kept])
+        after, is_first = words.take(said.take(kept + 1, mode="clip")), follows[kept] < 0
+        uses["subject"] = np.where(before["is_pronoun"] & ~is_first, before["key"], -1)
+        uses["is_listed"] = is_first | before["is_coordinator"] | word["is_coordinator"]
+        is_measured = (word["magnitude"] > 0) & (follows[kept + 1] >= 0)
+        uses["unit"] = after["unit"] * is_measured
+        is_scaled = is_measured & (after["scale"] > 1)
+        uses["amount"] = np.where(is_scaled, word["value"] * after["scale"], np.nan)
+        return starts, uses
 
 
 def _read(written: list[str], lexicon: Lexicon) -> tuple[list[str], Rows]:
@@ -108,28 +106,25 @@ def _read(written: list[str], lexicon: Lexicon) -> tuple[list[str], Rows]:
 
 def _words(spellings: list[str], lexicon: Lexicon) -> Words:
     language, names, keys = lexicon.language, lexicon.classes(spellings), lexicon.keys(spellings)
-    numbers = dict(zip(keys, range(len(keys)), strict=True))
-    units = np.array([language.units.get(word, 0) for word in spellings], int)
+    numbers, words = dict(zip(keys, range(len(keys)), strict=True)), np.zeros(len(keys), WORD)
     has_digit = [not word.isalpha() and any(map(str.isdigit, word)) for word in spellings]
     values = np.array([float(w) if _NUMBER.fullmatch(w) else np.nan for w in spellings])
-    letters = code_points(f" {'  '.join(spellings)} ").astype(np.int64)
-    return Words(
-        classes=np.array([language.classes.get(name, 0) for name in names], int),
-        keys=np.array([numbers[key] for key in keys], int),
-        denied=np.array([numbers.get(key, -1) for key in _denied(spellings, lexicon)], int),
-        sizes=np.where(np.isnan(values), np.where(has_digit, np.inf, 0), abs(values) + 1),
-        values=values,
-        scales=np.array([language.scales.get(word, 1) for word in spellings], float),
-        are_coordinators=np.array([word in language.coordinators for word in spellings], int),
-        are_pronouns=np.array([name == "pronoun" for name in names], int),
-        units=units,
-        symbols=np.array([name == SYMBOLS for name in names], int) * (units == 0),
-        opposites=np.array([lexicon.opposite_bits.get(k, (0, 0)) for k in keys], int).reshape(
-            -1, 2
-        ),
-        trigram_starts=offsets(np.array([len(word) + 2 for word in spellings], int)),
-        trigrams=letters[:-2] << 42 | letters[1:-1] << 21 | letters[2:],
-    )
+    opposites = np.array([lexicon.opposite_bits.get(key, (0, 0)) for key in keys], int)
+    words["word_class"] = [language.classes.get(name, 0) for name in names]
+    words["key"] = [numbers[key] for key in keys]
+    words["denied"] = [numbers.get(key, -1) for key in _denied(spellings, lexicon)]
+    words["magnitude"] = np.where(np.isnan(values), np.where(has_digit, np.inf, 0), abs(values) + 1)
+    words["value"] = values
+    words["scale"] = [language.scales.get(word, 1) for word in spellings]
+    words["unit"] = [language.units.get(word, 0) for word in spellings]
+    words["first_in"], words["second_in"] = opposites.reshape(-1, 2).T
+    words["letters"] = list(map(len, spellings))
+    words["first_trigram"] = offsets(words["letters"] + 2)[:-1]
+    words["is_symbol"] = np.array([name == SYMBOLS for name in names], bool) & (words["unit"] == 0)
+    words["is_pronoun"] = [name == "pronoun" for name in names]
+    words["is_coordinator"] = [word in language.coordinators for word in spellings]
+    words["ends_a_scope"] = [name in (CONJUNCTION, "question") for name in names]
+    return words
 
 
 def _denied(words: Sequence[str], lexicon: Lexicon) -> list[str]:
@@ -146,85 +141,48 @@ def _denied(words: Sequence[str], lexicon: Lexicon) -> list[str]:
 
 
 @kernel
-def _uses(words: Words, read: Rows, run_breaks: Int32s, run_edges: Int64s, rules: _Rules) -> Uses:
-    """`read` has the words of each run of tokens, and `run_edges` where each text's runs start."""
-    size, said = len(read.columns), read.columns
-    places, breaks = np.zeros((2, size + 1), np.int64)
-    for run in range(len(run_breaks)):
-        for at in range(read.starts[run], read.starts[run + 1]):
-            places[at], breaks[at] = run, run_breaks[run] * (at == read.starts[run])
-    starts, breaks[size] = np.zeros(len(run_edges), np.int64), SENTENCE
-    kept, scopes, follows, units, are_listed, use_words, use_places = np.zeros((7, size), np.int64)
-    positions, amounts = np.zeros((2, size))
-    for text in range(len(run_edges) - 1):
-        first, end = read.starts[run_edges[text]], read.starts[run_edges[text + 1]]
-        breaks[first] = breaks[end] = SENTENCE
-        start = starts[text]
-        count = _choose_uses(
-            words, said, places, breaks, first, end, rules, kept[start:], scopes[start:]
-        )
-        starts[text + 1] = start + count
-        for use in range(start, start + count):
-            at = kept[use]
-            word, before = said[at], -1 if breaks[at] else said[at - 1]
-            use_words[use], use_places[use], follows[use] = word, places[at], before
-            positions[use], amounts[use] = (use - start + 0.5) / count, np.nan
-            is_after_one = before < 0 or words.are_coordinators[before] > 0
-            are_listed[use] = is_after_one or words.are_coordinators[word] > 0
-            if words.sizes[word] and not breaks[at + 1]:
-                units[use], scale = words.units[said[at + 1]], words.scales[said[at + 1]]
-                amounts[use] = words.values[word] * scale if scale > 1 else np.nan
-    n = starts[-1]
-    return Uses(
-        starts, use_words[:n], use_places[:n], scopes[:n], positions[:n], amounts[:n], units[:n],
-        follows[:n], are_listed[:n],
-    )  # fmt: skip
-
-
-@inner
 def _choose_uses(
     words: Words,
-    said: np.ndarray,
-    places: np.ndarray,
-    breaks: np.ndarray,
-    first: int,
-    end: int,
-    rules: _Rules,
-    kept: np.ndarray,
-    scopes: np.ndarray,
-) -> int:
-    """Lists the occurrences in one text that are uses, with their scopes, and counts them."""
+    said: Int32s,
+    places: Int64s,
+    follows: Int64s,
+    edges: Int64s,
+    negation_follows: bool,
+    negations_agree: bool,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Where each text's uses start, the occurrence that each use is, and its scope."""
+    starts, (kept, scopes) = np.zeros(len(edges), np.int64), np.empty((2, len(said)), np.int64)
     count, scope, last_content = 0, -1, -1
-    for at in range(first, end):
-        word_class, goes_to = words.classes[said[at]], count
-        if breaks[at] or word_class == rules.conjunction or word_class == rules.question:
-            scope = last_content = -1
-        covering = scope
-        if not word_class:
-            last_content = count
-        elif word_class < 0 and rules.negation_follows and last_content >= 0:
-            # It goes before the word that it denies, and covers what stands between them.
-            for use in range(last_content, count):
-                scopes[use] = places[at]
-            goes_to, covering, last_content = last_content, places[at], -1
-        elif word_class < 0:
-            if scope >= 0 and rules.negations_agree:
-                continue
-            scope = covering = places[at]
-        if not _is_repeated(words, said, breaks, kept[:count], at):
-            for use in range(count, goes_to, -1):
-                kept[use], scopes[use] = kept[use - 1], scopes[use - 1]
-            kept[goes_to], scopes[goes_to], count = at, covering, count + 1
-    return count
+    for text in range(len(edges) - 1):
+        for at in range(edges[text], edges[text + 1]):
+            word, goes_to = words[said[at]], count
+            if follows[at] < 0 or word.ends_a_scope:
+                scope = last_content = -1
+            covering = scope
+            if not word.word_class:
+                last_content = count
+            elif word.word_class < 0 and negation_follows and last_content >= 0:
+                # It goes before the word that it denies, and covers what stands between them.
+                for use in range(last_content, count):
+                    scopes[use] = places[at]
+                goes_to, covering, last_content = last_content, places[at], -1
+            elif word.word_class < 0:
+                if scope >= 0 and negations_agree:
+                    continue
+                scope = covering = places[at]
+            if not _is_repeated(said, follows, kept[starts[text] : count], at, word.magnitude > 0):
+                for use in range(count, goes_to, -1):
+                    kept[use], scopes[use] = kept[use - 1], scopes[use - 1]
+                kept[goes_to], scopes[goes_to], count = at, covering, count + 1
+        starts[text + 1] = count
+    return starts, kept[:count], scopes[:count]
 
 
 @inner
 def _is_repeated(
-    words: Words, said: np.ndarray, breaks: np.ndarray, earlier: np.ndarray, at: int
+    said: np.ndarray, follows: np.ndarray, earlier: np.ndarray, at: int, is_number: bool
 ) -> bool:
-    before = -1 if breaks[at] else said[at - 1]
     for other in earlier:
-        is_after_the_same = before == (-1 if breaks[other] else said[other - 1])
-        if said[other] == said[at] and (is_after_the_same or not words.sizes[said[at]]):
+        if said[other] == said[at] and (follows[other] == follows[at] or not is_number):
             return True
     return False

@@ -24,17 +24,7 @@ from esa_lucene.naming.phrases import COMPANY_FORMS, Phrases, find_phrases, plai
 from esa_lucene.naming.profiles import cosines, read_profiles, term_rows
 from esa_lucene.sparse.products import strongest
 from esa_lucene.sparse.rows import Rows, offsets
-from esa_lucene.text.tokens import (
-    CASELESS,
-    JOINED,
-    LOWER,
-    NEW_SENTENCE,
-    NEW_TEXT,
-    UPPER,
-    Tokens,
-    places_in,
-    text_keys,
-)
+from esa_lucene.text.tokens import CASELESS, Tokens, places_in, text_keys
 
 _QUALIFIER = re.compile(
     rf" \([^()]*\)$|, [A-Z](?:(?! of | & | and )[^,])*$|,? (?:{'|'.join(COMPANY_FORMS)}|F\.C)\.?$"
@@ -80,7 +70,7 @@ def build_gazetteer(files: IndexFiles) -> Gazetteer:
         senses, keys = _senses(names, left_out)
         parts.append(senses)
         words = Tokens([abstract for _, _, abstract, _ in pages], for_names=True)
-        known += [keys, np.unique(words.hashes[words.cases == LOWER])]
+        known += [keys, np.unique(words.hashes[words.is_lower])]
         persons.append(_persons_words([name for name, _, bits in names if bits & PERSON]))
         brackets = [title.removeprefix(bare(title)) for _, title, _, _ in pages]
         qualifiers.append(term_rows(brackets, files.analyzer, profiles["terms"]))
@@ -170,10 +160,8 @@ def _names(title: str, abstract: str) -> Iterator[tuple[str, int]]:
 def _persons_words(names: list[str]) -> list[np.ndarray]:
     """The keys of their first words, of their particles, and of their last words."""
     words = Tokens(names, for_names=True)
-    is_first = words.gaps == NEW_TEXT
-    return [
-        words.hashes[chosen] for chosen in (is_first, words.cases == LOWER, np.roll(is_first, -1))
-    ]
+    is_first = words.opens_a_text
+    return [words.hashes[chosen] for chosen in (is_first, words.is_lower, np.roll(is_first, -1))]
 
 
 def _other_names(catalog: Catalog) -> Iterator[list[tuple[str, int, int]]]:
@@ -190,8 +178,8 @@ def _senses(
     names = [name for name in names if 1 < len(name[0]) <= _LONGEST_NAME and not name[0].isdigit()]
     words = Tokens([name for name, _, _ in names], for_names=True)
     sizes, keys = np.diff(words.edges), words.phrase_keys()
-    is_acronym = words.totals(words.cases == UPPER) == sizes
-    is_informative = (places_in(left_out, words.hashes) < 0) & (words.ends - words.starts > 1)
+    is_acronym = words.totals(words.is_upper) == sizes
+    is_informative = (places_in(left_out, words.hashes) < 0) & (words.sizes > 1)
     is_informative |= words.cases == CASELESS
     kept = (sizes > 0) & ((words.totals(is_informative) > 0) | is_acronym)
     firsts, lasts = words.edges[:-1][kept], words.edges[1:][kept] - 1
@@ -217,7 +205,7 @@ def _uses(files: IndexFiles, keys: np.ndarray, is_name: np.ndarray) -> tuple[np.
     for pages in files.catalog.articles():
         words = Tokens(["" if page[3] else page[2] for page in pages], for_names=True)
         found = find_phrases(words, keys)
-        is_lower = (words.cases[found.firsts] == LOWER) & ~words.is_capital[found.lasts]
+        is_lower = words.is_lower[found.firsts] & ~words.is_capital[found.lasts]
         is_capital = _stands_alone(words, found) & ~found.is_plural
         for column, counted in enumerate((is_lower, is_capital)):
             np.add.at(uses[:, column], found.names[counted], np.int32(1))
@@ -233,10 +221,10 @@ def _uses(files: IndexFiles, keys: np.ndarray, is_name: np.ndarray) -> tuple[np.
 
 def _stands_alone(words: Tokens, found: Phrases) -> np.ndarray:
     """Whether a phrase has a capital that neither a sentence's start nor a longer name explains."""
-    continues = np.append(words.is_capital & (words.gaps == JOINED), False)
-    follows = words.is_capital[found.firsts - 1] & (words.gaps[found.firsts] == JOINED)
-    follows &= words.gaps[found.firsts - 1] < NEW_SENTENCE
-    inside = words.gaps[found.firsts] < NEW_SENTENCE
+    continues = np.append(words.is_capital & words.is_joined, False)
+    follows = words.is_capital[found.firsts - 1] & words.is_joined[found.firsts]
+    follows &= ~words.opens_a_sentence[found.firsts - 1]
+    inside = ~words.opens_a_sentence[found.firsts]
     return words.is_capital[found.firsts] & inside & ~follows & ~continues[found.lasts + 1]
 
 

@@ -7,16 +7,7 @@ import numpy as np
 from esa_lucene.naming.gazetteer import Gazetteer
 from esa_lucene.naming.phrases import plain_words
 from esa_lucene.text.language import word_lists
-from esa_lucene.text.tokens import (
-    JOINED,
-    LOWER,
-    NEW_SENTENCE,
-    NEW_TEXT,
-    UPPER,
-    Tokens,
-    places_in,
-    text_keys,
-)
+from esa_lucene.text.tokens import Tokens, places_in, text_keys
 
 _HEADLINE_CAPITALS, _LONGEST_NAME, _LONGEST_PARTICLE = 4, 6, 3
 _HYPHEN, _DASH, _IN_A_WORD = ord("-"), ord("–"), list(map(ord, "-'’"))
@@ -33,8 +24,8 @@ class Capitals:
 
     def __init__(self, words: Tokens, language: str, gazetteer: Gazetteer | None) -> None:
         self.words, self.language = words, language
-        is_after_a_sign, self._sizes = self._after_a_sign(), words.ends - words.starts
-        self.is_joined = (words.gaps == JOINED) | is_after_a_sign
+        is_after_a_sign = self._after_a_sign()
+        self.is_joined = words.is_joined | is_after_a_sign
         self.is_function_word = self.is_among()
         if gazetteer:
             known = places_in(gazetteer.keys, words.hashes)
@@ -42,10 +33,8 @@ class Capitals:
             self.is_function_word |= gazetteer.is_function_word[known] & (known >= 0)
         else:
             known = np.unique(words.hashes, return_inverse=True)[1]
-            is_inside = words.is_capital & (words.gaps < NEW_SENTENCE)
-            lower, capital = (
-                np.bincount(known, w)[known] for w in (words.cases == LOWER, is_inside)
-            )
+            is_inside = words.is_capital & ~words.opens_a_sentence
+            lower, capital = (np.bincount(known, w)[known] for w in (words.is_lower, is_inside))
             self.in_persons = [0 * known] * 3
         self._is_first_name = _TIMES_OTHERWISE * self.in_persons[0] > lower + capital
         self.lower_share = lower / (lower + capital + 1)
@@ -55,8 +44,8 @@ class Capitals:
         self.is_familiar = (capital > _FAMILIAR) & bool(gazetteer)
         """Whether many abstracts have it with a capital, as they have "Syria" and "Syrian"."""
         self.in_headline = self._headlines()
-        self.is_forced = (words.gaps >= NEW_SENTENCE) & ~is_after_a_sign | self.in_headline
-        self.is_chosen = words.is_capital & ~self.is_forced & (self._sizes > 1)
+        self.is_forced = words.opens_a_sentence & ~is_after_a_sign | self.in_headline
+        self.is_chosen = words.is_capital & ~self.is_forced & (words.sizes > 1)
         """Whether it has a capital that its place does not explain."""
         self.is_in_a_name, self.firsts, self.lasts = self._names(gazetteer)
         """The first and the last word of the proper name that it stands in, or else itself."""
@@ -72,8 +61,8 @@ class Capitals:
     def _headlines(self) -> np.ndarray:
         """Whether each word is in a sentence's opening run of capitals, too long to be one name."""
         words = self.words
-        opens = words.gaps >= NEW_SENTENCE
-        ends_run = (words.cases == LOWER) & (self._sizes > 3)
+        opens = words.opens_a_sentence
+        ends_run = words.is_lower & (words.sizes > 3)
         runs = np.cumsum(opens | ends_run)
         is_opening = np.zeros(len(words) + 1, bool)
         is_opening[runs[opens & ~ends_run]] = True
@@ -93,15 +82,15 @@ class Capitals:
         is_part[opens] = ~(self.in_headline | self.is_among())[opens]
         is_part[opens] |= self._open_a_title(opens, gazetteer)
         # "de Gaulle", "Port-au-Prince", "Henry I Street", "Jong-un" and "COVID-19".
-        is_short = np.roll(is_part, 1) & is_joined & (self._sizes <= _LONGEST_PARTICLE)
+        is_short = np.roll(is_part, 1) & is_joined & (words.sizes <= _LONGEST_PARTICLE)
         is_particle = np.roll(np.isin(words.links, _IN_A_WORD), -1) | (particles > 1)
-        is_initial = words.is_capital & (self._sizes == 1)
+        is_initial = words.is_capital & (words.sizes == 1)
         is_inside = is_short & np.roll(is_part & is_joined, -1)
         is_part |= is_inside & (is_particle & ~self.is_among(*_NO_NAMES) | is_initial)
         is_part |= is_short & is_hyphenated & ~self.is_ordinary
         goes_on = is_part & np.roll(is_part, 1) & is_joined
         # A person's name starts at its first name, after any titles, nation or place.
-        is_title = self.is_a_noun & ~is_first_name | (words.cases == UPPER) & (self._sizes > 3)
+        is_title = self.is_a_noun & ~is_first_name | words.is_upper & (words.sizes > 3)
         is_foreign = ~self.is_a_noun & ~np.roll(self.is_a_noun, -1)
         starts = np.roll(is_title, 1) & (is_first_name | is_foreign)
         starts |= np.roll(self.is_familiar & ~is_first_name, 1) & is_first_name
@@ -120,10 +109,8 @@ class Capitals:
     def _after_a_sign(self) -> np.ndarray:
         """Whether each word goes on with a name, as in "Tate & Lyle" and "St. Louis"."""
         words = self.words
-        found = (
-            words.is_capital & (words.gaps != JOINED) & (words.starts - np.roll(words.ends, 1) <= 3)
-        )
-        found &= np.roll(words.is_capital, 1) & (words.gaps != NEW_TEXT)
+        found = words.is_capital & ~words.is_joined & (words.starts - np.roll(words.ends, 1) <= 3)
+        found &= np.roll(words.is_capital, 1) & ~words.opens_a_text
         for at in np.flatnonzero(found).tolist():
             before = words.strings[words.texts[at]][words.starts[at - 1] : words.starts[at]]
             found[at] = "&" in before or (before[2:] == ". " and before[1].islower())

@@ -17,7 +17,7 @@ from esa_lucene.naming.gazetteer import (
     Gazetteer,
 )
 from esa_lucene.naming.phrases import COMPANY_FORMS, Phrases, find_phrases
-from esa_lucene.text.tokens import UPPER, places_in, text_keys
+from esa_lucene.text.tokens import places_in, text_keys
 
 
 class Mentions(NamedTuple):
@@ -41,7 +41,7 @@ def find_mentions(capitals: Capitals, gazetteer: Gazetteer) -> Mentions:
     as_a_name &= is_capital[lasts] >= (bits & LAST_CAPITAL > 0)
     is_careless = (words.totals(capitals.is_chosen) == 0)[words.texts[firsts]]
     as_a_name |= is_careless & ~(capitals.is_ordinary[firsts] & capitals.is_ordinary[lasts])
-    as_a_name = np.where(bits & ACRONYM, words.cases[lasts] == UPPER, as_a_name)
+    as_a_name = np.where(bits & ACRONYM, words.is_upper[lasts], as_a_name)
     kept = np.flatnonzero((bits & COMMON_NOUN > 0) | as_a_name & ~found.is_plural)
     kept = kept[found.take(kept).outermost(len(words))]
     kept = kept[np.argsort(firsts[kept], kind="stable")]
@@ -64,9 +64,7 @@ def mention_features(
     is_surname = ends_a_name & ~np.roll(capitals.is_ordinary, 1)
     is_surname &= (capitals.in_persons[0][capitals.firsts] > 0) | (capitals.in_persons[2] > 0)
     # "Duke of Wellington" is neither.
-    is_link = (
-        capitals.is_among("preposition") & (words.ends - words.starts == 2) & capitals.is_joined
-    )
+    is_link = capitals.is_among("preposition") & (words.sizes == 2) & capitals.is_joined
     is_link &= np.roll(words.is_capital & capitals.is_a_noun & ~capitals.is_among(), 1)
     is_link = np.append(is_link & np.roll(words.is_capital & capitals.is_joined, -1), False)
     is_ordinary = capitals.is_ordinary[firsts] & capitals.is_ordinary[lasts]

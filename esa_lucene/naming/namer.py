@@ -43,19 +43,15 @@ class Namer:
         self._words = words = Tokens(list(map(prose, texts)), for_names=True)
         gazetteer = open_gazetteer(files) if files else None
         self._capitals = capitals = Capitals(words, language, gazetteer)
-        self._is_content = ~capitals.is_among() & (
-            (words.ends - words.starts > 1) | (words.cases == CASELESS)
-        )
-        self._ends_a_phrase = np.roll(capitals.is_among() | ~capitals.is_joined, -1)
-        self._is_a_title = capitals.is_in_a_name & np.roll(
-            capitals.is_in_a_name & capitals.is_joined, -1
-        )
+        is_plain, is_in_a_name = capitals.is_among(), capitals.is_in_a_name
+        self._is_content = ~is_plain & ((words.sizes > 1) | (words.cases == CASELESS))
+        self._ends_a_phrase = np.roll(is_plain | ~capitals.is_joined, -1)
+        self._is_a_title = is_in_a_name & np.roll(is_in_a_name & capitals.is_joined, -1)
         self._is_determined = capitals.follows("article", "preposition")
         self._is_determined |= "article" not in word_lists(language).classes
         self._is_link = capitals.is_among("preposition", "alternative")
-        self._sizes = words.ends - words.starts
         # The longer particles, such as "against", are mostly prepositions.
-        self._is_bound = capitals.is_among("particle") & (self._sizes <= 3)
+        self._is_bound = capitals.is_among("particle") & (words.sizes <= 3)
         self._is_bound |= words.links == ord("-")
 
     def name(self, phrase: str, texts: np.ndarray | None = None, whole: bool = True) -> Name | None:
@@ -110,12 +106,9 @@ class Namer:
 
     def _are_credits(self, firsts: np.ndarray) -> bool:
         """Whether most of some words stand in brackets, as the names of sources do."""
-        places = zip(
-            self._words.texts[firsts].tolist(), self._words.starts[firsts].tolist(), strict=True
-        )
-        before = [
-            self._words.strings[text][max(at - _LONGEST_CREDIT, 0) : at] for text, at in places
-        ]
+        words = self._words
+        places = zip(words.texts[firsts].tolist(), words.starts[firsts].tolist(), strict=True)
+        before = [words.strings[text][max(at - _LONGEST_CREDIT, 0) : at] for text, at in places]
         return 2 * sum(text.rfind("(") > text.rfind(")") for text in before) > len(before)
 
     def _uses(self, phrase: str, texts: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
@@ -151,7 +144,7 @@ class Namer:
             fits = is_alike[added] & (not is_name or step != 1) | is_bound
             fits &= capitals.is_joined[np.maximum(added, between)]
             if abs(step) > 1:  # "Gulf of Mexico" and "Rio Grande do Sul", but no "Osh in Asia".
-                fits &= capitals.is_joined[between] & (self._sizes[between] == 2)
+                fits &= capitals.is_joined[between] & (self._words.sizes[between] == 2)
                 fits &= capitals.is_a_noun[between - 1] | ~self._is_link[between]
             elif step > 0 and not is_name:  # A noun ends its phrase, and a verb goes on.
                 is_noun = self._ends_a_phrase[added].sum() >= self._ends_a_phrase[lasts].sum()
@@ -186,9 +179,8 @@ def unlike(names: Iterable[str], said: Iterable[str] = (), wholly: bool = False)
 def _words(name: str) -> list[str]:
     """Those of two letters are mostly links, as "of" is."""
     words = [word.casefold() for word in Tokens([name]).written()]
-    return [word for word in words if word[2:] and word not in stop_list("lucene")] or [
-        name.casefold()
-    ]
+    words = [word for word in words if word[2:] and word not in stop_list("lucene")]
+    return words or [name.casefold()]
 
 
 def _are_alike(a: str, b: str) -> bool:

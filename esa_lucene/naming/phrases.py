@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esa_lucene.text.english import stop_list
-from esa_lucene.text.tokens import NEW_TEXT, Tokens, places_in
+from esa_lucene.text.tokens import Tokens, places_in
 
 COMPANY_FORMS = ("Inc", "Corp", "Corporation", "Co", "Company", "Ltd", "plc", "LLC", "AG", "Group")
 _TIMES_AND_AMOUNTS = (
@@ -41,7 +41,7 @@ def find_phrases(words: Tokens, keys: np.ndarray) -> Phrases:
     each of its beginnings."""
     firsts = lasts = np.arange(len(words))
     own, singular = words.hashes, words.singulars
-    continues, found = np.append(words.gaps != NEW_TEXT, False), []
+    continues, found = np.append(~words.opens_a_text, False), []
     while True:
         names, plurals = places_in(keys, own), np.flatnonzero(own != singular)
         of_plurals = firsts[plurals], lasts[plurals], places_in(keys, singular[plurals])

@@ -6,7 +6,7 @@ import numpy as np
 
 from esa_lucene.naming.capitals import Capitals
 from esa_lucene.recipes.decisions import Features, fitted_models
-from esa_lucene.text.tokens import UPPER, places_in
+from esa_lucene.text.tokens import places_in
 
 Spans = tuple[np.ndarray, np.ndarray]
 """The first and the last words of some phrases."""
@@ -21,7 +21,7 @@ def short_forms(
     in_text, before = words.hashes + words.texts, np.arange(len(words)) - 1
     keys, names = np.unique(in_text[lasts], return_index=True)
     # What goes before it may be a title, but not another's first name.
-    is_titled = capitals.is_a_noun[before] | (words.ends - words.starts <= 3)[before]
+    is_titled = capitals.is_a_noun[before] | (words.sizes <= 3)[before]
     is_alone = (capitals.firsts > before) | is_titled & (capitals.in_persons[0][before] < 2)
     is_free = words.is_capital & (capitals.lasts == before + 1) & ~_inside(len(words), taken)
     found = np.flatnonzero(is_free & is_alone)
@@ -47,7 +47,7 @@ def name_candidates(capitals: Capitals, taken: Spans) -> tuple[Spans, np.ndarray
     features."""
     words = capitals.words
     lasts = np.flatnonzero(capitals.is_in_a_name & (capitals.lasts == np.arange(len(words))))
-    lasts = lasts[~_inside(len(words), taken)[lasts] & (words.ends - words.starts > 1)[lasts]]
+    lasts = lasts[~_inside(len(words), taken)[lasts] & (words.sizes > 1)[lasts]]
     firsts = capitals.firsts[lasts]
     # A short form stands for the first full name that ends in it.
     is_short = np.isin(lasts, short_forms(capitals, lasts, taken)[0])
@@ -70,11 +70,11 @@ def name_candidates(capitals: Capitals, taken: Spans) -> tuple[Spans, np.ndarray
         "first name": is_person,
         "usually lower case": capitals.lower_share[last],
         "lone ordinary word": is_one_word & capitals.is_ordinary[last],
-        "acronym": words.cases[last] == UPPER,
+        "acronym": words.is_upper[last],
         "digits": np.array(
             [any(map(str.isdigit, word)) for word in words.written(last, last)], bool
         ),
-        "two letters": is_one_word & (words.ends - words.starts == 2)[last],
+        "two letters": is_one_word & (words.sizes == 2)[last],
         "opens ordinarily": ~is_one_word & capitals.is_ordinary[first],
         "chosen capitals": np.bincount(names, capitals.is_chosen[lasts]) / counts,
         "ends a phrase": is_one_word * np.bincount(names, ends_a_phrase[lasts]) / counts,

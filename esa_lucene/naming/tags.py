@@ -9,7 +9,7 @@ import numpy as np
 from esa_lucene.index.catalog import Listing
 from esa_lucene.index.files import IndexFiles
 from esa_lucene.naming.candidates import KINDS, Candidates, find_candidates
-from esa_lucene.naming.gazetteer import PERSON, Gazetteer, open_gazetteer
+from esa_lucene.naming.gazetteer import PERSON, open_gazetteer
 from esa_lucene.naming.repeated import repeated_names, short_forms
 from esa_lucene.projection.space import Space
 from esa_lucene.recipes.decisions import fitted_models
@@ -66,27 +66,22 @@ def choose_tags(
     # A surname counts for the person whom the text names in full, and for no namesake.
     namesakes = named[np.isin(phrases.firsts[named], surnames)]
     kept, named = np.setdiff1d(kept, namesakes), np.setdiff1d(named, namesakes)
-    best: list[dict[int, float]] = [{} for _ in texts]
-    places = defaultdict[tuple[int, int], list[tuple[int, int]]](list)
-    for text, article, score in zip(
-        *(v[kept].tolist() for v in (found.texts, found.articles, scores)), strict=True
-    ):
-        best[text][article] = max(score, best[text].get(article, 0))
     owners = np.concatenate([named, persons[of_person]])
     firsts, lasts = (np.concatenate([ends[named], surnames]) for ends in phrases[:2])
     columns = found.texts[owners], found.articles[owners], words.starts[firsts], words.ends[lasts]
-    for text, article, *span in zip(*(column.tolist() for column in columns), strict=True):
-        places[text, article].append((span[0], span[1]))
-    chosen = [
-        [
-            Choice(article, score, sorted(places[text, article]))
-            for article, score in of_text.items()
-        ]
-        for text, of_text in enumerate(best)
-    ]
+    places = defaultdict[tuple[int, int], list[tuple[int, int]]](list)
+    for text, article, start, end in np.transpose(columns).tolist():
+        places[text, article].append((start, end))
+    best, chosen = dict[tuple[int, int], float](), [list[Choice]() for _ in texts]
+    for at in kept.tolist():
+        tag = found.texts.item(at), found.articles.item(at)
+        best[tag] = max(scores.item(at), best.get(tag, 0))
+    for (text, article), score in best.items():
+        chosen[text].append(Choice(article, score, sorted(places[text, article])))
     for text, score, mentions in repeated_names(found.capitals, (firsts, lasts)):
         chosen[text] += [Choice(NO_ARTICLE, score, mentions)] * (score >= _LEAST_WITHOUT_AN_ARTICLE)
-    titles = _title_terms(gazetteer, found.articles[kept])
+    titles = {a: frozenset(gazetteer.title_terms.row(a)[0].tolist()) for _, a in best}
+    titles[NO_ARTICLE] = frozenset()
     return [_without_repeats(choices, titles)[:top] for choices in chosen]
 
 
@@ -105,15 +100,6 @@ def listings(
         [listing(text, choice) for choice in of_text]
         for text, of_text in zip(texts, chosen, strict=True)
     ]
-
-
-def _title_terms(gazetteer: Gazetteer, articles: np.ndarray) -> dict[int, frozenset[int]]:
-    distinct = np.unique(articles)
-    starts, terms, _ = (part.tolist() for part in gazetteer.title_terms.take(distinct))
-    found = {
-        a: frozenset(terms[starts[at] : starts[at + 1]]) for at, a in enumerate(distinct.tolist())
-    }
-    return found | {NO_ARTICLE: frozenset()}
 
 
 def _without_repeats(choices: list[Choice], titles: dict[int, frozenset[int]]) -> list[Choice]:

@@ -4,27 +4,16 @@ import hashlib
 import re
 import tomllib
 import unicodedata
-from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from esa_lucene.base.texts import is_word
 from esa_lucene.text.numbers import plain_digits
-from esa_lucene.text.tokens import (
-    ADJACENT,
-    CASELESS,
-    JOINED,
-    NEW_TEXT,
-    NUMBER,
-    SYMBOL,
-    Tokens,
-    places_in,
-    text_keys,
-)
+from esa_lucene.text.tokens import ADJACENT, CASELESS, NUMBER, SYMBOL, Tokens, places_in, text_keys
 
 NEGATION, CONJUNCTION, FUNCTION, SYMBOLS = "negation", "conjunction", "function", "symbol"
 """The classes that every language has. Function words are those that no list has a class for."""
@@ -35,45 +24,51 @@ _SIGNS, _CURRENCIES, _BLANK = "-–−+.", "$€£¥₹", ord(" ")
 _DIGITS_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 
 
-@dataclass(frozen=True)
 class Language:
     """Word lists, in lower case. Any of them may be empty. `languages.toml` describes them."""
 
-    function_words: dict[str, str] = field(default_factory=dict)
-    """Each word's class."""
-    content_words: frozenset[str] = frozenset()
-    coordinators: frozenset[str] = frozenset()
-    opposites: tuple[tuple[list[str], ...], ...] = ()
-    forms: dict[str, str] = field(default_factory=dict)
-    """For each form of a pronoun, the first."""
-    units: dict[str, int] = field(default_factory=dict)
-    """The names of one unit have one number, from 1."""
-    numerals: dict[str, Decimal] = field(default_factory=dict)
-    scales: dict[str, Decimal] = field(default_factory=dict)
-    replacements: dict[str, str] = field(default_factory=dict)
-    clitics: dict[str, str] = field(default_factory=dict)
-    negating_prefixes: tuple[str, ...] = ()
-    ordinal_endings: tuple[str, ...] = ()
-    compound_links: tuple[str, ...] = ()
-    decimal_mark: str = ","
-    negations_agree: bool = True
-    negation_follows: bool = False
-    capitalises_nouns: bool = False
-    drops_suffixes: bool = False
+    def __init__(self, code: str, few_classes: bool) -> None:
+        file = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
+        lists: dict[str, Any] = file.get(code, {})
 
-    def with_few_classes(self) -> Self:
-        """With only the classes of function words that every language has."""
-        usual = NEGATION, CONJUNCTION
-        classes = {
-            w: name if name in usual else FUNCTION for w, name in self.function_words.items()
+        def words(name: str) -> list[str]:
+            return f"{file['all'].get(name, '')} {lists.get(name, '')}".split()
+
+        def values(name: str) -> dict[str, Decimal]:
+            pairs = (entry.split("=") for entry in words(name))
+            return {word: Decimal(value) for forms, value in pairs for word in forms.split(",")}
+
+        usual = {name: lists.get(name, "") for name in (FUNCTION, CONJUNCTION, NEGATION)}
+        self.function_words: dict[str, str] = {
+            word: FUNCTION if few_classes and name not in usual else name
+            for name, listed in (usual | lists.get("classes", {})).items()
+            for word in listed.split()
         }
-        return replace(self, function_words=classes)
-
-    @cached_property
-    def classes(self) -> dict[str, int]:
-        """A number for each class of function words: -1 for negations, and else above 0."""
+        """Each word's class."""
         names = enumerate(sorted({*self.function_words.values(), FUNCTION, SYMBOLS}), 1)
-        return {name: -1 if name == NEGATION else number for number, name in names}
+        self.classes = {name: -1 if name == NEGATION else number for number, name in names}
+        """A number for each class of function words: -1 for negations, and else above 0."""
+        self.content_words = frozenset(words("content"))
+        self.coordinators = frozenset(words("coordinators"))
+        self.opposites = [[s.split(",") for s in pair.split("/")] for pair in words("opposites")]
+        pronouns = [entry.split(",") for entry in words("forms")]
+        self.forms = {form: cases[0] for cases in pronouns for form in cases}
+        """For each form of a pronoun, the first."""
+        self.units: dict[str, int] = {}
+        """The names of one unit have one number, from 1."""
+        for number, unit in enumerate((entry.split(",") for entry in words("units")), 1):
+            self.units |= dict.fromkeys(unit, self.units.get(unit[0], number))
+        self.numerals, self.scales = values("numerals"), values("scales")
+        self.replacements = file["all"]["replacements"] | lists.get("replacements", {})
+        self.clitics: dict[str, str] = lists.get("clitics", {})
+        self.negating_prefixes = tuple(words("negating_prefixes"))
+        self.ordinal_endings = words("ordinal_endings")
+        self.compound_links = ["", *words("compound_links")] if "compound_links" in lists else []
+        self.decimal_mark = "." if code in words("decimal_point") else ","
+        self.negations_agree: bool = lists.get("negations_agree", True)
+        self.negation_follows: bool = lists.get("negation_follows", False)
+        self.capitalises_nouns: bool = lists.get("capitalises_nouns", False)
+        self.drops_suffixes: bool = lists.get("drops_suffixes", False)
 
     @property
     def unseen(self) -> list[str]:
@@ -100,7 +95,7 @@ class Language:
         is_idiom = among("idioms", tokens.extended(tokens.hashes[before], before + 1))
         if is_plain.all() and not is_idiom.any() and not among("numerals").any():
             return ~is_plain
-        sizes, is_number = tokens.ends - tokens.starts, tokens.cases == NUMBER
+        sizes, is_number = tokens.sizes, tokens.cases == NUMBER
         is_word, is_amount = tokens.cases < NUMBER, is_number | among("numerals")
         is_letter = is_word & (sizes == 1)
         is_prefix = among("currencies") | among("signs") & (tokens.links != ADJACENT)
@@ -113,10 +108,10 @@ class Language:
             linked_by("\xa0\u202f") & is_number & (sizes >= 3) & is_number[before],
             (tokens.links == ADJACENT) & is_prefix[before] & (is_number | among("currencies")),
             linked_by("- ") & among("digits") & among("tens")[before],
-            (tokens.gaps == JOINED) & among("multipliers") & is_amount[before],
+            tokens.is_joined & among("multipliers") & is_amount[before],
             is_idiom & ~is_idiom[before],
         )
-        return np.logical_or.reduce(joins) & (tokens.gaps != NEW_TEXT)
+        return np.logical_or.reduce(joins) & ~tokens.opens_a_text
 
     def read(self, written: str) -> list[str]:
         """The words that some tokens stand for: "is" and "not" for "Isn't", and "2" for "two"."""
@@ -191,40 +186,7 @@ class Language:
 
 
 @cache
-def word_lists(code: str) -> Language:
-    """Those of a language. One that the file does not have still knows symbols and their units."""
-    file = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
-    lists: dict[str, Any] = file.get(code, {})
-
-    def words(name: str) -> list[str]:
-        return f"{file['all'].get(name, '')} {lists.get(name, '')}".split()
-
-    def values(name: str) -> dict[str, Decimal]:
-        pairs = (entry.split("=") for entry in words(name))
-        return {word: Decimal(value) for forms, value in pairs for word in forms.split(",")}
-
-    units: dict[str, int] = {}
-    for number, names in enumerate((entry.split(",") for entry in words("units")), 1):
-        units |= dict.fromkeys(names, units.get(names[0], number))
-    classes = {name: lists.get(name, "") for name in (FUNCTION, CONJUNCTION, NEGATION)}
-    classes |= lists.get("classes", {})
-    switches = "negations_agree", "negation_follows", "capitalises_nouns", "drops_suffixes"
-    return Language(
-        function_words={word: name for name, listed in classes.items() for word in listed.split()},
-        content_words=frozenset(words("content")),
-        coordinators=frozenset(words("coordinators")),
-        opposites=tuple(
-            tuple(s.split(",") for s in pair.split("/")) for pair in words("opposites")
-        ),
-        forms={form: cases.split(",")[0] for cases in words("forms") for form in cases.split(",")},
-        units=units,
-        numerals=values("numerals"),
-        scales=values("scales"),
-        replacements=file["all"]["replacements"] | lists.get("replacements", {}),
-        clitics=lists.get("clitics", {}),
-        negating_prefixes=tuple(words("negating_prefixes")),
-        ordinal_endings=tuple(words("ordinal_endings")),
-        compound_links=("", *words("compound_links")) if "compound_links" in lists else (),
-        decimal_mark="." if code in file["all"]["decimal_point"].split() else ",",
-        **{name: lists[name] for name in switches if name in lists},
-    )
+def word_lists(code: str, few_classes: bool = False) -> Language:
+    """Those of a language. One that the file does not have still knows symbols and their units.
+    With `few_classes`, function words have only the classes that every language has."""
+    return Language(code, few_classes)

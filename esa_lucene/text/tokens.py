@@ -1,10 +1,8 @@
 """The one tokenizer: texts as tokens with their places, their letter case and what parts them."""
 
-import copy
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from typing import Self
 
 import numpy as np
 
@@ -42,28 +40,21 @@ class Tokens:
         self.strings = texts
         characters = code_points("".join(texts))
         edges = offsets(np.fromiter(map(len, texts), np.int64, len(texts)))
-        self._fill(*_split(characters, edges, for_names, *_alphabet()))
-
-    def _fill(self, hashes: np.ndarray, places: np.ndarray) -> None:
-        self._hashes, self._places = hashes, places
+        hashes, places = _split(characters, edges, for_names, *_alphabet())
         self.hashes, self.singulars = hashes
         """Letter case does not change a hash. A singular is the hash without a plural's -s."""
         self.texts, self.starts, self.ends, self.cases, self.gaps, self.breaks, self.links = places
         """A link is the code of the one character between a token and the one before."""
         self.edges = np.searchsorted(self.texts, np.arange(len(self.strings) + 1))
         """Where each text's tokens start, and where the last one's end."""
-        self.is_capital = (self.cases == CAPITALISED) | (self.cases == UPPER)
+        self.sizes = self.ends - self.starts
+        self.is_lower, self.is_upper = self.cases == LOWER, self.cases == UPPER
+        self.is_capital = (self.cases == CAPITALISED) | self.is_upper
+        self.is_joined, self.opens_a_text = self.gaps == JOINED, self.gaps == NEW_TEXT
+        self.opens_a_sentence = self.gaps >= NEW_SENTENCE
 
     def __len__(self) -> int:
         return len(self.hashes)
-
-    def only(self, is_wanted: np.ndarray) -> Self:
-        """The same texts, of which only the wanted ones have their tokens."""
-        if is_wanted.all():
-            return self
-        some, kept = copy.copy(self), is_wanted[self.texts]
-        some._fill(self._hashes[:, kept], self._places[:, kept])
-        return some
 
     def written(
         self, firsts: np.ndarray | None = None, lasts: np.ndarray | None = None
@@ -82,12 +73,12 @@ class Tokens:
     def extended(self, keys: np.ndarray, at: np.ndarray, singular: bool = False) -> np.ndarray:
         """The keys of phrases, with the tokens `at` added to them."""
         hashes = self.singulars if singular else self.hashes
-        return (keys + (self.gaps[at] != JOINED)) * -0x61C8864680B583EB + hashes[at]
+        return (keys + ~self.is_joined[at]) * -0x61C8864680B583EB + hashes[at]
 
     def phrase_keys(self) -> np.ndarray:
         """For each token, the key of its text up to and with it."""
         keys, at = self.hashes.copy(), self.edges[:-1][np.diff(self.edges) > 0]
-        continues = np.append(self.gaps != NEW_TEXT, False)
+        continues = np.append(~self.opens_a_text, False)
         while len(at := at[continues[at + 1]] + 1):
             keys[at] = self.extended(keys[at - 1], at)
         return keys
@@ -106,11 +97,6 @@ def text_keys(texts: Sequence[str], for_names: bool = True) -> np.ndarray:
 def distinct_words(texts: Sequence[str], enough: int) -> np.ndarray:
     """As `Tokens.distinct_words`, outside the texts' markup."""
     return Tokens(list(map(without_markup, texts))).distinct_words(enough)
-
-
-def places_in(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Where each wanted key stands among sorted hashes, or -1."""
-    return _interpolation_search(keys, wanted)
 
 
 @cache
@@ -294,7 +280,8 @@ def _distinct_words(hashes: Int64s, edges: Int64s, enough: int) -> np.ndarray:
 
 
 @kernel
-def _interpolation_search(keys: Int64s, wanted: Int64s) -> np.ndarray:
+def places_in(keys: Int64s, wanted: Int64s) -> np.ndarray:
+    """Where each wanted key stands among sorted hashes, or -1, by interpolation search."""
     places = np.full(len(wanted), -1)
     last, density = len(keys) - 1, len(keys) / 2.0**64
     for number in range(len(wanted) if len(keys) else 0):

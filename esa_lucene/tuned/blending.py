@@ -2,6 +2,7 @@
 follow the texts' lengths. Conflicts lower it: in full for two sentences, and for longer texts as
 far as they are alike."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +14,6 @@ from esa_lucene.encoders.encoder import compact_cosines
 from esa_lucene.index.language import LanguageCheck
 from esa_lucene.text.tokens import Tokens
 from esa_lucene.tuned.aligner import Aligner, PreparedTexts
-from esa_lucene.tuned.layers import Layers
 
 _NEARLY_ALIKE = 0.7, 0.95
 """The scores between which a conflict comes to count in a longer text."""
@@ -33,8 +33,10 @@ class Blend(NamedTuple):
 class Blender:
     """Scores numbered pairs of some texts, given their cosines."""
 
-    def __init__(self, tokens: Tokens, aligner: Aligner, layers: Layers) -> None:
-        self._tokens, self._aligner, self._encoder = tokens, aligner, layers.encoder
+    def __init__(self, texts: Sequence[str], aligner: Aligner) -> None:
+        layers, self._aligner = aligner.layers, aligner
+        self._tokens = tokens = layers.lexicon.split(texts)
+        self._encoder = layers.encoder
         self._scoring = scoring = layers.scoring
         self._lengths = tokens.distinct_words(int(scoring.alignment_fade[1]) + 1)
         self._shortness = np.interp(self._lengths, scoring.alignment_fade, (1, 0))
@@ -53,7 +55,10 @@ class Blender:
     @cached_property
     def prepared(self) -> PreparedTexts:
         """The texts that are short enough to be aligned whole."""
-        return PreparedTexts(self._aligner, self._tokens.only(self._shortness > 0))
+        if self._shortness.all():
+            return PreparedTexts(self._aligner, self._tokens)
+        texts = zip(self._tokens.strings, self._shortness.tolist(), strict=True)
+        return PreparedTexts(self._aligner, Tokens([t if short else "" for t, short in texts]))
 
     def count_sentences(self) -> int:
         """The texts that are neither single words nor too long to be aligned."""
@@ -99,19 +104,16 @@ class Blender:
         if not self._encoder:
             return np.zeros((2, len(left)))
         scoring, vectors = self._scoring, self._vectors
+        sentence, document = scoring.encoder_share, scoring.encoder_document_share
         shares = np.interp(
             np.maximum(self._lengths[left], self._lengths[right]),
             (*scoring.alignment_rise, *scoring.alignment_fade),
-            (
-                scoring.encoder_word_share,
-                *[scoring.encoder_share] * 2,
-                scoring.encoder_document_share,
-            ),
+            (scoring.encoder_word_share, sentence, sentence, document),
         )
         shares = np.where(
             self.are_foreign[left] | self.are_foreign[right],
             1 - aligned * (1 - scoring.encoder_foreign_share),
-            np.maximum(shares, aligned * scoring.encoder_share),
+            np.maximum(shares, aligned * sentence),
         )
         is_read = vectors.any(axis=1) & (self._lengths > 0)
         likeness = self._encoder.likeness(compact_cosines(vectors, left, vectors, right))

@@ -11,15 +11,7 @@ from esa_lucene.alignment.comparison import PENALTIES, Comparison
 from esa_lucene.recipes.tuned_settings import AlignmentSettings, Network
 from esa_lucene.text.english import everyday_sentences
 from esa_lucene.tuned.aligner import Aligner, PreparedTexts
-from esa_lucene.tuned.network import (
-    FittedArrays,
-    NetworkArrays,
-    align,
-    coverages,
-    kept_by_conflicts,
-    run,
-    word_weights,
-)
+from esa_lucene.tuned.network import NetworkArrays, Networks, kept_by_conflicts, run
 
 _PAIRS_A_STEP = 256
 _COMPLEX_STEP = 1e-20
@@ -89,13 +81,14 @@ def fit(
     features, against overfitting. A feature that the settings do not name stays unused. With
     `only`, nothing moves but the weights of those features of a match.
     """
-    settings, random, start = aligner.settings, np.random.default_rng(seed), arrays(aligner.model)
+    settings, random, start = aligner.settings, np.random.default_rng(seed), arrays(aligner)
     parts = [list(split(aligner, rated, random)) for rated in sets]
-    values = [array.copy() for array in start]
-    model = FittedArrays(NetworkArrays(*values[:2]), NetworkArrays(*values[2:4]), values[4])
+    model = Networks(settings, aligner.match_features, aligner.weight_features)
+    values = arrays(model)
     means, squares = ([np.zeros(array.shape) for array in start] for _ in range(2))
-    networks = (settings.match, aligner.match_features), (settings.weight, aligner.weight_features)
-    unused = [[name not in net.inputs for name in (*names, "bias")] for net, names in networks]
+    moving = only or settings.match.inputs
+    held_matches = [name not in moving for name in (*model.match_features, "bias")]
+    held_words = [name not in settings.weight.inputs for name in (*model.weight_features, "bias")]
     floors = [settings.least_penalty * (name != "order") for name in PENALTIES]
     for step in range(1, steps + 1):
         totals = [pull * (now - first) for now, first in zip(values, start, strict=True)]
@@ -103,12 +96,11 @@ def fit(
             part = steps_of_set[step % len(steps_of_set)]
             jitter = noise * (random.random(part.features.shape, np.float32) - 0.5)
             part = part._replace(features=part.features + jitter)
-            gradients = loss_and_gradients(model, settings, part, rated.absolute)[1]
+            gradients = loss_and_gradients(model, part, rated.absolute)[1]
             for total, gradient in zip(totals, gradients, strict=True):
                 total += rated.weight * gradient
-        totals[0][unused[0]] = totals[2][unused[1]] = 0
+        totals[0][held_matches] = totals[2][held_words] = 0
         if only:
-            totals[0][~np.isin([*aligner.match_features, "bias"], list(only))] = 0
             totals[1:] = [0 * total for total in totals[1:]]
         size = rate * min(1, 2 * (1 - step / (steps + 1))) / (1 - 0.9**step)
         for value, total, mean, square in zip(values, totals, means, squares, strict=True):
@@ -116,7 +108,8 @@ def fit(
             square += 0.01 * (total**2 - square)
             value -= size * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
         np.maximum(model.penalties, floors, out=model.penalties)
-    match, weight = (_rounded(new, *old) for new, old in zip(model[:2], networks, strict=True))
+    match = _rounded(model.match, settings.match, model.match_features)
+    weight = _rounded(model.weight, settings.weight, model.weight_features)
     penalties = dict(zip(PENALTIES, model.penalties.round(4).tolist(), strict=True))
     return replace(settings, match=match, weight=weight, penalties=penalties)
 
@@ -124,13 +117,13 @@ def fit(
 def adapted(aligner: Aligner, sets: Sequence[RatedSet]) -> AlignmentSettings:
     """The settings moved a short way towards a user's ratings. Unrelated texts stay near 0."""
     given = [a for rated in sets for a, _ in rated.pairs]
-    is_english = aligner.lexicon.analyzer.language == "en"
+    is_english = aligner.layers.lexicon.analyzer.language == "en"
     texts = everyday_sentences() if is_english or len(set(given)) < 2 else given
     anchor = unrelated_pairs(texts, 500, 0.1)
     return fit(aligner, [*sets, anchor], steps=150, rate=0.01, pull=0.1)
 
 
-def arrays(model: FittedArrays) -> list[np.ndarray]:
+def arrays(model: Networks) -> list[np.ndarray]:
     """The model's arrays, in the order of their gradients."""
     return [*model.match, *model.weight, model.penalties]
 
@@ -141,7 +134,7 @@ def split(aligner: Aligner, rated: RatedSet, random: np.random.Generator) -> Ite
     if len(ratings) != len(rated.pairs) or not len(ratings) or not np.isfinite(ratings).all():
         raise ValueError("A rated set needs pairs, and a finite rating for each.")
     aligner = rated.aligner or aligner
-    tokens = aligner.lexicon.split([text for pair in rated.pairs for text in pair])
+    tokens = aligner.layers.lexicon.split([text for pair in rated.pairs for text in pair])
     texts = PreparedTexts(aligner, tokens)
     order = random.permutation(len(ratings))
     for chosen in np.array_split(order, math.ceil(len(order) / _PAIRS_A_STEP)):
@@ -151,23 +144,20 @@ def split(aligner: Aligner, rated: RatedSet, random: np.random.Generator) -> Ite
 
 
 def loss_and_gradients(
-    model: FittedArrays, settings: AlignmentSettings, part: StepPairs, absolute: bool
+    model: Networks, part: StepPairs, absolute: bool
 ) -> tuple[float, list[np.ndarray]]:
     """A part's error, and its gradient for each of `arrays(model)`."""
-    found, weights = part.comparison, word_weights(model, settings, part.features, part.is_function)
-    covered, kept, best, matches, groups, masses = align(
-        model, settings, found, weights, part.is_function
-    )
+    found, settings = part.comparison, model.settings
+    weights = model.word_weights(part.features, part.is_function)
+    covered, kept, best, matches, groups, masses = model.align(found, weights, part.is_function)
     scores = covered * kept
     loss, by_score = (_squared_error if absolute else _correlation_error)(scores, part.ratings)
     # An imaginary step in each input gives the exact derivatives of the score.
     nudges = np.eye(8 + len(PENALTIES))[:, :, None] * _COMPLEX_STEP * 1j
     nudged_masses = masses[..., None, :] + nudges[:8].reshape(2, 2, 2, -1, 1)
     nudged_penalties = model.penalties[:, None, None] + nudges[8:]
-    slopes = (
-        coverages(nudged_masses, settings) * kept_by_conflicts(nudged_penalties, found.penalised)
-    ).imag
-    slopes *= by_score / _COMPLEX_STEP
+    nudged = model.coverages(nudged_masses) * kept_by_conflicts(nudged_penalties, found.penalised)
+    slopes = nudged.imag * (by_score / _COMPLEX_STEP)
     by_mass = slopes[:8].reshape(2, -1)[:, groups].T
     by_weight = by_mass * np.column_stack([matches, 1 - matches])
     most = np.where(part.is_function, settings.function_scale, 1)[:, None]

@@ -3,25 +3,75 @@
 Without WordNet, groups of words that are used alike stand in the place of the synsets.
 """
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from esa_lucene.base.arrays import mapped
+from esa_lucene.base.texts import without_markup
 from esa_lucene.encoders.encoder import Encoder
 from esa_lucene.index.files import IndexFiles
-from esa_lucene.index.layout import ARTICLE_TABLE, articles_at
+from esa_lucene.index.layout import ARTICLE_TABLE, articles_at, table_folder
 from esa_lucene.kernels import Float32s, kernel
-from esa_lucene.projection.space import Dimensions, added
+from esa_lucene.projection.space import Dimensions, Space, added
 from esa_lucene.recipes.settings import Scoring
 from esa_lucene.recipes.tuned_settings import Tables, TunedScoring
 from esa_lucene.sparse.products import Matrix, merged, product, strongest
 from esa_lucene.sparse.rows import RowBuffer, Rows
 from esa_lucene.tuned.lexicon import open_lexicon
-from esa_lucene.tuned.stored import Contexts, Vocabulary, open_usage
-from esa_lucene.tuned.terms import StoredTerms, article_prunings, synset_pruning
-from esa_lucene.tuned.texts import Texts
+from esa_lucene.tuned.stored import Keys, Vocabulary, open_usage
+from esa_lucene.tuned.tables.terms import StoredTerms, prunings
+
+
+class Texts:
+    """Some texts as weighted words. `counts` is texts by `words`."""
+
+    def __init__(self, texts: Sequence[str], layers: "Layers") -> None:
+        lexicon, vocabulary, scoring = layers.lexicon, layers.vocabulary, layers.scoring
+        words, counts = lexicon.word_counts(list(map(without_markup, texts)))
+        self.sizes = counts.sizes
+        """Each text's number of distinct words, with the stop words that `counts` leaves out."""
+        kept = ~lexicon.are_stop_words(words)
+        self.words = list(itertools.compress(words, kept))
+        counts = counts.where(kept[counts.columns])
+        self.counts = counts.with_columns((np.cumsum(kept) - 1)[counts.columns])
+        self._is_common = np.fromiter(map(lexicon.common_words.__contains__, self.words), bool)
+        stems = lexicon.stems(self.words)
+        self.numbers = vocabulary.numbers(stems)
+        """Of each word's stem in the vocabulary, or -1."""
+        self._idf = vocabulary.idf[self.numbers]
+        unknown = np.flatnonzero(self.numbers < 0)
+        self.rare_terms = sorted({stems[at] for at in unknown})
+        """The stems that the vocabulary lacks. Lucene may still have them."""
+        places = {term: len(vocabulary.terms) + at for at, term in enumerate(self.rare_terms)}
+        self.terms = self.numbers.copy()
+        """As `numbers`, with the rare terms numbered after the vocabulary's."""
+        self.terms[unknown] = [places[stems[at]] for at in unknown]
+        sizes = np.where(self._is_common, scoring.common_word_length, 1)
+        self.lengths = self.counts.sums(sizes[self.counts.columns])
+        """Each text's number of distinct words, of which a common one is only a part."""
+        # A pronoun or a day of the week counts only in a text that has no other word.
+        is_content = np.array([not name for name in lexicon.classes(self.words)], bool)
+        is_content = is_content[self.counts.columns]
+        counted = is_content | self.counts.spread(self.counts.sums(is_content) == 0)
+        self._tf = self.counts.weights**scoring.tf_power * counted
+
+    def weighted(self, idf_power: float, common_weight: float, wanted: np.ndarray) -> Rows:
+        """Texts by words, with tf-idf. The rows of texts that are not `wanted` are empty."""
+        rarity = self._idf**idf_power * np.where(self._is_common, common_weight, 1)
+        weights = self._tf * rarity.astype(np.float32)[self.counts.columns]
+        return self.counts.with_weights(weights).where((weights > 0) & self.counts.spread(wanted))
+
+    def by_term(self, words: Rows) -> Rows:
+        """Rows over the words, as rows over `terms`. A term may stand twice in a row."""
+        return words.with_columns(self.terms[words.columns])
+
+    def known(self, idf_power: float, common_weight: float) -> Rows:
+        """As `weighted`, by the terms that the vocabulary has."""
+        words = self.weighted(idf_power, common_weight, np.ones(self.counts.height, bool))
+        return self.by_term(words.where(self.numbers[words.columns] >= 0))
 
 
 class _Shares(NamedTuple):
@@ -36,77 +86,92 @@ class _Shares(NamedTuple):
     """From 1 for a phrase to 0 for a document."""
 
 
-class Layers:
+class _Retrieval(NamedTuple):
+    """Some texts get one kind of concept from `bags @ matrix`."""
+
+    bags: Rows
+    matrix: Matrix
+    terms: np.ndarray
+    """The term of each entry of the bags."""
+
+    @classmethod
+    def of(cls, bags: Rows, stored: StoredTerms, texts: Texts) -> "_Retrieval":
+        return cls(bags, stored.matrix(texts.rare_terms if len(bags.columns) else []), bags.columns)
+
+    def heaviest(self, most: int, soft_cut: float) -> Rows:
+        if not len(self.bags.columns):
+            return self.bags
+        return _softened(product(self.bags, self.matrix, most), most, soft_cut)
+
+
+class Layers(Space):
+    """The vectors of the recipe `tuned`."""
+
     def __init__(
-        self,
-        files: IndexFiles,
-        k: int,
-        tables: Tables,
-        scoring: Scoring,
-        encoder: Encoder | None = None,
+        self, files: IndexFiles, k: int, tables: Tables, scoring: Scoring, encoder: Encoder | None
     ) -> None:
         assert isinstance(scoring, TunedScoring)
-        self.files, self.tables, self.scoring, self.encoder = files, tables, scoring, encoder
+        self.files, self.k, self.tables = files, k, tables
+        self.scoring, self.encoder = scoring, encoder
         self.vocabulary = vocabulary = files.shared(Vocabulary, lambda: Vocabulary(files.data))
-        self._contexts = files.shared(Contexts, lambda: Contexts(files.data))
-        self.lexicon = open_lexicon(files, tables)
+        folder = table_folder(files.data, "contexts")
+        self._with_context, self._contexts = files.shared(
+            folder, lambda: (Keys(mapped(folder / "words.npy")), Rows.load(folder, "contexts"))
+        )
 
         def article_ordinals() -> np.ndarray:
             return articles_at(mapped(files.data / ARTICLE_TABLE), k)["ordinal"]
 
-        self.parts = (
+        parts = (
             Dimensions("article", files.shared((Dimensions, k), article_ordinals)),
             Dimensions("synset" if tables.synsets else "usage", vocabulary.synset_ordinals),
             Dimensions("topic", vocabulary.topic_ordinals),
             Dimensions("word", vocabulary.word_ordinals),
         )
-        sizes = [len(part.ordinals) for part in self.parts]
-        self.first_synset, self.first_topic, self.first_word = np.cumsum(sizes[:3]).tolist()
-        self._word_articles, self._text_articles = (
-            StoredTerms(files, pruning, sizes[0], k)
-            for pruning in article_prunings(tables.terms, k)
-        )
+        super().__init__(parts, scoring, 3 * scoring.concepts, open_lexicon(files, tables))
+        articles, synsets = len(parts[0].ordinals), len(parts[1].ordinals)
+        self.first_synset, self.first_topic = articles, articles + synsets
+        by_word, as_query, of_synsets = prunings(tables.terms, k)
+        self._word_articles = StoredTerms(files, by_word, articles, k)
+        self._text_articles = StoredTerms(files, as_query, articles, k)
         if tables.synsets:
-            self._synsets = StoredTerms(files, synset_pruning(tables.terms), sizes[1], None)
+            self._synsets = StoredTerms(files, of_synsets, synsets, None)
 
-    def texts(self, texts: Sequence[str]) -> Texts:
-        return Texts(texts, self.lexicon, self.vocabulary, self.scoring)
-
-    def vectors(self, texts: Texts) -> Rows:
-        scoring, shares = self.scoring, self.shares(texts)
-        short, whole = self._word_by_word(texts, shares), self._whole_text(texts, shares)
-        by_word = self._concepts(texts, short, self._word_articles, scoring.word_by_word_soft_cut)
-        synsets = self._heaviest(
-            *self._senses(texts, shares, short)[:2], scoring.word_by_word_soft_cut
-        )
-        as_query = self._concepts(texts, whole, self._text_articles, scoring.whole_text_soft_cut)
+    def project(self, texts: Sequence[str], coord: bool = True) -> Rows:
+        read = Texts(texts, self)
+        scoring, shares = self.scoring, self.shares(read)
+        by_word, as_query, senses = self._retrievals(read, shares)
         articles = _blended(
-            by_word, shares.word_articles, as_query, shares.text_articles, self.first_synset
+            by_word.heaviest(scoring.concepts, scoring.word_by_word_soft_cut),
+            shares.word_articles,
+            as_query.heaviest(scoring.concepts, scoring.whole_text_soft_cut),
+            shares.text_articles,
+            self.first_synset,
         )
-        topics = self.topics(texts, scoring.topic_floor)
+        topics = self.topics(read, scoring.topic_floor)
         if shares.shortness.any():
             powers = 1 - (1 - scoring.short_topic_power) * shares.shortness.astype(np.float32)
             topics = topics.with_weights(topics.weights ** topics.spread(powers))
+        words = merged(read.known(scoring.word_idf_power, scoring.common_word_weight))
         layers = (
             articles,
-            synsets.unit(shares.synsets),
+            senses.heaviest(scoring.concepts, scoring.word_by_word_soft_cut).unit(shares.synsets),
             topics.unit(shares.topics),
-            self._words(texts).unit(shares.words),
+            words.unit(shares.words),
         )
         return Rows.side_by_side(layers, (0, self.first_synset, self.first_topic, self.first_word))
 
     def synsets(self, words: Sequence[str], most: int) -> Rows:
         """The unit vectors of single words among the synsets alone."""
-        texts, cut = self.texts(words), self.scoring.word_by_word_soft_cut
+        texts = Texts(words, self)
         bags = self._expanded(texts, np.ones(len(words), bool))
-        return _softened(
-            product(bags, self._synsets.matrix(texts.rare_terms), most), most, cut
-        ).unit()
+        senses = _Retrieval.of(bags, self._synsets, texts)
+        return senses.heaviest(most, self.scoring.word_by_word_soft_cut).unit()
 
     def topics(self, texts: Texts, floor: float) -> Rows:
         """How far each topic stands above `floor` times its weight in the average text."""
         floors = self.vocabulary.usual * np.float32(floor)
-        bags, by_word = self._topic_bags(texts), self.vocabulary.topics
+        bags, by_word = texts.known(self.scoring.topic_idf_power, 0), self.vocabulary.topics
         reached = bags.sums(by_word.starts[bags.columns + 1] - by_word.starts[bags.columns])
         topics = RowBuffer.of(bags.height, int(np.minimum(reached, len(floors)).sum()) + 1)
         _above_floor(bags, by_word, floors, topics)
@@ -114,29 +179,21 @@ class Layers:
 
     def spellings(self, some: Sequence[str]) -> list[dict[int, str]]:
         """For each text, its own word for each of its words' columns."""
-        texts = self.texts(some)
+        texts = Texts(some, self)
         rows = (texts.counts.row(number)[0].tolist() for number in range(len(some)))
         return [
             {self.first_word + texts.numbers[at]: texts.words[at] for at in row} for row in rows
         ]
 
     def word_shares(self, text: str, columns: np.ndarray) -> tuple[list[str], np.ndarray]:
-        """As `Space.word_shares`."""
-        texts = self.texts([text])
-        shares, rare = self.shares(texts), texts.rare_terms
-        short, whole = self._word_by_word(texts, shares), self._whole_text(texts, shares)
-        topics = Matrix(self.vocabulary.topics, len(self.vocabulary.usual))
-        senses, by_sense, their_terms = self._senses(texts, shares, short)
-        layers = (
-            (short, self._word_articles.matrix(rare), 0, shares.word_articles),
-            (whole, self._text_articles.matrix(rare), 0, shares.text_articles),
-            (senses, by_sense, self.first_synset, shares.synsets),
-            (self._topic_bags(texts), topics, self.first_topic, shares.topics),
-        )
-        credited = [their_terms if bag is senses else bag.columns for bag, *_ in layers]
-        terms = np.unique(np.concatenate(credited))
+        texts = Texts([text], self)
+        shares, bags = self.shares(texts), texts.known(self.scoring.topic_idf_power, 0)
+        by_topic = Matrix(self.vocabulary.topics, len(self.vocabulary.usual))
+        layers = *self._retrievals(texts, shares), _Retrieval(bags, by_topic, bags.columns)
+        firsts = 0, 0, self.first_synset, self.first_topic
+        terms = np.unique(np.concatenate([layer.terms for layer in layers]))
         credit = np.zeros((len(terms), len(columns)), np.float32)
-        for (bag, matrix, first, share), its_terms in zip(layers, credited, strict=True):
+        for (bag, matrix, its_terms), first, share in zip(layers, firsts, shares[:4], strict=True):
             parts = matrix.weights_at(bag.columns, columns - first) * bag.weights[:, None]
             parts *= share[0] / np.maximum(parts.sum(axis=0), 1e-30)
             np.add.at(credit, np.searchsorted(terms, its_terms), parts)
@@ -166,21 +223,25 @@ class Layers:
             shortness=short,
         )
 
-    def _word_by_word(self, texts: Texts, shares: _Shares) -> Rows:
-        return self._expanded(texts, shares.word_articles + shares.synsets > 0)
+    def _retrievals(self, texts: Texts, shares: _Shares) -> tuple[_Retrieval, ...]:
+        """Of articles word by word, of articles by the whole text, and of synsets or groups."""
+        short = self._expanded(texts, shares.word_articles + shares.synsets > 0)
+        whole = texts.weighted(self.scoring.whole_text_idf_power, 0, shares.text_articles > 0)
+        return (
+            _Retrieval.of(short, self._word_articles, texts),
+            _Retrieval.of(texts.by_term(whole), self._text_articles, texts),
+            _Retrieval.of(short, self._synsets, texts)
+            if self.tables.synsets
+            else self._groups(texts, shares),
+        )
 
     def _short_words(self, texts: Texts, wanted: np.ndarray) -> Rows:
         scoring = self.scoring
         words = texts.weighted(scoring.word_by_word_idf_power, scoring.common_word_weight, wanted)
         return words.unit()
 
-    def _senses(
-        self, texts: Texts, shares: _Shares, short: Rows
-    ) -> tuple[Rows, Matrix, np.ndarray]:
-        """Texts by terms and terms by synsets; or texts by some words, and those by groups. Last,
-        the term of each entry of the texts."""
-        if self.tables.synsets:
-            return short, self._synsets.matrix(texts.rare_terms), short.columns
+    def _groups(self, texts: Texts, shares: _Shares) -> _Retrieval:
+        """Texts by some words, and those by the groups of words that are used alike."""
         words, usage = self._short_words(texts, shares.synsets > 0), open_usage(self.files)
         used, places = np.unique(words.columns, return_inverse=True)
         spellings = [texts.words[at] for at in used.tolist()]
@@ -188,7 +249,7 @@ class Layers:
         rows = Rows.from_dense(np.maximum(vectors.astype(np.float32) @ usage.groups.T, 0))
         most, cut = self.scoring.groups_a_word, self.scoring.word_by_word_soft_cut
         by_group = Matrix(_softened(strongest(rows, most), most, cut).unit(), len(usage.groups))
-        return words.with_columns(places), by_group, texts.terms[words.columns]
+        return _Retrieval(words.with_columns(places), by_group, texts.terms[words.columns])
 
     def _expanded(self, texts: Texts, wanted: np.ndarray) -> Rows:
         """Texts by terms: their own, and then those of their words' contexts."""
@@ -200,37 +261,10 @@ class Layers:
             scoring.expansion * np.interp(texts.lengths, scoring.context_fade, (1, 0))
         )
         used, places = np.unique(asking.columns, return_inverse=True)
-        contexts = self._contexts.of([texts.words[at] for at in used.tolist()])
-        contexts = product(
-            asking.with_columns(places), Matrix(contexts, len(self.vocabulary.terms))
-        )
+        numbers = self._with_context.numbers([texts.words[at] for at in used.tolist()])
+        by_term = Matrix(self._contexts.take(numbers), len(self.vocabulary.terms))
+        contexts = product(asking.with_columns(places), by_term)
         return Rows.side_by_side([texts.by_term(words), contexts], (0, 0))
-
-    def _whole_text(self, texts: Texts, shares: _Shares) -> Rows:
-        power = self.scoring.whole_text_idf_power
-        return texts.by_term(texts.weighted(power, 0, shares.text_articles > 0))
-
-    def _topic_bags(self, texts: Texts) -> Rows:
-        return self._known(texts, self.scoring.topic_idf_power, 0)
-
-    def _words(self, texts: Texts) -> Rows:
-        scoring = self.scoring
-        return merged(self._known(texts, scoring.word_idf_power, scoring.common_word_weight))
-
-    def _known(self, texts: Texts, idf_power: float, common_weight: float) -> Rows:
-        """Texts by the terms that the vocabulary has."""
-        everyone = np.ones(texts.counts.height, bool)
-        bags = texts.by_term(texts.weighted(idf_power, common_weight, everyone))
-        return bags.where(bags.columns < len(self.vocabulary.terms))
-
-    def _concepts(self, texts: Texts, bags: Rows, terms: StoredTerms, soft_cut: float) -> Rows:
-        if not len(bags.columns):
-            return bags
-        return self._heaviest(bags, terms.matrix(texts.rare_terms), soft_cut)
-
-    def _heaviest(self, bags: Rows, matrix: Matrix, soft_cut: float) -> Rows:
-        most = self.scoring.concepts
-        return _softened(product(bags, matrix, most), most, soft_cut) if len(bags.columns) else bags
 
     def _spelled(self, texts: Texts, terms: np.ndarray) -> list[str]:
         """Terms as words: as the text has them, else as the corpus most often does."""

@@ -16,9 +16,11 @@ from esa_lucene.sparse.products import merged
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.text.language import FUNCTION
 from esa_lucene.tuned.forms import WordForms
-from esa_lucene.tuned.stored import Usage, open_usage
+from esa_lucene.tuned.stored import open_usage
 
 _LONGEST, _MOST_PARTS = 48, 3
+_Parts = tuple[tuple[str, int], ...]
+"""Those of a compound, each with its count."""
 
 
 class _Entry(NamedTuple):
@@ -28,15 +30,13 @@ class _Entry(NamedTuple):
     """A compound's parts, or else the word in its usual spelling."""
 
 
-class CorpusLexicon(Lexicon):
+class CorpusLexicon(WordForms):
     """That of any language, from Lucene's analyzer and the table `usage`."""
 
     def __init__(self, files: IndexFiles, table: UsageTable) -> None:
-        super().__init__(files.analyzer)
-        self._forms = WordForms(files.analyzer, table_folder(files.data, "usage"))
-        self.language, self.has_spaces = self._forms.language, self._forms.has_spaces
+        super().__init__(files.analyzer, table_folder(files.data, "usage"))
         self._table, self._usage = table, open_usage(files)
-        self.stems, self._entries = Memo(self._forms.stems), Memo(self._new_entries)
+        self._entries = Memo(self._new_entries)
 
     @cached_property
     def common_words(self) -> frozenset[str]:
@@ -53,11 +53,8 @@ class CorpusLexicon(Lexicon):
         words = self._usage.commonest_words()[::-1]
         return dict(zip(self.stems(words), words, strict=True))
 
-    def spaced(self, texts: Sequence[str]) -> Sequence[str]:
-        return self._forms.spaced(texts)
-
     def word_counts(self, texts: Sequence[str]) -> tuple[list[str], Rows]:
-        words, tokens = self._forms.tokens(texts)
+        words, tokens = self.tokens(texts)
         read = [entry.reading for entry in self._entries(words)]
         listed = sorted({part for parts in read for part in parts})
         numbers = {word: number for number, word in enumerate(listed)}
@@ -76,15 +73,15 @@ class CorpusLexicon(Lexicon):
         return np.fromiter(map(bool, self.classes(words)), bool)
 
     def _read(self, runs: list[str]) -> list[list[str]]:
-        read = super()._read([run.translate(self._forms.variants) for run in runs])
+        read = super()._read([run.translate(self.variants) for run in runs])
         entries = iter(self._entries([word for words in read for word in words]))
         return [[part for _ in words for part in next(entries).reading] for words in read]
 
     def _new_entries(self, words: list[str]) -> Iterator[_Entry]:
-        families, stopped = self._forms.families(words), self._forms.are_stop_words(words)
+        families, stopped = self.full_stems(words), self.are_stopped(words)
         is_rare = self._usage.family_counts(families) < self._table.least_whole_count
         rare = [word for word, chosen in zip(words, is_rare & ~stopped, strict=True) if chosen]
-        parts = split_compounds(rare, self._forms, self._usage, self._table.least_part_letters)
+        parts = self._compounds(rare)
         described = zip(words, families, self._usage.accented(words), stopped, strict=True)
         for word, family, usual, is_stopped in described:
             word_class = self.language.class_of(word)
@@ -93,6 +90,40 @@ class CorpusLexicon(Lexicon):
             else:
                 yield _Entry(family, "", [usual] if usual != word else parts.get(word, [word]))
 
+    def _compounds(self, words: Sequence[str]) -> dict[str, list[str]]:
+        """The parts of each word that is rarer than they are, by their geometric mean. Only
+        languages that write compounds as one word have any."""
+        links, usage = self.language.compound_links, self._usage
+        shortest = self._table.least_part_letters
+        words = [word for word in words if links and 2 * shortest <= len(word) <= _LONGEST]
+        if not (words := list(filter(str.isalpha, words))):
+            return {}
+        pieces = sorted(
+            {w[a:b] for w in words for b in range(len(w) + 1) for a in range(b - shortest + 1)}
+        )
+        counts = dict(zip(pieces, usage.word_counts(pieces).tolist(), strict=True))
+        # The last part is inflected, so any form of it will do.
+        endings = sorted({word[at:] for word in words for at in range(len(word) - shortest + 1)})
+        of_endings = usage.family_counts(self.full_stems(endings)).tolist()
+        as_last = dict(zip(endings, of_endings, strict=True))
+
+        @cache
+        def splits(word: str, most: int) -> list[_Parts]:
+            is_last = as_last[word] and word not in usage.function_words
+            found: list[_Parts] = [((word, as_last[word]),)] if is_last else []
+            for end in range(shortest, len(word) - shortest + 1) if most > 1 else ():
+                heads = {word[:end].removesuffix(link) for link in links}
+                for head in sorted(heads - usage.function_words):
+                    if count := counts.get(head):
+                        found += [((head, count), *rest) for rest in splits(word[end:], most - 1)]
+            return found
+
+        def mean_count(parts: _Parts) -> float:
+            return float(prod(count for _, count in parts) ** (1 / len(parts)))
+
+        best = {word: max(splits(word, _MOST_PARTS), key=mean_count, default=()) for word in words}
+        return {word: [part for part, _ in parts] for word, parts in best.items() if parts[1:]}
+
 
 def open_lexicon(files: IndexFiles, tables: Tables) -> Lexicon:
     """That of an open index, whose table `usage` is made if its recipe has one."""
@@ -100,40 +131,3 @@ def open_lexicon(files: IndexFiles, tables: Tables) -> Lexicon:
     return files.shared(
         Lexicon, lambda: CorpusLexicon(files, table) if table else Lexicon(files.analyzer)
     )
-
-
-def split_compounds(
-    words: Sequence[str], forms: WordForms, usage: Usage, shortest: int
-) -> dict[str, list[str]]:
-    """The parts of each word that is rarer than they are, by their geometric mean.
-
-    A part has `shortest` letters or more. Only languages that write compounds as one word have any.
-    """
-    links = forms.language.compound_links
-    words = [word for word in words if links and 2 * shortest <= len(word) <= _LONGEST]
-    if not (words := list(filter(str.isalpha, words))):
-        return {}
-    pieces = sorted(
-        {w[a:b] for w in words for b in range(len(w) + 1) for a in range(b - shortest + 1)}
-    )
-    counts = dict(zip(pieces, usage.word_counts(pieces).tolist(), strict=True))
-    # The last part is inflected, so any form of it will do.
-    endings = sorted({word[at:] for word in words for at in range(len(word) - shortest + 1)})
-    as_last = dict(zip(endings, usage.family_counts(forms.families(endings)).tolist(), strict=True))
-
-    @cache
-    def splits(word: str, most: int) -> list[tuple[tuple[str, int], ...]]:
-        is_last = as_last[word] and word not in usage.function_words
-        found: list[tuple[tuple[str, int], ...]] = [((word, as_last[word]),)] if is_last else []
-        for end in range(shortest, len(word) - shortest + 1) if most > 1 else ():
-            heads = {word[:end].removesuffix(link) for link in links}
-            for head in sorted(heads - usage.function_words):
-                if count := counts.get(head):
-                    found += [((head, count), *rest) for rest in splits(word[end:], most - 1)]
-        return found
-
-    def mean_count(parts: tuple[tuple[str, int], ...]) -> float:
-        return float(prod(count for _, count in parts) ** (1 / len(parts)))
-
-    best = {word: max(splits(word, _MOST_PARTS), key=mean_count, default=()) for word in words}
-    return {word: [part for part, _ in parts] for word, parts in best.items() if parts[1:]}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.alignment.comparison import Comparison
+from esa_lucene.alignment.comparison import PENALTIES, Comparison
 from esa_lucene.kernels import Float32Matrix, Float32s, Int64Matrix, Int64s, kernel
 from esa_lucene.recipes.tuned_settings import AlignmentSettings, Network
 
@@ -24,14 +24,6 @@ class NetworkArrays(NamedTuple):
         return cls(np.array(rows, np.float32), np.array(network.outputs, np.float32).T.copy())
 
 
-class FittedArrays(NamedTuple):
-    """The fitted numbers as arrays."""
-
-    match: NetworkArrays
-    weight: NetworkArrays
-    penalties: np.ndarray
-
-
 class Alignment(NamedTuple):
     """The scores of some pairs, with the steps that led to them."""
 
@@ -43,62 +35,60 @@ class Alignment(NamedTuple):
     masses: np.ndarray  # Matched and left over; by content and function words; by sides; by pairs
 
 
-def word_weights(
-    model: FittedArrays, settings: AlignmentSettings, features: np.ndarray, is_function: np.ndarray
-) -> np.ndarray:
-    """Uses by their weights when matched and when left over.
+class Networks:
+    """The fitted settings as arrays, for some features of a match and of a word."""
 
-    The bounds keep one word from deciding a score in a text unlike those fitted on.
-    """
-    least, levels = settings.least_weight, _sigmoid(run(*model.weight, features)[1])
-    return (least + (1 - least) * levels) * np.where(is_function, settings.function_scale, 1)[
-        :, None
-    ]
+    def __init__(
+        self, settings: AlignmentSettings, of_matches: Sequence[str], of_words: Sequence[str]
+    ) -> None:
+        self.settings, self.match_features, self.weight_features = settings, of_matches, of_words
+        self.match = NetworkArrays.of(settings.match, of_matches)
+        self.weight = NetworkArrays.of(settings.weight, of_words)
+        self.penalties = np.array([settings.penalties.get(name, 0) for name in PENALTIES])
 
+    def word_weights(self, features: np.ndarray, is_function: np.ndarray) -> np.ndarray:
+        """Uses by their weights when matched and when left over.
 
-def align(
-    model: FittedArrays,
-    settings: AlignmentSettings,
-    comparison: Comparison,
-    weights: np.ndarray,
-    is_function: np.ndarray,
-) -> Alignment:
-    """Gives each slot its best match, and each pair its score. `weights` are the slots'."""
-    logits = run(*model.match, comparison.features)[1].ravel()
-    best = _best_candidates(logits, comparison.candidates, comparison.equals)
-    matches = (comparison.equals >= 0).astype(float)
-    above = _sigmoid(logits[best[best >= 0]]) - settings.least_match
-    matches[best >= 0] = np.maximum(above, 0) / (1 - settings.least_match)
-    pairs, sides = len(comparison.penalised), comparison.sides
-    groups = (2 * is_function + (sides & 1)) * pairs + (sides >> 1)
-    parts = weights[:, 0] * matches, weights[:, 1] * (1 - matches)
-    masses = np.array([np.bincount(groups, part, 4 * pairs) for part in parts])
-    masses = masses.reshape(2, 2, 2, pairs)
-    kept = kept_by_conflicts(model.penalties, comparison.penalised)
-    return Alignment(coverages(masses, settings), kept, best, matches, groups, masses)
+        The bounds keep one word from deciding a score in a text unlike those fitted on.
+        """
+        least, levels = self.settings.least_weight, _sigmoid(run(*self.weight, features)[1])
+        scales = np.where(is_function, self.settings.function_scale, 1)
+        return (least + (1 - least) * levels) * scales[:, None]
 
+    def align(self, found: Comparison, weights: np.ndarray, is_function: np.ndarray) -> Alignment:
+        """Gives each slot its best match, and each pair its score. `weights` are the slots'."""
+        logits, least = run(*self.match, found.features)[1].ravel(), self.settings.least_match
+        best = _best_candidates(logits, found.candidates, found.equals)
+        matches = (found.equals >= 0).astype(float)
+        matches[best >= 0] = np.maximum(_sigmoid(logits[best[best >= 0]]) - least, 0) / (1 - least)
+        pairs, sides = len(found.penalised), found.sides
+        groups = (2 * is_function + (sides & 1)) * pairs + (sides >> 1)
+        parts = weights[:, 0] * matches, weights[:, 1] * (1 - matches)
+        masses = np.array([np.bincount(groups, part, 4 * pairs) for part in parts])
+        masses = masses.reshape(2, 2, 2, pairs)
+        kept = kept_by_conflicts(self.penalties, found.penalised)
+        return Alignment(self.coverages(masses), kept, best, matches, groups, masses)
 
-def mass_values(masses: np.ndarray, settings: AlignmentSettings) -> np.ndarray:
-    """What a unit of matched mass adds to a score: content and function words by sides by pairs.
+    def mass_values(self, masses: np.ndarray) -> np.ndarray:
+        """What a unit of matched mass adds to a score: content or function by sides by pairs.
 
-    A side's coverage is M / (M + U), of its matched and its left-over mass. Function words count
-    in M only as far as content words match, so they are no evidence by themselves.
-    """
-    (content, function), left = masses[0], masses[1, 0] + masses[1, 1]
-    shared = content[0] + content[1] + settings.function_prior
-    gate = shared / (shared + (left[0] + left[1]))
-    total = content + gate * function + left
-    value = 0.5 / (total + (total == 0))
-    return np.array([value, gate * value])
+        A side's coverage is M / (M + U), of its matched and its left-over mass. Function words
+        count in M only as far as content words match, so they are no evidence by themselves.
+        """
+        (content, function), left = masses[0], masses[1, 0] + masses[1, 1]
+        shared = content[0] + content[1] + self.settings.function_prior
+        gate = shared / (shared + (left[0] + left[1]))
+        total = content + gate * function + left
+        value = 0.5 / (total + (total == 0))
+        return np.array([value, gate * value])
 
-
-def coverages(masses: np.ndarray, settings: AlignmentSettings) -> np.ndarray:
-    """The mean coverage of the two sides."""
-    left = masses[1, 0] + masses[1, 1]
-    # Counted down from 1, so that identical texts have exactly that.
-    missing = 2 * left * mass_values(masses, settings)[0]
-    has_words = (masses[0, 0] + masses[0, 1] + left).real.min(0) > 0
-    return (1 - (missing[0] + missing[1]) / 2) * has_words
+    def coverages(self, masses: np.ndarray) -> np.ndarray:
+        """The mean coverage of the two sides."""
+        left = masses[1, 0] + masses[1, 1]
+        # Counted down from 1, so that identical texts have exactly that.
+        missing = 2 * left * self.mass_values(masses)[0]
+        has_words = (masses[0, 0] + masses[0, 1] + left).real.min(0) > 0
+        return (1 - (missing[0] + missing[1]) / 2) * has_words
 
 
 def kept_by_conflicts(penalties: np.ndarray, conflicts: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from esa_lucene.alignment.differences import ComparedPair, TextDifference
 from esa_lucene.alignment.matcher import SAME_WORD, Reason
 from esa_lucene.projection.space import ScorePart
 from esa_lucene.tuned.aligner import PreparedTexts
-from esa_lucene.tuned.network import mass_values, run
+from esa_lucene.tuned.network import run
 
 # These choose what is shown, and change no score.
 _LEAST_MATCH, _WEAKEST_MATCH_NAMED, _LEAST_PART_NAMED, _WORDS_NAMED = 0.1, 0.2, 0.04, 8
@@ -57,7 +57,7 @@ class AlignedPair:
     def links(self, factor: float) -> list[Link]:
         """Their shares add up to the coverage times a factor."""
         found, aligned = self._found, self._aligned
-        values = mass_values(aligned.masses, self._two.aligner.settings).ravel()
+        values = self._two.aligner.mass_values(aligned.masses).ravel()
         parts = values[aligned.groups] * self._two.weights[:, 0] * aligned.matches
         parts *= factor * aligned.coverages[0] / (parts.sum() or 1)
         links = []
@@ -98,7 +98,7 @@ class AlignedPair:
         if features[names.index("both numbers")]:
             return Reason("both are numbers or codes", 0)
         without = features * (1 - np.eye(len(names) + 1, len(names), dtype=np.float32))
-        logits = run(*aligner.model.match, without)[1].ravel()
+        logits = run(*aligner.match, without)[1].ravel()
         effects = dict(zip(names, (logits[-1] - logits[:-1]).tolist(), strict=True))
         reasons = [evidence.reason(i, j, effects) for evidence in self._two.evidence]
         if (by_spelling := effects["trigrams"] + effects["contained"]) > 0:
@@ -109,12 +109,17 @@ class AlignedPair:
 
 
 def word_reasons(
-    columns: np.ndarray, parts: np.ndarray, written: list[dict[int, str]], pairs: Sequence[WordPair]
+    columns: np.ndarray,
+    parts: np.ndarray,
+    written: list[dict[int, str]],
+    pairs: Sequence[WordPair],
+    by_encoder: float,
 ) -> list[ScorePart]:
     """A reason for the words that both texts have, one for each good match, and two for the rest.
 
     `columns` are the shared dimensions of words. `written` has each text's spelling of them,
-    unless the vectors came without texts.
+    unless the vectors came without texts. `by_encoder` is an encoder's part where that does not
+    split into words, which is one more reason.
     """
     same, weak, small = (defaultdict[tuple[str, str], float](float) for _ in range(3))
     for column, part in zip(columns.tolist(), parts, strict=True):
@@ -143,13 +148,12 @@ def word_reasons(
     ):
         if total := sum(shares.values()):
             reasons.append(ScorePart(total, *_NO_CONCEPTS, title, "words", _named(shares, 3), note))
+    if by_encoder > 0:
+        note = "it finds the whole texts alike, and does not say by which words"
+        reasons.append(
+            ScorePart(by_encoder, *_NO_CONCEPTS, "The encoder", "encoder", ([], []), note)
+        )
     return reasons
-
-
-def encoder_reason(share: float) -> ScorePart:
-    """For long texts, and for an encoder that gives no vectors for words."""
-    note = "it finds the whole texts alike, and does not say by which words"
-    return ScorePart(share, *_NO_CONCEPTS, "The encoder", "encoder", ([], []), note)
 
 
 def _named(shares: dict[tuple[str, str], float], most: int) -> tuple[list[str], list[str]]:
@@ -167,9 +171,8 @@ def concept_groups(columns: np.ndarray, parts: np.ndarray, places: np.ndarray) -
         if sum(shares[:_LEADING_GROUPS]) >= _THEIR_SHARE * sum(shares):
             break
     named = [reason for reason in reasons if reason.share >= _SLIGHT * parts.sum()]
-    if not (
-        others := ~np.isin(columns, np.concatenate([columns[:0], *(r.columns for r in named)]))
-    ).any():
+    others = ~np.isin(columns, np.concatenate([columns[:0], *(r.columns for r in named)]))
+    if not others.any():
         return named
     rest = parts[others].sum(), columns[others], parts[others]
     return [*named, ScorePart(*rest, "Other concepts", "concepts", ([], []), "each adds little")]

@@ -22,19 +22,13 @@ from esa_lucene.tuned.blending import Blender
 from esa_lucene.tuned.layers import Layers
 from esa_lucene.tuned.matchers import open_matchers
 from esa_lucene.tuned.matchers.encoder import encoder_links
-from esa_lucene.tuned.reasons import (
-    AlignedPair,
-    WordPair,
-    concept_groups,
-    encoder_reason,
-    word_reasons,
-)
+from esa_lucene.tuned.reasons import AlignedPair, WordPair, concept_groups, word_reasons
 
 _LEAST_SCORE_OF_VERSIONS = 0.3
 _MOST_SENTENCES_ALIGNED, _ROOM_FOR_A_PAIR = 10_000, 32
 
 
-class TunedSpace(Space):
+class TunedSpace(Layers):
     """The space of the recipe `tuned`."""
 
     least_reason = 0.00005
@@ -42,25 +36,17 @@ class TunedSpace(Space):
     def __init__(
         self, files: IndexFiles, k: int, tables: Tables, scoring: Scoring, encoder: Encoder | None
     ) -> None:
-        self._files, self._k, self._layers = files, k, Layers(files, k, tables, scoring, encoder)
-        most_entries = 3 * self._layers.scoring.concepts
-        super().__init__(self._layers.parts, scoring, most_entries, self._layers.lexicon)
-        self.matchers = open_matchers(self._layers)
+        super().__init__(files, k, tables, scoring, encoder)
+        self.matchers = open_matchers(self)
 
     @cached_property
     def aligner(self) -> Aligner:
-        return Aligner(self._layers, self.matchers)
-
-    def project(self, texts: Sequence[str], coord: bool = True) -> Rows:
-        return self._layers.vectors(self._layers.texts(texts))
-
-    def word_shares(self, text: str, columns: np.ndarray) -> tuple[list[str], np.ndarray]:
-        return self._layers.word_shares(text, columns)
+        return Aligner(self)
 
     def scores(
         self, queries: Queries, left: np.ndarray, right: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        blender, cosines = self._blender(queries), np.zeros(len(left))
+        blender, cosines = Blender(queries.texts, self.aligner), np.zeros(len(left))
         # Two sentences need no vectors.
         by_cosine = np.flatnonzero(blender.shares(left, right)[0] < 1)
         if len(by_cosine):
@@ -71,7 +57,7 @@ class TunedSpace(Space):
         return blender.has_concepts, blender.blend(left, right, cosines).scores
 
     def all_scores(self, queries: Queries) -> np.ndarray:
-        blender = self._blender(queries)
+        blender = Blender(queries.texts, self.aligner)
         if (sentences := blender.count_sentences()) > _MOST_SENTENCES_ALIGNED:
             raise InputError(
                 f"pairwise aligns every pair of sentences, so it takes {_MOST_SENTENCES_ALIGNED:,} "
@@ -90,12 +76,12 @@ class TunedSpace(Space):
     def split(self, two: Queries | Rows) -> Split:
         if isinstance(two, Rows):
             return Split(self._reasons(*shared_parts(two)), [])
-        blender, pair, vectors = self._blender(two), (np.array([0]), np.array([1])), Rows.empty(2)
+        blender, encoder = Blender(two.texts, self.aligner), self.encoder
+        pair, vectors = (np.array([0]), np.array([1])), Rows.empty(2)
         if blender.shares(*pair)[0] < 1:
             vectors = self.vectors(two)
             blender.has_concepts = vectors.sizes > 0
         columns, parts = shared_parts(vectors)
-        encoder = self._layers.encoder
         blend = blender.blend(*pair, parts.sum(keepdims=True))
         score, share, encoder_share, encoder_score, kept = map(np.ndarray.item, blend)
         rest, by_encoder = kept * (1 - encoder_share), kept * encoder_share * encoder_score
@@ -115,9 +101,6 @@ class TunedSpace(Space):
         unseen = self.unseen(two.texts) if share or differences else ()
         return Split(reasons, differences, unseen if is_comparable else CONFLICTS[:3])
 
-    def _blender(self, queries: Queries) -> Blender:
-        return Blender(self.lexicon.split(queries.texts), self.aligner, self._layers)
-
     def _reasons(
         self,
         columns: np.ndarray,
@@ -126,32 +109,26 @@ class TunedSpace(Space):
         pairs: Sequence[WordPair] = (),
         by_encoder: float = 0,
     ) -> list[ScorePart]:
-        """`by_encoder` is the encoder's part, where that does not split into words."""
         columns, parts = columns[parts > 0], parts[parts > 0]
         are_words = columns >= self.first_word
-        written = self._layers.spellings(texts) if are_words.any() else []
-        reasons = word_reasons(columns[are_words], parts[are_words], written, pairs)
+        written = self.spellings(texts) if are_words.any() else []
+        reasons = word_reasons(columns[are_words], parts[are_words], written, pairs, by_encoder)
         concepts = columns[~are_words]
         reasons += concept_groups(concepts, parts[~are_words], self._places(concepts))
-        reasons += [encoder_reason(by_encoder)] * (by_encoder > 0)
         return sorted(reasons, key=lambda reason: -reason.share)
 
     def _places(self, columns: np.ndarray) -> np.ndarray:
         """Where each concept lies among the topics: between its nearest, unless it is one."""
-        known, first_topic = self._layers.vocabulary.places, self._layers.first_topic
-        are_topics = columns >= first_topic
-        nearest = self._nearest_topics.take(np.where(are_topics, -1, columns))
+        known, are_topics = self.vocabulary.places, columns >= self.first_topic
+        folder, name = table_folder(self.files.data, "places"), f"k{self.k}"
+        stored = self.files.shared(folder / name, lambda: Rows.load(folder, name))
+        nearest = stored.take(np.where(are_topics, -1, columns))
         places = np.zeros((len(columns), known.shape[1]), np.float32)
         if (filled := nearest.sizes > 0).any():
             pulls = known[nearest.columns] * nearest.weights[:, None] ** 2
             places[filled] = np.add.reduceat(pulls, nearest.starts[:-1][filled])
-        places[are_topics] = known[columns[are_topics] - first_topic]
+        places[are_topics] = known[columns[are_topics] - self.first_topic]
         return places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-20)
-
-    @property
-    def _nearest_topics(self) -> Rows:
-        folder, name = table_folder(self._files.data, "places"), f"k{self._k}"
-        return self._files.shared(folder / name, lambda: Rows.load(folder, name))
 
 
 def aligner_of(space: Space) -> Aligner:

@@ -1,14 +1,16 @@
-"""The tables of a `tuned` index, as scoring reads them. They are mapped, so they open at once."""
+"""How the tables of a `tuned` index are stored and read. They are mapped, so they open at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from esa_lucene.base.arrays import loaded, mapped, mapped_folder
 from esa_lucene.base.memo import Memo
-from esa_lucene.index.files import IndexFiles
+from esa_lucene.base.threads import in_parallel, spans
+from esa_lucene.index.files import Block, IndexFiles
 from esa_lucene.index.layout import table_folder
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.sparse.selection import largest
@@ -18,17 +20,14 @@ KEY_BYTES = 32
 VECTOR_STEPS = 400
 """A unit vector is stored in bytes, as so many times itself. Their products are exact in float32,
 so no score depends on how BLAS splits a batch."""
+_ALL = slice(None)
 
 
 class Keys:
-    """Sorted strings in a file, each known by its number."""
+    """Sorted strings, as `save_parts` stores them, each known by its number."""
 
-    def __init__(self, path: Path) -> None:
-        self._keys = mapped(path)
-
-    @staticmethod
-    def save(path: Path, keys: Sequence[str]) -> None:
-        np.save(path, _encoded(keys))
+    def __init__(self, keys: np.ndarray) -> None:
+        self._keys = keys
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -37,11 +36,11 @@ class Keys:
         """Each key's number, or -1."""
         if not len(self._keys):
             return np.full(len(keys), -1)
-        wanted = _encoded(keys)
+        wanted = _encoded(keys, self._keys.itemsize)
         at = np.minimum(np.searchsorted(self._keys, wanted), len(self._keys) - 1)
         return np.where(self._keys[at] == wanted, at, -1)
 
-    def at(self, numbers: np.ndarray | slice) -> list[str]:
+    def at(self, numbers: np.ndarray | slice = _ALL) -> list[str]:
         return [key.decode() for key in self._keys[numbers].tolist()]
 
 
@@ -50,7 +49,7 @@ class Vocabulary:
 
     def __init__(self, data: Path) -> None:
         self._folder = folder = table_folder(data, "topics")
-        self.terms = Keys(folder / "terms.npy")
+        self.terms = Keys(mapped(folder / "terms.npy"))
         self._numbers = Memo[str, int](lambda terms: self.terms.numbers(terms).tolist())
         self.idf = mapped(folder / "idf.npy")
         """The last value is for a term that is not among them."""
@@ -72,39 +71,45 @@ class Vocabulary:
         return loaded(self._folder / "places.npy").astype(np.float32)
 
 
-class Contexts:
-    """The weighted terms that stand for a word beside its own."""
-
-    def __init__(self, data: Path) -> None:
-        folder = table_folder(data, "contexts")
-        self._words, self._rows = Keys(folder / "words.npy"), Rows.load(folder, "contexts")
-
-    def of(self, words: Sequence[str]) -> Rows:
-        """Words by the vocabulary's terms. A row has length 1, or is empty."""
-        return self._rows.take(self._words.numbers(words))
-
-
 def is_storable(key: str) -> bool:
     return 0 < len(key.encode(errors="replace")) < KEY_BYTES
 
 
-def _encoded(keys: Sequence[str]) -> np.ndarray:
+def synset_block(files: IndexFiles) -> Block:
+    """The Lucene index of the synsets."""
+    folder = table_folder(files.data, "synsets")
+    return files.shared("synsets", lambda: Block(folder / "lucene", folder / "synsets.npy"))
+
+
+def rows_in_parts(work: Callable[[Any], Rows], items: Any, most: int, fewest: int = 1) -> Rows:
+    """A row for each item of a list or an array, made on all cores in the runs of `spans`."""
+    jobs = [items[first:end] for first, end in spans(len(items), most, fewest)]
+    return Rows.stacked(in_parallel(work, jobs))
+
+
+def save_parts(folder: Path, parts: Mapping[str, Any]) -> None:
+    """Store arrays, `Rows` and lists of sorted strings, each under its name."""
+    for name, part in parts.items():
+        if isinstance(part, Rows):
+            part.save(folder, name)
+        else:
+            np.save(folder / f"{name}.npy", _encoded(part) if isinstance(part, list) else part)
+
+
+def _encoded(keys: Sequence[str], width: int = KEY_BYTES) -> np.ndarray:
     """A longer key is cut to a length that no stored one has."""
-    return np.array([key.encode(errors="replace") for key in keys], f"S{KEY_BYTES}")
+    return np.array([key.encode(errors="replace") for key in keys], f"S{width}")
 
 
 class Usage:
     """Counts, lists and vectors from the corpus's sample. Words are in lower case."""
 
     def __init__(self, folder: Path) -> None:
-        def keys(name: str) -> Keys:
-            return Keys(folder / f"{name}.npy")
-
-        self._words, self._families, self._plain = map(keys, ("words", "families", "plain"))
-        self._arrays = mapped_folder(folder)
-        self.function_words = frozenset(keys("function-words").at(slice(None)))
+        self._arrays = arrays = mapped_folder(folder)
+        self._words, self._families = Keys(arrays["words"]), Keys(arrays["families"])
+        self.function_words = frozenset(Keys(arrays["function-words"]).at())
         """Those that the sample has."""
-        self.common_words = frozenset(keys("common-words").at(slice(None)))
+        self.common_words = frozenset(Keys(arrays["common-words"]).at())
         """Frequent words that are spread evenly over the articles, and so tell of no subject."""
         self.ordinals = self._arrays["ordinals"]
         """The catalog's number for each group of words."""
@@ -128,7 +133,7 @@ class Usage:
 
     def accented(self, words: Sequence[str]) -> list[str]:
         """For a word typed without its accents, its usual spelling. Any other stays as it is."""
-        found = self._plain.numbers(words)
+        found = Keys(self._arrays["plain"]).numbers(words)
         usual = iter(self._words.at(self._arrays["accented"][found[found >= 0]]))
         return [next(usual) if at >= 0 else word for word, at in zip(words, found, strict=True)]
 

@@ -179,12 +179,12 @@ def test_gradients_agree_with_finite_differences(tuned, absolute):
     settings = fitting.random_settings(usual.settings, *features, units=6)
     fresh, chance = aligner_with(tuned, settings), np.random.default_rng(0)
     part = next(fitting.split(fresh, rated_pairs(), chance))
-    gradients = fitting.loss_and_gradients(fresh.model, settings, part, absolute)[1]
-    for array, gradient in zip(fitting.arrays(fresh.model), gradients, strict=True):
+    gradients = fitting.loss_and_gradients(fresh, part, absolute)[1]
+    for array, gradient in zip(fitting.arrays(fresh), gradients, strict=True):
         direction, start, losses = chance.normal(size=array.shape), array.copy(), []
         for step in 1e-4, -1e-4:
             array[...] = start + step * direction
-            losses.append(fitting.loss_and_gradients(fresh.model, settings, part, absolute)[0])
+            losses.append(fitting.loss_and_gradients(fresh, part, absolute)[0])
         array[...] = start
         slope = (losses[0] - losses[1]) / 2e-4
         assert np.sum(gradient * direction) == pytest.approx(slope, rel=0.02, abs=1e-4)

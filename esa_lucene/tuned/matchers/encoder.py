@@ -1,6 +1,7 @@
 """Matches words whose vectors are close, as an encoder reads each in its own text."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
@@ -17,20 +18,17 @@ _LEAST_COSINE_OF_CONCEPTS, _CONCEPTS_TRIED = 0.05, 30
 
 
 def open_matcher(layers: Layers) -> Matcher | None:
-    return EncoderMatcher(layers, layers.encoder) if layers.encoder else None
+    encoder = layers.encoder
+    return Matcher((), ("encoder",), partial(_Evidence, layers, encoder)) if encoder else None
 
 
 def word_vectors(encoder: Encoder, batch: WordBatch) -> np.ndarray:
     """For each use, the sum of its pieces' vectors; zeros where the encoder gives none."""
-    tokens, edges = batch.tokens, batch.uses.starts.tolist()
-    firsts, lasts = (ends[batch.uses.places] for ends in batch.runs)
-    starts, ends = tokens.starts[firsts], tokens.ends[lasts]
+    starts, ends = batch.run_starts[batch.uses["place"]], batch.run_ends[batch.uses["place"]]
     vectors = np.zeros((len(starts), encoder.width), np.float32)
     texts = np.unique(batch.text_of).tolist()
-    for text, reading in zip(
-        texts, encoder.read([tokens.strings[at] for at in texts]), strict=True
-    ):
-        uses = slice(edges[text], edges[text + 1])
+    for text, reading in zip(texts, encoder.read([batch.strings[at] for at in texts]), strict=True):
+        uses = slice(batch.starts[text], batch.starts[text + 1])
         vectors[uses] = reading.of_spans(starts[uses], ends[uses])
     return vectors
 
@@ -39,7 +37,7 @@ def encoder_links(encoder: Encoder, two: WordBatch, score: float) -> list[Link]:
     """Shares out the encoder's score of two texts. Each word gets a part by its vector's product
     with the other text's, and is linked to its closest word there. There are no links if the
     encoder gives no vectors for a text's words."""
-    texts = np.array([reading.vector for reading in encoder.read(two.tokens.strings)])
+    texts = np.array([reading.vector for reading in encoder.read(two.strings)])
     vectors, sides = word_vectors(encoder, two), two.text_of
     parts = np.maximum((vectors * texts[1 - sides]).sum(1, float), 0)
     parts *= np.where(two.is_function, _FUNCTION_WORD_PART, 1)
@@ -54,22 +52,11 @@ def encoder_links(encoder: Encoder, two: WordBatch, score: float) -> list[Link]:
     return list(map(Link, range(len(sides)), partners.tolist(), shares.tolist(), are_close))
 
 
-class EncoderMatcher:
-    word_features: tuple[str, ...] = ()
-    pair_features: tuple[str, ...] = ("encoder",)
-
-    def __init__(self, layers: Layers, encoder: Encoder) -> None:
-        self.layers, self.encoder = layers, encoder
-
-    def read(self, batch: WordBatch) -> "_Evidence":
-        return _Evidence(self, batch)
-
-
 class _Evidence:
-    def __init__(self, matcher: EncoderMatcher, batch: WordBatch) -> None:
-        self._layers, self._encoder, self._batch = matcher.layers, matcher.encoder, batch
+    def __init__(self, layers: Layers, encoder: Encoder, batch: WordBatch) -> None:
+        self._layers, self._encoder, self._batch = layers, encoder, batch
         self.of_words = np.empty((len(batch.spellings), 0))
-        self._vectors = compact(word_vectors(matcher.encoder, batch))
+        self._vectors = compact(word_vectors(encoder, batch))
 
     def of_pairs(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         likeness = self._encoder.likeness(compact_cosines(self._vectors, a, self._vectors, b))
@@ -79,14 +66,12 @@ class _Evidence:
 
     def reason(self, a: int, b: int, effects: Mapping[str, float]) -> Reason:
         layers, effect = self._layers, effects["encoder"]
-        words = [self._batch.spellings[word] for word in self._batch.uses.words[[a, b]]]
-        columns, parts = shared_parts(layers.vectors(layers.texts(words)))
+        words = [self._batch.spellings[word] for word in self._batch.uses["word"][[a, b]]]
+        columns, parts = shared_parts(layers.project(words))
         if parts.sum() >= _LEAST_COSINE_OF_CONCEPTS:
             # A concept that is named after neither word seems a detour, however heavy.
             columns = columns[columns < layers.first_topic][:_CONCEPTS_TRIED]
-            titles = layers.files.catalog.titles(
-                np.concatenate([part.ordinals for part in layers.parts])[columns]
-            )
+            titles = layers.files.catalog.titles(layers.ordinals[columns])
             for column, title in zip(columns.tolist(), titles, strict=True):
                 if title.removeprefix("WordNet: ").partition(" (")[0].lower() in words:
                     return Reason(BOTH_RETRIEVE, effect, (column,))

@@ -1,16 +1,11 @@
 """Matches words that the corpus uses among the same other words."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
-from esa_lucene.alignment.matcher import (
-    SAME_WORD,
-    Matcher,
-    Reason,
-    distinct_pairs,
-    verdicts,
-)
+from esa_lucene.alignment.matcher import SAME_WORD, Matcher, Reason, distinct_pairs, verdicts
 from esa_lucene.alignment.words import WordBatch
 from esa_lucene.base.texts import numbered
 from esa_lucene.sparse.cosines import pair_cosines
@@ -20,27 +15,17 @@ from esa_lucene.tuned.stored import open_usage
 
 
 def open_matcher(layers: Layers) -> Matcher | None:
-    return UsageMatcher(layers) if layers.tables.usage else None
-
-
-class UsageMatcher:
-    word_features: tuple[str, ...] = ("burstiness",)
-    pair_features: tuple[str, ...] = ("same lemma", "usage")
-
-    def __init__(self, layers: Layers) -> None:
-        self.usage, self.settings = open_usage(layers.files), layers.scoring.alignment
-
-    def read(self, batch: WordBatch) -> "_Evidence":
-        return _Evidence(self, batch)
+    matcher = Matcher(("burstiness",), ("same lemma", "usage"), partial(_Evidence, layers))
+    return matcher if layers.tables.usage else None
 
 
 class _Evidence:
-    def __init__(self, matcher: UsageMatcher, batch: WordBatch) -> None:
-        self._batch, self._settings, words = batch, matcher.settings, batch.spellings
-        families = batch.lexicon.families(words)
-        self.of_words = (matcher.usage.burstiness(families) * (batch.words.classes == 0))[:, None]
+    def __init__(self, layers: Layers, batch: WordBatch) -> None:
+        self._batch, self._settings, words = batch, layers.scoring.alignment, batch.spellings
+        usage, families = open_usage(layers.files), batch.lexicon.families(words)
+        self.of_words = (usage.burstiness(families) * (batch.words["word_class"] == 0))[:, None]
         self._terms = numbered(batch.lexicon.stems(words))[1]
-        self._vectors = Rows.from_dense(matcher.usage.vectors(words, families))
+        self._vectors = Rows.from_dense(usage.vectors(words, families))
 
     def of_pairs(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         left, right, numbers = distinct_pairs(self._batch, a, b)
@@ -50,6 +35,6 @@ class _Evidence:
         return np.array([is_one_term, likeness], np.float32).T[numbers], found[numbers]
 
     def reason(self, a: int, b: int, effects: Mapping[str, float]) -> Reason:
-        left, right = self._terms[self._batch.uses.words[[a, b]]]
+        left, right = self._terms[self._batch.uses["word"][[a, b]]]
         usual = Reason("the corpus uses them among the same words", effects["usage"])
         return SAME_WORD if left == right else usual

@@ -1,26 +1,21 @@
 """Matches words by the relations between their senses in WordNet, and by its definitions."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from esa_lucene.alignment.matcher import (
-    SAME_WORD,
-    Matcher,
-    Reason,
-    distinct_pairs,
-    verdicts,
-)
+from esa_lucene.alignment.matcher import SAME_WORD, Matcher, Reason, distinct_pairs, verdicts
 from esa_lucene.alignment.words import WordBatch
 from esa_lucene.base.arrays import mapped_folder
 from esa_lucene.base.memo import Memo
-from esa_lucene.base.threads import in_parallel, spans
 from esa_lucene.index.layout import table_folder
 from esa_lucene.kernels import Float32s, Int32s, Int64Matrix, Int64s, kernel
 from esa_lucene.sparse.cosines import pair_cosines
 from esa_lucene.sparse.rows import Rows, ragged
 from esa_lucene.tuned.layers import Layers
+from esa_lucene.tuned.stored import Keys, rows_in_parts
 
 LINKS = ("sense", "hypernym", "ancestor", "derivation", "similar", "antonym", "holonym")
 # Two words are related where a link of each reaches the same synset. The closest come first.
@@ -80,65 +75,41 @@ class _Links(NamedTuple):
 
 
 def open_matcher(layers: Layers) -> Matcher | None:
-    return WordNetMatcher(layers) if layers.tables.relations else None
+    if not layers.tables.relations:
+        return None
+    folder = table_folder(layers.files.data, "relations")
+    table = layers.files.shared(folder, lambda: mapped_folder(folder))
+    vectors = Memo(partial(_heaviest_synsets, layers), _WORDS_REMEMBERED)
+    of_pairs = "same lemma", "same category", *RELATIONS, "synsets"
+    return Matcher(PROFILE, of_pairs, partial(_Evidence, layers, table, vectors))
 
 
-class WordNetMatcher:
-    """Reads the table `relations`. An entry is a word as written, and 0 is the empty one."""
-
-    word_features: tuple[str, ...] = PROFILE
-    pair_features: tuple[str, ...] = ("same lemma", "same category", *RELATIONS, "synsets")
-
-    def __init__(self, layers: Layers) -> None:
-        self.layers, self.settings = layers, layers.scoring.alignment
-        folder = table_folder(layers.files.data, "relations")
-        self.table = layers.files.shared(folder, lambda: mapped_folder(folder))
-        self._known_vectors = Memo(self._new_vectors, _WORDS_REMEMBERED)
-
-    def read(self, batch: WordBatch) -> "_Evidence":
-        return _Evidence(self, batch)
-
-    def entries(self, words: list[str]) -> np.ndarray:
-        forms = self.table["forms"]
-        # A longer word is cut to a length that no stored form has.
-        wanted = np.array([word.encode(errors="replace") for word in words], forms.dtype)
-        places = np.minimum(forms.searchsorted(wanted), len(forms) - 1)
-        return np.where(forms[places] == wanted, places, 0)
-
-    def links(self, entries: np.ndarray) -> _Links:
-        """A link weighs its sense's share of the entry's uses, to a power."""
-        table = self.table
-        sense_starts, rows = ragged(table["sense-starts"], entries, self.settings.senses)
-        weights = table["shares"][rows].astype(np.float32) ** self.settings.sense_power
-        starts, places = ragged(table["link-starts"], senses := table["senses"][rows])
-        senses, weights = (np.repeat(values, np.diff(starts)) for values in (senses, weights))
-        targets, kinds = table["targets"][places], table["kinds"][places].astype(np.int32)
-        return _Links(starts[sense_starts], senses, targets, kinds, weights)
-
-    def vectors(self, words: list[str]) -> Rows:
-        """Each word's heaviest synsets."""
-        columns, weights = zip(Rows.empty(1).row(0), *self._known_vectors(words), strict=True)
-        starts = np.cumsum(list(map(len, columns)))
-        return Rows.of(starts, np.concatenate(columns), np.concatenate(weights))
-
-    def _new_vectors(self, words: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:
-        jobs = [words[a:b] for a, b in spans(len(words), _WORDS_A_JOB, _FEWEST_WORDS_A_JOB)]
-        parts = in_parallel(lambda some: self.layers.synsets(some, self.settings.synsets), jobs)
-        return [rows.row(at) for rows in parts for at in range(rows.height)]
+def _heaviest_synsets(layers: Layers, words: list[str]) -> list[tuple[np.ndarray, np.ndarray]]:
+    of_words = partial(layers.synsets, most=layers.scoring.alignment.synsets)
+    rows = rows_in_parts(of_words, words, _WORDS_A_JOB, _FEWEST_WORDS_A_JOB)
+    return list(map(rows.row, range(rows.height)))
 
 
 class _Evidence:
-    def __init__(self, matcher: WordNetMatcher, batch: WordBatch) -> None:
-        self._matcher, self._batch = matcher, batch
-        words = batch.content_words  # WordNet has "he" as helium.
-        entries = matcher.entries(words)
-        self.of_words = matcher.table["profiles"][entries] / np.float32(255)
-        self._lemmas, self._links = matcher.table["lemmas"][entries], matcher.links(entries)
-        self._vectors = matcher.vectors(words)
+    """From the table `relations`. An entry is a word as written, and 0 is the empty one."""
+
+    def __init__(
+        self, layers: Layers, table: dict[str, np.ndarray], vectors: Memo, batch: WordBatch
+    ) -> None:
+        self._layers, self._settings, self._batch = layers, layers.scoring.alignment, batch
+        # Function words are left out, as WordNet has "he" as helium.
+        classes = batch.words["word_class"].tolist()
+        words = ["" if kind else word for word, kind in zip(batch.spellings, classes, strict=True)]
+        entries = np.maximum(Keys(table["forms"]).numbers(words), 0)
+        self.of_words = table["profiles"][entries] / np.float32(255)
+        self._lemmas, self._links = table["lemmas"][entries], self._links_of(table, entries)
+        columns, weights = zip(Rows.empty(1).row(0), *vectors(words), strict=True)
+        starts = np.cumsum(list(map(len, columns)))
+        self._vectors = Rows.of(starts, np.concatenate(columns), np.concatenate(weights))
 
     def of_pairs(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         left, right, numbers = distinct_pairs(self._batch, a, b)
-        settings, categories = self._matcher.settings, self.of_words[:, : len(CATEGORIES)]
+        settings, categories = self._settings, self.of_words[:, : len(CATEGORIES)]
         is_one_lemma = (self._lemmas[left] == self._lemmas[right]) & (self._lemmas[left] > 0)
         same_category = np.einsum("ij,ij->i", categories[left], categories[right])
         strengths = _relations(self._links, _RELATION_OF_LINKS, left, right)
@@ -154,7 +125,7 @@ class _Evidence:
         return features.T.copy()[numbers], found[numbers]
 
     def reason(self, a: int, b: int, effects: Mapping[str, float]) -> Reason:
-        left, right = self._batch.uses.words[[a, b]]
+        left, right = self._batch.uses["word"][[a, b]]
         if self._lemmas[left] == self._lemmas[right] > 0:
             return SAME_WORD
         # Of the relations that did much, the closest reads best.
@@ -162,11 +133,18 @@ class _Evidence:
         if strongest < _LEAST_EFFECT:
             return Reason("their definitions are about the same things", effects["synsets"])
         name = next(n for n in RELATIONS if effects[n] >= max(_LEAST_EFFECT, strongest / 3))
-        senses = (
-            self._senses(left, right, RELATIONS.index(name)) + self._matcher.layers.first_synset
-        )
+        senses = self._senses(left, right, RELATIONS.index(name)) + self._layers.first_synset
         effect = strongest + max(effects["synsets"], 0)
         return Reason(_NOTES[name], effect, tuple(dict.fromkeys(senses.tolist())))
+
+    def _links_of(self, table: dict[str, np.ndarray], entries: np.ndarray) -> _Links:
+        """A link weighs its sense's share of the entry's uses, to a power."""
+        sense_starts, rows = ragged(table["sense-starts"], entries, self._settings.senses)
+        weights = table["shares"][rows].astype(np.float32) ** self._settings.sense_power
+        starts, places = ragged(table["link-starts"], senses := table["senses"][rows])
+        senses, weights = (np.repeat(values, np.diff(starts)) for values in (senses, weights))
+        targets, kinds = table["targets"][places], table["kinds"][places].astype(np.int32)
+        return _Links(starts[sense_starts], senses, targets, kinds, weights)
 
     def _senses(self, left: int, right: int, relation: int) -> np.ndarray:
         """The synsets of two words that have this relation most strongly."""

@@ -15,6 +15,7 @@ from esa_lucene.index.files import IndexFiles
 from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.resources.wordnet import Synset, all_lemmas, all_synsets, derived
 from esa_lucene.tuned.matchers.wordnet import CATEGORIES, LINKS
+from esa_lucene.tuned.stored import save_parts
 
 _FORM_BYTES = 20
 
@@ -63,8 +64,7 @@ def _make(folder: Path) -> None:
         "targets": targets,
         "kinds": kinds.astype(np.int8),
     }
-    for name, array in arrays.items():
-        np.save(folder / f"{name}.npy", array)
+    save_parts(folder, arrays)
 
 
 def _links(synsets: list[Synset], number: int) -> Iterator[tuple[int, int]]:

@@ -2,7 +2,6 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict
@@ -15,19 +14,17 @@ from esa_lucene.base.arrays import loaded
 from esa_lucene.base.progress import log
 from esa_lucene.index.analysis import Analyzer
 from esa_lucene.index.catalog import Listing, add_concepts
-from esa_lucene.index.files import Block, IndexFiles
-from esa_lucene.index.layout import CATALOG, table_folder
+from esa_lucene.index.files import IndexFiles
+from esa_lucene.index.layout import CATALOG
 from esa_lucene.lucene.writers import Article, Indexer
 from esa_lucene.recipes.recipe import Recipe
 from esa_lucene.recipes.tuned_settings import SynsetTable
 from esa_lucene.resources.wordnet import Synset, all_lemmas, all_synsets, derived
 from esa_lucene.sparse.matrices import count_matrix
-from esa_lucene.sparse.rows import ragged
-from esa_lucene.tuned.stored import Keys, is_storable
+from esa_lucene.tuned.stored import is_storable, save_parts
 
 PARTS = ("lemmas", "glosses", "examples")
 """Matrices of synsets by terms."""
-_SENSE_COLUMNS = ("synset", "count", "rank", "inflected")
 
 
 def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> None:
@@ -78,35 +75,16 @@ def _make(folder: Path, synsets: list[Synset], table: SynsetTable, analyzer: Ana
     np.save(folder / "synsets.npy", np.array([zeros, zeros, lengths, zeros], np.int32))
 
 
-def synset_block(files: IndexFiles) -> Block:
-    """The Lucene index of the synsets."""
-    folder = table_folder(files.data, "synsets")
-    return files.shared("synsets", lambda: Block(folder / "lucene", folder / "synsets.npy"))
-
-
-class Senses:
-    """The senses of each written form of a word."""
-
-    def __init__(self, folder: Path) -> None:
-        self.forms = Keys(folder / "forms.npy")
-        self._starts, self._senses = loaded(folder / "starts.npy"), loaded(folder / "senses.npy")
-
-    def of(self, words: Sequence[str]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        """Where each word's senses start, and each sense's synset, count, rank and inflection."""
-        at = self.forms.numbers(words)
-        starts, places = ragged(self._starts, at)
-        return starts, dict(zip(_SENSE_COLUMNS, self._senses[places].T, strict=True))
-
-
 def _store_terms(folder: Path, analyzer: Analyzer, parts: list[list[str]]) -> None:
     terms, counts = analyzer.counts([text for texts in parts for text in texts])
     for number, (name, texts) in enumerate(zip(PARTS, parts, strict=True)):
         of_part = counts.between(number * len(texts), (number + 1) * len(texts))
         save_npz(folder / f"{name}.npz", of_part.to_scipy(len(terms)), compressed=False)
-    Keys.save(folder / "terms.npy", terms)
+    save_parts(folder, {"terms": terms})
 
 
 def _store_senses(folder: Path) -> None:
+    """For each written form of a word, each sense's synset, count, rank and inflection."""
     senses: dict[str, dict[int, tuple[int, ...]]] = defaultdict(dict)
     for _, lemma, meanings, regular, irregular in all_lemmas():
         for form in (lemma, *regular, *irregular):
@@ -115,7 +93,6 @@ def _store_senses(folder: Path) -> None:
                     if form == lemma or synset not in senses[form]:
                         senses[form][synset] = synset, count, rank, form != lemma
     forms = sorted(senses)
-    Keys.save(folder / "forms.npy", forms)
-    np.save(folder / "starts.npy", np.cumsum([0, *(len(senses[form]) for form in forms)]))
-    rows = [row for form in forms for row in senses[form].values()]
-    np.save(folder / "senses.npy", np.array(rows, np.int32))
+    starts = np.cumsum([0, *(len(senses[form]) for form in forms)])
+    rows = np.array([row for form in forms for row in senses[form].values()], np.int32)
+    save_parts(folder, {"forms": forms, "starts": starts, "senses": rows})

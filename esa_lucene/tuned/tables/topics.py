@@ -19,8 +19,7 @@ from esa_lucene.sparse.matrices import cut, scaled, spherical_k_means, unit_rows
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.sparse.selection import largest
 from esa_lucene.tuned.lexicon import open_lexicon
-from esa_lucene.tuned.stored import Keys, is_storable, open_usage
-from esa_lucene.tuned.tables.synsets import synset_block
+from esa_lucene.tuned.stored import is_storable, open_usage, save_parts, synset_block
 
 _WORDS_A_NAME, _EXAMPLES, _ABSTRACTS_FOR_SPELLINGS = 3, 5, 200_000
 _ABSTRACTS_NAMED = 12
@@ -53,16 +52,16 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
     ]
     first = files.catalog.article_count() + senses
     add_concepts(files.data / CATALOG, topics + listed, first)
-    Rows.from_scipy(by_word).save(folder, "by-word")
-    Rows.from_scipy(members).with_columns(ordinals[members.indices]).save(folder, "members")
-    Keys.save(folder / "terms.npy", words.terms)
-    for name, values in {
+    parts = {
+        "by-word": Rows.from_scipy(by_word),
+        "members": Rows.from_scipy(members).with_columns(ordinals[members.indices]),
+        "terms": words.terms,
         "idf": words.idf,
         "usual": (usual / (usual.sum() or 1)).astype(np.float32),
         "places": places.astype(np.float16),
         "ordinals": np.array([first - senses, first, first + len(topics)]),
-    }.items():
-        np.save(folder / f"{name}.npy", values)
+    }
+    save_parts(folder, parts)
 
 
 def _words(files: IndexFiles, blocks: list[Block], lexicon: Lexicon, table: TopicTable) -> _Words:

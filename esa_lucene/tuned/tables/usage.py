@@ -17,10 +17,8 @@ from esa_lucene.recipes.tuned_settings import UsageTable
 from esa_lucene.sparse.products import merged
 from esa_lucene.sparse.rows import Rows
 from esa_lucene.sparse.selection import largest
-from esa_lucene.text.language import word_lists
-from esa_lucene.tuned.forms import WordForms
-from esa_lucene.tuned.spacing import IN_SYLLABLES, SyllablePairs
-from esa_lucene.tuned.stored import VECTOR_STEPS, Keys, is_storable
+from esa_lucene.tuned.forms import IN_SYLLABLES, SyllablePairs, WordForms
+from esa_lucene.tuned.stored import VECTOR_STEPS, is_storable, save_parts
 from esa_lucene.tuned.tables.word_vectors import word_groups, word_vectors
 
 _LETTER_OR_NUMERAL = re.compile("[a-z]|[ivx]+")
@@ -58,7 +56,7 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
 
     content = tokens.where(is_content[tokens.columns])
     word_rows, family_rows, vectors = word_vectors(content, family_of, table)
-    numerals = word_lists(language).numerals
+    numerals = forms.language.numerals
     informative = [
         at
         for at in np.flatnonzero(word_rows >= 0)
@@ -72,16 +70,13 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
     ordinals = add_concepts(files.data / CATALOG, listings)
 
     accented = _accented(sample, table)
-    for name, keys in {
+    parts = {
         "words": words,
         "families": families,
         "plain": list(accented),
         "function-words": [words[at] for at in np.flatnonzero(is_function)],
         "common-words": [words[at] for at in np.flatnonzero(is_common)],
-    }.items():
-        Keys.save(folder / f"{name}.npy", keys)
-    # Each array's last value is for a word that the sample lacks.
-    for name, values in {
+        # Each array's last value is for a word that the sample lacks.
         "word-counts": np.append(counts, 0).astype(np.int32),
         "family-counts": np.append(family_counts, 0).astype(np.int32),
         "burstiness": np.append(burstiness, 0).astype(np.float32),
@@ -91,8 +86,8 @@ def store(folder: Path, files: IndexFiles, recipe: Recipe, ks: list[int]) -> Non
         "groups": _in_bytes(groups),
         "accented": np.array(list(accented.values()), np.int32),
         "ordinals": np.array(ordinals, np.int32),
-    }.items():
-        np.save(folder / f"{name}.npy", values)
+    }
+    save_parts(folder, parts)
 
 
 def _read(files: IndexFiles, forms: WordForms, table: UsageTable) -> _Sample:
@@ -111,7 +106,7 @@ def _read(files: IndexFiles, forms: WordForms, table: UsageTable) -> _Sample:
     places, chosen = np.full(len(seen), -1, np.int32), [numbers[word] for word in words]
     places[chosen] = np.arange(len(words))
     tokens = tokens.with_columns(places[tokens.columns])
-    stems = forms.families(words)
+    stems = forms.full_stems(words)
     stems = [s if is_storable(s) else word for s, word in zip(stems, words, strict=True)]
     families = {family: number for number, family in enumerate(sorted(set(stems)))}
     family_of = np.array([families[stem] for stem in stems], int)
@@ -130,7 +125,7 @@ def _burstiness(sample: _Sample, family_counts: np.ndarray) -> np.ndarray:
 
 def _function_words(sample: _Sample, forms: WordForms, table: UsageTable) -> np.ndarray:
     """Where the language has no stop list, the corpus's most frequent short words."""
-    stopped, total = forms.are_stop_words(sample.words).astype(bool), sample.counts.sum()
+    stopped, total = forms.are_stopped(sample.words).astype(bool), sample.counts.sum()
     if sample.counts[stopped].sum() >= _LEAST_STOPPED * total:
         return stopped
     longest = table.function_word_letters if forms.has_spaces else 1
