@@ -63,8 +63,7 @@ def spanish_pairs(gold: Path) -> RatedSet:
 
 def from_random(esa: ESA) -> Aligner:
     """The index's aligner, with random weights for the features that its words have."""
-    own = aligner_of(esa.space)
-    start = random_settings(own.settings, own.match_features, own.weight_features)
+    start = random_settings(aligner_of(esa.space))
     return aligner_of(esa.variant(alignment=start).space)
 
 

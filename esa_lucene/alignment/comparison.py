@@ -50,23 +50,26 @@ def compare(
 ) -> Comparison:
     """The pairs of texts `left[i]` and `right[i]`. `idf` has a value for each word."""
     starts, use_of = ragged(batch.starts, np.column_stack([left, right]).ravel())
-    sizes, uses = np.diff(starts), batch.uses.take(use_of)
-    slots = _Slots(starts, batch.words.take(uses["word"]), uses, int(sizes[::2] @ sizes[1::2]))
-    asked = _open_pairs(slots, len(batch.words))
-    found = [known.of_pairs(*use_of[asked]) for known in evidence]
+    sizes, word_of = starts[1:] - starts[:-1], batch.uses["word"][use_of]
+    slots = _Slots(starts, word_of, use_of, int(sizes[::2] @ sizes[1::2]))
+    asked = _open_pairs(batch.words, slots)
+    found = [each.of_pairs(*use_of[asked]) for each in evidence]
     count = asked.shape[1]
     features = np.hstack([np.empty((count, 0), np.float32), *(values for values, _ in found)])
     verdicts = np.array([np.zeros(count, int), *(verdicts for _, verdicts in found)])
     verdicts = np.where(verdicts.min(axis=0) == OPPOSED, OPPOSED, verdicts.max(axis=0))
     idf = np.zeros(len(batch.words)) if idf is None else idf
-    compared = _compare(slots, batch.trigrams, idf, asked, features, verdicts)
+    known = batch.words, batch.uses, batch.trigrams, idf
+    compared = _compare(*known, slots, asked, features, verdicts)
     return Comparison(use_of, np.repeat(np.arange(len(sizes)), sizes), *compared)
 
 
 class _Slots(NamedTuple):
+    """Each slot's word and use, by their numbers in the batch."""
+
     starts: Int64s  # Of each pair's left text, and then of its right one
-    words: Words
-    uses: Uses
+    words: Int64s
+    uses: Int64s
     cells: int  # The number of left and right slots that meet
 
 
@@ -84,49 +87,53 @@ class _Pair(NamedTuple):
 
 
 @kernel
-def _open_pairs(slots: _Slots, word_count: int) -> np.ndarray:
+def _open_pairs(words: Words, slots: _Slots) -> np.ndarray:
     """The left and the right slots that matchers are asked about: content words of which the other
     text lacks at least one."""
-    starts, words, uses, cells = slots
+    starts, word_of, _, cells = slots
     found, count = np.empty((2, cells), np.int64), 0
-    last_pair = np.full((2, word_count), -1)
+    last_pair = np.full((2, len(words)), -1)
     for number in range(len(starts) // 2):
         first, split, end = starts[2 * number], starts[2 * number + 1], starts[2 * number + 2]
         for i in range(first, end):
-            last_pair[int(i >= split), uses[i].word] = number
+            last_pair[int(i >= split), word_of[i]] = number
         for i in range(first, split):
             for j in range(split, end):
-                are_shared = last_pair[1, uses[i].word] == last_pair[0, uses[j].word] == number
-                if not (words[i].word_class or words[j].word_class or are_shared):
+                a, b = word_of[i], word_of[j]
+                are_shared = last_pair[1, a] == last_pair[0, b] == number
+                if not (words[a].word_class or words[b].word_class or are_shared):
                     found[0, count], found[1, count], count = i, j, count + 1
     return found[:, :count]
 
 
 @kernel
 def _compare(
-    slots: _Slots,
+    words: Words,
+    uses: Uses,
     trigrams: Int64s,
     idf: Float64s,
+    slots: _Slots,
     asked: Int64Matrix,
     evidence: Float32Matrix,
     verdicts: Int64s,
 ) -> tuple[np.ndarray, ...]:
     """The fields of a `Comparison`, from `equals` on."""
-    starts, words, uses, cells = slots
-    equals, partners = np.full((2, len(uses)), -1)
-    conflicts, candidates = np.full((len(uses), 2), -1), np.empty((cells, 2), np.int64)
+    starts, word_of, use_of, cells = slots
+    equals, partners = np.full((2, len(use_of)), -1)
+    conflicts, candidates = np.full((len(use_of), 2), -1), np.empty((cells, 2), np.int64)
     features = np.empty((cells, _FIRST_EVIDENCE + evidence.shape[1]), np.float32)
     penalised = np.zeros((len(starts) // 2, _ORDER + 1))
     filled = row = 0
     for number in range(len(penalised)):
         first, end = starts[2 * number], starts[2 * number + 2]
         span, split, size = slice(first, end), starts[2 * number + 1] - first, end - first
-        by_slot = words[span], uses[span], partners[span], equals[span], conflicts[span]
+        given = words[word_of[span]], uses[use_of[span]]
+        found = partners[span], equals[span], conflicts[span]
         closeness, similar = np.zeros((2, size + 1, size + 1), np.int8)
         neighbours, rows = np.empty((size, 2), np.int64), np.full((split, size), -1)
         while row < asked.shape[1] and asked[0, row] < end:
             rows[asked[0, row] - first, asked[1, row] - first], row = row, row + 1
-        pair = _Pair(split, *by_slot, neighbours, closeness, similar, rows)
+        pair = _Pair(split, *given, *found, neighbours, closeness, similar, rows)
         _find_neighbours(pair)
         _find_partners(pair, verdicts)
         room = candidates[filled:], features[filled:]

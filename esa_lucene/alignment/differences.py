@@ -214,17 +214,12 @@ def difference_lines(differences: Sequence[TextDifference]) -> list[str]:
         for each in differences
         if each.a and each.b
     ]
-    sides = {"first": [each.a for each in differences], "second": [each.b for each in differences]}
-    for side, texts in sides.items():
-        alone = [
-            text
-            for text, each in zip(texts, differences, strict=True)
-            if text and not each.is_conflict
-        ]
+    unmatched = [(each.a, each.b) for each in differences if not each.is_conflict]
+    for at, side in enumerate(("first", "second")):
+        alone = [text for both in unmatched if (text := both[at])]
         sizes = dict(zip(alone, np.diff(Tokens(alone, for_names=True).edges).tolist(), strict=True))
-        if words := [
-            shortened(text, _PASSAGE_SHOWN) for text in alone if sizes[text] < _WORDS_OF_A_PASSAGE
-        ]:
+        words = [shortened(t, _PASSAGE_SHOWN) for t in alone if sizes[t] < _WORDS_OF_A_PASSAGE]
+        if words:
             more = f", and {len(words) - _MOST_WORDS:,} more" * (len(words) > _MOST_WORDS)
             lines.append(f"Only in the {side}: {', '.join(words[:_MOST_WORDS])}{more}.")
         lines += [
@@ -242,6 +237,5 @@ def _texts(tokens: Tokens, runs: list[Run]) -> list[str]:
 
 
 def _unmatched(side: int, text: str) -> TextDifference:
-    return (
-        TextDifference("unmatched", None, text) if side else TextDifference("unmatched", text, None)
-    )
+    a, b = (None, text) if side else (text, None)
+    return TextDifference("unmatched", a, b)

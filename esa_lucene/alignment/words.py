@@ -66,7 +66,7 @@ class WordBatch:
         self.trigrams = letters[:-2] << 42 | letters[1:-1] << 21 | letters[2:]
         edges = read.starts[np.searchsorted(firsts, tokens.edges)]
         self.starts, self.uses = self._uses(read, tokens.breaks[firsts] > 0, edges)
-        sizes = np.diff(self.starts)
+        sizes = self.starts[1:] - self.starts[:-1]
         self.text_of = np.repeat(np.arange(len(sizes)), sizes)
         ranks = np.arange(len(self.uses)) - self.starts[self.text_of]
         self.uses["position"] = (ranks + 0.5) / sizes[self.text_of]

@@ -66,10 +66,8 @@ class Encoder(ABC):
     def passages(self, text: str) -> list[str]:
         """The text in equal parts that fit the window, without its markup."""
         text, room = storable(without_markup(text)).replace(GAP, " "), self.window - _SPARE_PIECES
-        if (
-            len(text) <= room
-            or len(starts := (found := self.piece_starts(text))[found >= 0]) <= room
-        ):
+        starts = self.piece_starts(text) if len(text) > room else np.empty(0, int)
+        if len(starts := starts[starts >= 0]) <= room:
             return [text]
         count = -(-len(starts) // room)
         cuts = starts[np.arange(1, count) * len(starts) // count].tolist()

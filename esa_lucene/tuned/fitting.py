@@ -13,7 +13,7 @@ from esa_lucene.text.english import everyday_sentences
 from esa_lucene.tuned.aligner import Aligner, PreparedTexts
 from esa_lucene.tuned.network import NetworkArrays, Networks, kept_by_conflicts, run
 
-_PAIRS_A_STEP = 256
+_PAIRS_A_STEP, _NOISE, _SEED = 256, 0.3, 0
 _COMPLEX_STEP = 1e-20
 
 
@@ -37,30 +37,26 @@ class StepPairs(NamedTuple):
     ratings: np.ndarray
 
 
-def unrelated_pairs(texts: Sequence[str], count: int, weight: float, seed: int = 0) -> RatedSet:
+def unrelated_pairs(texts: Sequence[str], count: int, weight: float) -> RatedSet:
     """Pairs of different texts, drawn at random and rated 0."""
-    texts, random = list(dict.fromkeys(texts)), np.random.default_rng(seed)
+    texts, random = list(dict.fromkeys(texts)), np.random.default_rng(_SEED)
     drawn = (random.choice(len(texts), 2, replace=False) for _ in range(count))
     return RatedSet([(texts[a], texts[b]) for a, b in drawn], [0.0] * count, weight, True)
 
 
-def random_settings(
-    settings: AlignmentSettings,
-    match: Sequence[str],
-    weight: Sequence[str],
-    units: int = 24,
-    seed: int = 0,
-) -> AlignmentSettings:
-    """Where a fit from nothing starts: networks of these features, and `units` hidden units."""
-    random = np.random.default_rng(seed)
+def random_settings(aligner: Aligner, units: int = 24) -> AlignmentSettings:
+    """Where a fit from nothing starts: networks of all its features, and `units` hidden units."""
+    random = np.random.default_rng(_SEED)
 
     def network(features: Sequence[str], outputs: int, bias: float) -> Network:
         inputs = {name: random.normal(0, 0.2, units).tolist() for name in features}
         rows = [[*random.normal(0, 0.2, units).tolist(), bias] for _ in range(outputs)]
         return Network(inputs | {"bias": [0.3] * units}, rows)
 
-    settings = replace(settings, match=network(match, 1, -1.0), weight=network(weight, 2, -0.5))
-    return replace(settings, penalties=dict.fromkeys(PENALTIES, 0.3))
+    match = network(aligner.match_features, 1, -1.0)
+    weight = network(aligner.weight_features, 2, -0.5)
+    penalties = dict.fromkeys(PENALTIES, 0.3)
+    return replace(aligner.settings, match=match, weight=weight, penalties=penalties)
 
 
 def fit(
@@ -70,18 +66,16 @@ def fit(
     steps: int = 600,
     rate: float = 0.03,
     pull: float = 3e-5,
-    noise: float = 0.3,
-    seed: int = 0,
     only: Collection[str] = (),
 ) -> AlignmentSettings:
     """The aligner's settings with their weights fitted to the sets, and rounded to four places.
 
     The loss is the sets' weighted errors, plus `pull` / 2 times the squared distance from the
-    weights at the start. Each step adds uniform noise of the width `noise` to the words'
-    features, against overfitting. A feature that the settings do not name stays unused. With
-    `only`, nothing moves but the weights of those features of a match.
+    weights at the start. Each step adds uniform noise to the words' features, against overfitting.
+    A feature that the settings do not name stays unused. With `only`, nothing moves but the weights
+    of those features of a match.
     """
-    settings, random, start = aligner.settings, np.random.default_rng(seed), arrays(aligner)
+    settings, random, start = aligner.settings, np.random.default_rng(_SEED), arrays(aligner)
     parts = [list(split(aligner, rated, random)) for rated in sets]
     model = Networks(settings, aligner.match_features, aligner.weight_features)
     values = arrays(model)
@@ -94,7 +88,7 @@ def fit(
         totals = [pull * (now - first) for now, first in zip(values, start, strict=True)]
         for rated, steps_of_set in zip(sets, parts, strict=True):
             part = steps_of_set[step % len(steps_of_set)]
-            jitter = noise * (random.random(part.features.shape, np.float32) - 0.5)
+            jitter = _NOISE * (random.random(part.features.shape, np.float32) - 0.5)
             part = part._replace(features=part.features + jitter)
             gradients = loss_and_gradients(model, part, rated.absolute)[1]
             for total, gradient in zip(totals, gradients, strict=True):

@@ -174,9 +174,7 @@ def aligner_with(tuned, settings):
 
 @pytest.mark.parametrize("absolute", [False, True])
 def test_gradients_agree_with_finite_differences(tuned, absolute):
-    usual = tuned.space.aligner
-    features = usual.match_features, usual.weight_features
-    settings = fitting.random_settings(usual.settings, *features, units=6)
+    settings = fitting.random_settings(tuned.space.aligner, units=6)
     fresh, chance = aligner_with(tuned, settings), np.random.default_rng(0)
     part = next(fitting.split(fresh, rated_pairs(), chance))
     gradients = fitting.loss_and_gradients(fresh, part, absolute)[1]
