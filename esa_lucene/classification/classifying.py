@@ -198,8 +198,8 @@ class WordReasons:
         articles = esa.space.count("article")
         idf = np.log1p(articles / np.maximum(esa.document_frequencies(words), articles / 1000))
         common = esa.common_words
-        is_dull = [word in common or not any(map(str.isalpha, word)) for word in words]
-        is_dull |= esa.space.lexicon.are_stop_words(words)
+        is_dull = esa.space.lexicon.are_stop_words(words)
+        is_dull = is_dull | [word in common or not any(map(str.isalpha, word)) for word in words]
         return idf * np.where(is_dull, _COMMON_WORD_WEIGHT, 1)
 
 

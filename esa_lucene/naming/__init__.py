@@ -2,5 +2,3 @@
 
 from esa_lucene.naming.namer import Name, Namer, unlike
 from esa_lucene.naming.phrases import plain_words
-
-__all__ = ["Name", "Namer", "plain_words", "unlike"]
