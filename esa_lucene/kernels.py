@@ -58,8 +58,8 @@ def fastmath_kernel(function: Function) -> Function:
 
 
 def inner(function: Function, allocates: bool = False) -> Function:
-    """Let the kernels of the same file call a function. It makes no array, which spares it the
-    counting of references: with many arrays, that takes longer than the work."""
+    """Let the kernels of the same file call a function. It is inlined, and makes no array: passing
+    many arrays, and counting their references, would take longer than the work."""
     _UNREGISTERED.append((function, allocates))
     return function
 
@@ -163,7 +163,7 @@ def _machine_code(
         _announce()
         while _UNREGISTERED:
             helper, allocates = _UNREGISTERED.pop()
-            register_jitable(error_model="numpy", _nrt=allocates)(helper)
+            register_jitable(error_model="numpy", _nrt=allocates, forceinline=True)(helper)
         code = dispatcher.compile(signature)
         _keep(serialize.dumps(dispatcher.overloads[signature]._reduce()), places)
     return code
