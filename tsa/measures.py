@@ -3,11 +3,12 @@ with the weights w(t) by which recent bins count more, and without the series' t
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from esa_lucene.kernels import Float64Matrix, Float64s, Int64s, fastmath_kernel, kernel
+from esa_lucene.kernels import Float64Matrix, Float64s, Int32s, Int64s, fastmath_kernel, kernel
 
 _CURVES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "constant": np.ones_like,
@@ -19,6 +20,27 @@ WEIGHTINGS = tuple(_CURVES)
 _MOST_KNOTS, _BINS_A_KNOT, _FEWEST_FOR_A_SLOPE = 16, 12, 5
 # This many series are aligned at once, in the processor's vector lanes.
 _LANES = 64
+
+
+class Shift(NamedTuple):
+    lag: int
+    partners: np.ndarray
+    """For each bin, the one that lies so much later."""
+    weights: np.ndarray
+    """0 where that bin has no documents."""
+    left: np.ndarray
+    right: np.ndarray
+    """For each side's bins, the weighted curves at the other side's."""
+    crossed: np.ndarray
+    """The products of the curves with `left`."""
+
+
+class _Compressed(NamedTuple):
+    """The arrays of a SciPy matrix, by rows or by columns."""
+
+    starts: Int64s
+    places: Int32s
+    values: Float64s
 
 
 class Measure:
@@ -51,16 +73,17 @@ class CrossCorrelation(Measure):
     """
 
     @cached_property
-    def pairings(self) -> dict[int, csr_matrix]:
-        """For each lag, bins by bins: the weight of each with the one that lies so much later."""
-        pairings, bins = {}, self._bins
-        # Smaller shifts come first, and so win ties.
+    def shifts(self) -> list[Shift]:
+        """The smaller ones come first, and so win ties."""
+        shifts, bins, curves = [], self._bins, self._curves
         for lag in sorted(range(-self._reach, self._reach + 1), key=abs):
-            _, early, late = np.intersect1d(bins + lag, bins, True, return_indices=True)
-            if len(early):
-                weights = np.sqrt(self._weights[early] * self._weights[late])
-                pairings[lag] = csr_matrix((weights, (early, late)), (len(bins), len(bins)))
-        return pairings
+            partners = np.minimum(np.searchsorted(bins, bins + lag), len(bins) - 1)
+            if (paired := bins[partners] == bins + lag).any():
+                both = np.sqrt(self._weights * self._weights[partners]) * paired
+                left, right = both[:, None] * curves[partners], np.zeros_like(curves)
+                right[partners[paired]] = (both[:, None] * curves)[paired]
+                shifts.append(Shift(lag, partners, both, left, right, curves.T @ left))
+        return shifts
 
     def compare(self, a: csr_matrix, b: csr_matrix) -> np.ndarray:
         """Q for each series of `a` with each of `b`. A series that never varies gives 0."""
@@ -74,25 +97,18 @@ class CrossCorrelation(Measure):
         """Q and its lag. The series stay sparse: their trends are taken from the sums."""
         best = np.full((a.shape[0], b.shape[0]), -np.inf)
         lags = np.zeros(best.shape, int)
-        (fit_a, scale_a), (fit_b, scale_b), by_time = self._fits(a), self._fits(b), b.tocsc().T
-        for lag, pairing in self.pairings.items():
-            shifted = a @ pairing
-            q = (shifted @ by_time).toarray()
+        (fit_a, scale_a), (fit_b, scale_b) = self._fits(a), self._fits(b)
+        both = [_Compressed(side.indptr, side.indices, side.data) for side in (a, b.tocsc())]
+        for lag, partners, weights, left, right, crossed in self.shifts:
+            q = _products(both[0], both[1], partners, weights, b.shape[0])
             if lag:
-                curves, crossed = self._shifted_curves[lag]
-                q -= (shifted @ self._curves - fit_a @ crossed) @ fit_b.T + fit_a @ (b @ curves).T
+                q -= (a @ left - fit_a @ crossed) @ fit_b.T + fit_a @ (b @ right).T
             else:
                 q -= fit_a @ fit_b.T
             q *= np.outer(scale_a, scale_b)
             better = q > best + 1e-12
             best[better], lags[better] = q[better], lag
         return np.clip(best, -1, 1), lags
-
-    @cached_property
-    def _shifted_curves(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
-        """For each lag: the weighted curves so much later, and their products with the curves."""
-        later = {lag: pairing.T @ self._curves for lag, pairing in self.pairings.items()}
-        return {lag: (curves, curves.T @ self._curves) for lag, curves in later.items()}
 
 
 class Warping(Measure):
@@ -112,6 +128,22 @@ class Warping(Measure):
 
     def _standardised(self, series: csr_matrix) -> np.ndarray:
         return self.residuals(series) * self._fits(series)[1][:, None]
+
+
+@kernel
+def _products(
+    by_series: _Compressed, by_time: _Compressed, partners: Int64s, weights: Float64s, others: int
+) -> np.ndarray:
+    """Each series' weighted product with each shifted other. SciPy takes twice as long."""
+    starts, times, values = by_series
+    other_starts, other_series, other_values = by_time
+    sums = np.zeros((len(starts) - 1, others))
+    for series, row in enumerate(sums):
+        for at in range(starts[series], starts[series + 1]):
+            value, partner = values[at] * weights[times[at]], partners[times[at]]
+            for other in range(other_starts[partner], other_starts[partner + 1]):
+                row[np.uint32(other_series[other])] += value * other_values[other]
+    return sums
 
 
 @fastmath_kernel

@@ -27,8 +27,10 @@ class Rising:
         # Roots, so that what merely happened beside its one greatest peak does not come first.
         self._word = csr_matrix(np.sqrt(own / totals))
         (residual,) = self._shifted.residuals(self._word)
-        pairings = self._shifted.pairings
-        self.signals = {lag: residual @ pairing.sign() for lag, pairing in pairings.items()}
+        self.signals = {
+            each.lag: np.bincount(each.partners, residual * (each.weights > 0), len(residual))
+            for each in self._shifted.shifts
+        }
         """For each lag: how far above its trend the word stood that long before each bin."""
         self._bar = math.log(max(names, 1) * len(self.signals) / FALSE_ALARMS)
         self._has_peaks = _is_uneven(own, weights) or bool(Scan(timeline, alone=True).runs(own, 1))
