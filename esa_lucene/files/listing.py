@@ -127,15 +127,27 @@ class SourceFiles:
                 self.reading = number
                 digests.append(digest(source))
                 size = source.size()
-                try:
-                    for entry in self._entries(source, bar):
-                        yield from self._read_entry(entry, reader, tally)
-                except DamagedFile as error:
-                    tally.bad(str(error), "the rest of it cannot be read. Get the file again")
+                yield from self._read_file(source, reader, tally, bar)
                 # A log may grow. It keeps its earlier digest, so the build is not reused.
                 if source.size() <= size and digest(source) != digests[-1]:
                     raise InputError(f"{source.place} changed while it was read. Run this again.")
         self.fingerprint_read = self._fingerprint(digests) if self._digests else ""
+
+    def _read_file(
+        self, source: SourceFile, reader: Callable[[Entry], Iterable[Item]], tally: Tally, bar: Any
+    ) -> Iterator[Item]:
+        cause, is_reported = "the rest of it cannot be read. Get the file again", False
+        try:
+            for entry in self._entries(source, bar):
+                try:
+                    is_reported = False
+                    yield from self._read_entry(entry, reader, tally)
+                except DamagedFile as error:  # An archive's other members may be whole.
+                    is_reported = True
+                    tally.bad(str(error), cause)
+        except DamagedFile as error:
+            if not is_reported:  # An archive that is cut inside a member counts once.
+                tally.bad(str(error), cause)
 
     def _read_entry(
         self, entry: Entry, reader: Callable[[Entry], Iterable[Item]], tally: Tally

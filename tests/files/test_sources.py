@@ -4,6 +4,7 @@ import io
 import json
 import lzma
 import tarfile
+import zipfile
 from xml.sax.saxutils import escape
 
 import pyarrow
@@ -186,6 +187,18 @@ def test_a_fingerprint_is_of_the_bytes_that_were_read(saved):
     path.write_bytes(JSON_LINES)
     with pytest.raises(InputError, match="changed while it was read"):
         list(pages)
+
+
+@pytest.mark.parametrize("kind", ["tar", "zip"])
+def test_a_damaged_member_of_an_archive_spoils_no_other(saved, kind):
+    members = {"a.txt": b"Cars.", "b.jsonl.gz": gzip.compress(JSON_LINES)[:-30], "c.txt": b"Cats."}
+    with zipfile.ZipFile(zipped := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    source = saved(tar(members) if kind == "tar" else zipped.getvalue(), f"all.{kind}")
+    assert {"a", "c"} <= {title for title, _ in read(source, skip_bad=True)}
+    with pytest.raises(InputError, match=r"b\.jsonl\.gz is cut short"):
+        read(source)
 
 
 def test_a_log_may_grow_while_it_is_read(saved):
