@@ -65,7 +65,9 @@ def test_a_first_build_that_is_killed_does_not_open(tiny_corpus, tmp_path):
         Index.open(tmp_path / "new")
 
 
-def test_a_full_disk(old, corpus_of, run_esa):
+def test_a_full_disk(old, corpus_of, run_esa, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would keep a cut .pyc file.
+
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
