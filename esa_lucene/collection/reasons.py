@@ -1,7 +1,7 @@
 """Hits, and why each was found: its words, its concepts and its best passage."""
 
 import itertools
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,8 @@ class Hit:
     """Each typo in the query, with the word that was searched for in its place."""
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        # `asdict` would copy every value, which is slow for thousands of hits.
+        return vars(self) | {"reasons": [dict(vars(reason)) for reason in self.reasons]}
 
 
 def word_passages(
