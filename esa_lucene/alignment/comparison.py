@@ -182,6 +182,8 @@ def _closeness(pair: _Pair, i: int, j: int, verdict: int) -> int:
     a, b, use_a, use_b = pair.words[i], pair.words[j], pair.uses[i], pair.uses[j]
     if use_a.word == use_b.word or a.word_class == b.word_class < 0:
         return _SAME
+    if a.value == b.value and use_a.unit and use_b.unit:
+        return _SAME  # "2.50 kg" and "2.5 kg"
     if a.magnitude and b.magnitude:  # "1.4m" and "1.4 million" are one amount.
         gaps = abs(use_a.amount + 1 - b.magnitude), abs(use_b.amount + 1 - a.magnitude)
         return _SAME * (gaps[0] < 0.5 or gaps[1] < 0.5)
@@ -237,7 +239,7 @@ def _find_contrasts(pair: _Pair, supports: np.ndarray, penalised: np.ndarray) ->
                 follow_content = words[i - 1].word_class == words[j - 1].word_class == 0
                 is_in_place = follow_content and closeness[i - 1, j - 1] > 0
             is_contrast = (partners[i] < 0) + (partners[j] < 0) + is_in_place > 1
-            if pair.uses[i].word == pair.uses[j].word:
+            if pair.uses[i].word == pair.uses[j].word or (a.value == b.value and closeness[i, j]):
                 is_contrast = _has_a_unit_of_its_own(pair, i) and _has_a_unit_of_its_own(pair, j)
                 support += 1
             if support and is_contrast:

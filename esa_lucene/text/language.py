@@ -156,7 +156,10 @@ class Language:
         elif unit and not rest.islower() and unit not in self.units:  # A code, such as "3D".
             return []
         is_negative = value and (sign + inner_sign).strip("+")
-        words = f"{'-' * bool(is_negative)}{value.normalize():f}", unit, currency
+        # The last zeros after a point stay, as version 3.10 is not version 3.1.
+        if value == int(value) or head.rfind(",") >= head.rfind("."):
+            value = value.normalize()
+        words = f"{'-' * bool(is_negative)}{value:f}", unit, currency
         return [word for word in words if word and word not in self.ordinal_endings]
 
     def _value(self, number: str) -> Decimal | None:

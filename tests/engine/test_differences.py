@@ -21,6 +21,8 @@ CONFLICTS = [
     ("The rate is 5%.", "The rate is .5%.", ("number", "5", ".5")),
     ("The ticket costs €20.", "The ticket costs $20.", ("number", "€20", "$20")),
     ("Take 5 mg daily.", "Take 5 g daily.", ("number", "5 mg", "5 g")),
+    ("It needs Python 3.10.", "It needs Python 3.1.", ("number", "3.10", "3.1")),
+    ("It weighs 2.50 kg.", "It weighs 2.5 g.", ("number", "2.50 kg", "2.5 g")),
     ("It is 20°C outside.", "It is 20°F outside.", ("number", "20°C", "20°F")),
     ("Stop if x >= 1.", "Stop if x > 1.", ("symbol", ">=", ">")),
     ("It is due on 03/05/2024.", "It is due on 05/03/2024.", ("order", "03/05/2024", "05/03/2024")),
@@ -38,6 +40,8 @@ CONFLICTS = [
 ]
 THE_SAME = [
     ("It costs $1,200.", "It costs 1200 dollars."),
+    ("It costs $2.50.", "It costs 2.5 dollars."),
+    ("It weighs 2.50 kg.", "It weighs 2.5 kg."),
     ("He scored twenty-five points.", "He scored 25 points."),
     ("We met in Paris in May.", "We met in May in Paris."),
     ("Yesterday I sold my car.", "I sold my car yesterday."),
