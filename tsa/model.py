@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from esa_lucene import ESA, InputError, ScoredBatch, StoreError, __version__, pair_batches
-from esa_lucene.base import text_batches, thread_count
+from esa_lucene.base import in_parallel, text_batches
 from esa_lucene.files import PathName
 from tsa.explanation import Explanation, Match
 from tsa.explore.bursts import Burst, BurstFinder
@@ -123,9 +122,8 @@ class TSA:
         for batch in pair_batches(pairs, _BATCH_TEXTS):
             texts = list(dict.fromkeys(text for pair in batch for text in pair))
             supports = dict(zip(texts, self.supports(texts), strict=True))
-            sides = ([supports[text] for text in side] for side in zip(*batch, strict=True))
-            with ThreadPoolExecutor(thread_count()) as pool:
-                scores = [math.fsum(each.shares) for each in pool.map(self._matcher.match, *sides)]
+            sides = [(supports[a], supports[b]) for a, b in batch]
+            scores = in_parallel(lambda two: math.fsum(self._matcher.match(*two).shares), sides)
             empty = [text for text in texts if not len(supports[text].concepts)]
             yield ScoredBatch(batch, scores + self._static_shares(batch), empty)
 

@@ -8,3 +8,4 @@ from esa_lucene.base.settings import Settings
 from esa_lucene.base.store import Store, digest
 from esa_lucene.base.tables import aligned, write_rows
 from esa_lucene.base.texts import shortened, straight, text_batches, unaccented
+from esa_lucene.base.threads import in_parallel
