@@ -44,15 +44,19 @@ class PassageVectors:
         means = [unit(self._rows(number)).sum(axis=0) for number in numbers.tolist()]
         return unit(np.reshape(means, (len(numbers), self._encoder.width)))
 
-    def fused(self, ranked: Ranked, allowed: np.ndarray, top: int) -> Ranked:
-        """A ranking by words and concepts, with each document's closest passage to the query."""
-        (reading,) = self._encoder.read([query := ranked.query.text])
-        likeness = self._likeness(reading.vector) * (allowed if len(allowed) else 1)
+    def fused(self, rankings: list[Ranked], allowed: np.ndarray, top: int) -> list[Ranked]:
+        """Rankings by words and concepts, with each document's closest passage to each query."""
+        readings = self._encoder.read([ranked.query.text for ranked in rankings])
+        asked = zip(rankings, readings, strict=True)
+        return [self._fused(ranked, reading.vector, allowed, top) for ranked, reading in asked]
+
+    def _fused(self, ranked: Ranked, vector: np.ndarray, allowed: np.ndarray, top: int) -> Ranked:
+        likeness = self._likeness(vector) * (allowed if len(allowed) else 1)
         is_near = likeness >= max(least_of_largest(likeness, top), _LEAST_LIKENESS)
         entries = self._reader.strings("entry", largest(likeness, _NEAREST))
         among_entries = np.interp(sum(map(bool, entries)) / max(len(entries), 1), _ENTRIES, (0, 1))
-        gain = (_SHARE_AMONG_ENTRIES - _SHARE_AMONG_DOCUMENTS) * among_entries * scorer_share(query)
-        share = _SHARE_AMONG_DOCUMENTS + gain
+        gain = (_SHARE_AMONG_ENTRIES - _SHARE_AMONG_DOCUMENTS) * among_entries
+        share = _SHARE_AMONG_DOCUMENTS + gain * scorer_share(ranked.query.text)
         numbers = np.union1d(ranked.numbers, np.flatnonzero(is_near))
         scores, parts = share * likeness[numbers], np.zeros((len(numbers), ranked.parts.shape[1]))
         parts[:, -1:] = scores[:, None]

@@ -62,7 +62,7 @@ class Searcher:
             queries = self._queries.read(texts[slice(*span)], request.is_typed)
             concepts = self.encoding.concepts([q.text for q in queries], request.ranking.concepts)
             found = self._ranker.rank(queries, concepts, top, request.ranking, allowed, explains)
-            return [self.passages.fused(r, allowed, top) for r in found] if self.passages else found
+            return self.passages.fused(found, allowed, top) if self.passages else found
 
         self.encoding.esa.language_check.notice(texts)
         scorer = Memo[Pair, float](lambda pairs: self.encoding.given.score_pairs(pairs).tolist())
