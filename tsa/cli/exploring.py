@@ -1,4 +1,4 @@
-"""The commands that ask about time: series, plot, related, bursts, passages and serve."""
+"""The commands that ask about time: series, plot, related, bursts and passages."""
 
 import logging
 from collections.abc import Iterable, Sequence

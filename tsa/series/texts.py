@@ -34,8 +34,9 @@ class Documents:
     ) -> csr_matrix:
         """Names by columns: in how many of these documents each appears, or each of some `rows`."""
         counts = csr_matrix((self._width, width), dtype=np.int32)
+        is_wanted = None if rows is None else np.isin(np.arange(self._width), rows)
         for documents, names in self._appearances(numbers):
-            kept = slice(None) if rows is None else np.isin(np.arange(self._width), rows)[names]
+            kept = slice(None) if is_wanted is None else is_wanted[names]
             cells = names[kept], columns[documents[kept]]
             counts += csr_matrix((np.ones(len(cells[0]), np.int32), cells), counts.shape)
         return counts

@@ -77,9 +77,8 @@ class _Glosses:
         table = self._table
         starts, places = ragged(self._arrays["starts"], self.forms.numbers(words))
         synsets, counts, ranks, inflected = self._arrays["senses"][places].T
-        weights = (counts + 1.0) ** table.sense_count_power / (
-            ranks + 1.0
-        ) ** table.sense_rank_power
+        weights = (counts + 1.0) ** table.sense_count_power
+        weights /= (ranks + 1.0) ** table.sense_rank_power
         weights[inflected == 1] *= table.inflection_weight
         rows = Rows.of(starts, synsets.copy(), weights)
         senses = unit_rows(rows.to_scipy(self._neighbours.shape[0]), 1)
